@@ -20,7 +20,6 @@ _DEEPER = {
     "canary": ["relook.samples.shoot"],
     "model": _MODEL,
     "sweep": ["babel.messages.pofile"],
-    "vision": ["pillow_heif"],
     "work-model": [*_MODEL, "relook.advisor.guide.harness"],
     "work-plain": ["relook.webhooks.delivering", "relook.outbound.signing", "relook.label_sheets", "openpyxl"],
     "work-vision": ["relook.faces", "relook.photos.taken", "relook.station.calibration"],

@@ -2,7 +2,7 @@
 
 import io
 import os
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 
 import cv2
@@ -17,6 +17,9 @@ MAX_FRAMES = 8
 _OVERRUN_SECONDS = 1  # a phone that is told to stop at the limit runs a few frames over
 _SEEK_BEYOND_MS = 2000  # a seek decodes on from the key frame before, so a shorter way is walked
 _SEEK_EARLY_MS = 300  # OpenCV seeks by the mean frame rate, and a phone's rate varies
+
+# FFmpeg's complaints come back as our own error. OpenCV reads this once, at the process's first use of FFmpeg.
+os.environ.setdefault("OPENCV_FFMPEG_LOGLEVEL", "-8")
 
 
 def spread_frames(data: bytes) -> Iterator[tuple[int, Image]]:
@@ -45,13 +48,21 @@ def frame_at(data: bytes, time_ms: int) -> Image:
 
 
 @contextmanager
-def _opened(data: bytes) -> Iterator[cv2.VideoCapture]:
-    os.environ.setdefault("OPENCV_FFMPEG_LOGLEVEL", "-8")  # FFmpeg's complaints come back as our own error
+def video_capture(data: bytes, settings: Sequence[int] = ()) -> Iterator[cv2.VideoCapture]:
+    """FFmpeg on bytes in memory, with its logs silenced. It may have failed to open them."""
     if "OPENCV_LOG_LEVEL" not in os.environ:
         cv2.utils.logging.setLogLevel(cv2.utils.logging.LOG_LEVEL_FATAL)
     stream = io.BytesIO(data)  # never a name, which FFmpeg could take for an address
-    capture = cv2.VideoCapture(stream, cv2.CAP_FFMPEG, [])  # type: ignore[call-overload]  # the stubs lack streams
+    capture = cv2.VideoCapture(stream, cv2.CAP_FFMPEG, settings)  # type: ignore[call-overload]  # no stub for streams
     try:
+        yield capture
+    finally:
+        capture.release()
+
+
+@contextmanager
+def _opened(data: bytes) -> Iterator[cv2.VideoCapture]:
+    with video_capture(data) as capture:
         if not capture.isOpened() or not capture.get(cv2.CAP_PROP_FPS) > 0:
             raise UnreadablePhoto(
                 "The file holds no video that can be decoded. Send an H.264 or HEVC clip, or a photo."
@@ -62,8 +73,6 @@ def _opened(data: bytes) -> Iterator[cv2.VideoCapture]:
         if seconds > MAX_CLIP_SECONDS + _OVERRUN_SECONDS:
             raise UnreadablePhoto(f"The clip is too long: {seconds:.0f} s, and the limit is {MAX_CLIP_SECONDS} s.")
         yield capture
-    finally:
-        capture.release()
 
 
 def _next_frame(capture: cv2.VideoCapture, time_ms: float) -> Image | None:

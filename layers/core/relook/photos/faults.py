@@ -11,6 +11,10 @@ def damaged(format_name: str) -> UnreadablePhoto:
     return UnreadablePhoto(f"The {format_name} file is damaged or cut off. Send it again.")
 
 
+def unsupported(format_name: str) -> UnreadablePhoto:
+    return UnreadablePhoto(f"The {format_name} file is damaged, or of a kind that relook does not read. Send a JPEG.")
+
+
 def check_size(size: tuple[int, int], max_pixels: int) -> None:
     width, height = size
     if width * height == 0:

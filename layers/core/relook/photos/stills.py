@@ -14,8 +14,10 @@ from relook.limits import MAX_PIXELS
 from relook.photos import colour
 from relook.photos.faults import check_size, cut_off, damaged
 from relook.photos.formats import Format
+from relook.photos.heic import decode_heic
+from relook.photos.heif import CodePoints, primary_item
 from relook.photos.pixels import opaque_bgr
-from relook.vision.arrays import Image, resized, shrunk
+from relook.vision.arrays import Image, resized
 
 Size = tuple[int, int]
 
@@ -45,13 +47,9 @@ def decode_still(data: bytes, file_format: Format, long_side_px: int) -> tuple[I
 
 
 def _decode_heic(data: bytes, long_side_px: int) -> tuple[Image, Size]:
-    import pillow_heif  # takes longer to import than a JPEG takes to decode
-
-    heif = pillow_heif.open_heif(io.BytesIO(data), bgr_mode=True)  # libheif turns it upright
-    check_size(heif.size, MAX_PIXELS)
-    pixels = np.asarray(heif)
-    image = np.array(shrunk(opaque_bgr(pixels), long_side_px))
-    return _to_srgb(heif.info.get("icc_profile"), heif.info.get("nclx_profile"))(image), heif.size
+    item = primary_item(data)
+    image, size = decode_heic(item, long_side_px)
+    return _to_srgb(item.icc(), item.code_points())(image), size
 
 
 def opened_with_pillow(data: bytes, file_format: Format) -> ImageFile.ImageFile:
@@ -76,7 +74,8 @@ def _decode_with_pillow(data: bytes, file_format: Format, long_side_px: int) -> 
     icc = picture.info.get("icc_profile")
     image = _small_bgr(picture, long_side_px)
     if picture.mode != "CMYK":
-        image = _to_srgb(icc, _avif_code_points(data) if file_format is Format.AVIF else None)(image)
+        code_points = primary_item(data).code_points() if file_format is Format.AVIF else None  # Pillow omits them
+        image = _to_srgb(icc, code_points)(image)
     swapped, flip = _UPRIGHT.get(_orientation(picture), (False, None))
     if swapped:
         image, width, height = cv2.transpose(image), height, width
@@ -129,16 +128,9 @@ def _orientation(picture: Pillow.Image) -> int:
         return 1
 
 
-def _avif_code_points(data: bytes) -> dict[str, int] | None:
-    import pillow_heif  # reads the header, which Pillow does not show; it has no AV1 decoder
-
-    code_points: dict[str, int] | None = pillow_heif.open_heif(io.BytesIO(data)).info.get("nclx_profile")
-    return code_points
-
-
-def _to_srgb(icc: bytes | None, code_points: dict[str, int] | None) -> colour.ToSrgb:
+def _to_srgb(icc: bytes | None, code_points: CodePoints | None) -> colour.ToSrgb:
     if icc:
         return colour.from_profile(icc)
     if code_points:
-        return colour.from_code_points(code_points["color_primaries"], code_points["transfer_characteristics"])
+        return colour.from_code_points(code_points.primaries, code_points.transfer)
     return colour.unchanged

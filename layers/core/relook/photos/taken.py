@@ -1,6 +1,5 @@
 """When a file says that its picture was taken."""
 
-import io
 import struct
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
@@ -9,6 +8,7 @@ from PIL import ExifTags
 from PIL import Image as Pillow
 
 from relook.photos.formats import Format, format_of
+from relook.photos.heif import primary_item
 from relook.photos.stills import opened_with_pillow
 
 _FURTHEST_WEST = timedelta(hours=12)
@@ -33,10 +33,8 @@ def taken(data: bytes) -> Taken | None:
 def _exif(data: bytes, file_format: Format) -> Pillow.Exif:
     if file_format is not Format.HEIC:
         return Pillow.Image.getexif(opened_with_pillow(data, file_format))  # the PNG reader's own decodes every pixel
-    import pillow_heif
-
     exif = Pillow.Exif()
-    exif.load(pillow_heif.open_heif(io.BytesIO(data)).info["exif"])
+    exif.load(primary_item(data).exif())
     return exif
 
 
