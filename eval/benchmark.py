@@ -1,15 +1,13 @@
-"""Scores relook and three published methods on one set of photo cases. eval/README.md describes the suites."""
+"""Scores relook and its peers on the benchmark's photos. eval/README.md describes the suites."""
 
 import argparse
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
-from functools import partial
+from collections.abc import Sequence
 from pathlib import Path
 
 import cv2
 
-from eval import baselines, light
+from eval import baselines, learned
 from eval.figures import speed_table
 from eval.saved import RESULTS, SIDES, Accuracy, Row, Side
 from eval.speed import measure_speed
@@ -21,54 +19,47 @@ from relook.evaluation.report import Report, table_text
 from relook.evaluation.running import Examiner
 from relook.input_files import BadInput
 
-SUITES = ("close", "wide", "real", "rooms", "parts", "pcb", "fine", "refuse", "gate", "light", "speed")
-METHODS = ("relook", *baselines.METHODS)
+FIELD_SUITES = ("light", "history", "extreme", "revisit", "wear", "repair")
+SUITES = (*FIELD_SUITES, "close", "wide", "real", "rooms", "parts", "pcb", "fine", "refuse", "gate", "speed")
+PEERS = {**baselines.METHODS, "dinov2": learned.dinov2}
+METHODS = ("relook", *PEERS)
 
 
-@dataclass(frozen=True)
-class Trial:
-    case: Case
-    read: Callable[[Path], bytes] = Path.read_bytes
+def all_cases(photos: Path = PHOTOS) -> list[Case]:
+    """The field set's scenes, where there is one, and then the older set."""
+    field = find_cases(photos / "field") if (photos / "field").is_dir() else []
+    return [case for case in field if case.suite in FIELD_SUITES] + find_cases(photos)
 
 
 def side_of(case: Case) -> Side:
     return "held-out" if held_out(case.scene) else "fitting"
 
 
-def trials(cases: Sequence[Case], suites: Sequence[str]) -> Iterator[Trial]:
-    for case in cases:
-        if case.suite in suites and case.suite != "speed":
-            yield Trial(case)
-        if case.suite == "close" and "light" in suites:
-            for name in light.GAINS:
-                yield Trial(case.model_copy(update={"suite": f"light: {name}"}), partial(light.relit, name, case.scene))
-
-
-def score(method: str, chosen: Sequence[Trial], report: Report | None) -> dict[str, list[Outcome]]:
+def score(method: str, chosen: Sequence[Case], report: Report | None) -> dict[str, list[Outcome]]:
     """relook is scored twice from one run: from one shot, and with the second shot when unsure."""
-    if method in baselines.METHODS:
-        return {method: [_published(method, trial) for trial in chosen]}
+    if method in PEERS:
+        return {method: [_by_peer(method, case) for case in chosen]}
     outcomes, examiner = defaultdict(list), Examiner(Settings())
-    for trial in chosen:
-        examined = examiner.examine(trial.case, trial.read)
+    for case in chosen:
+        examined = examiner.examine(case)
         outcomes["relook"].append(examined.one_shot)
-        if trial.case.second:
+        if case.second:
             outcomes["relook+second"].append(examined.outcome)
         if report:
             report.add(examined)
     return outcomes
 
 
-def _published(method: str, trial: Trial) -> Outcome:
-    result = baselines.METHODS[method](trial.case.references[0].read_bytes(), trial.read(trial.case.photo))
-    return Outcome(trial.case, Answer(result.verdict.replace("unaligned", "different"), boxes=tuple(result.boxes)))
+def _by_peer(method: str, case: Case) -> Outcome:
+    result = PEERS[method](case.references[0].read_bytes(), case.photo.read_bytes())
+    return Outcome(case, Answer(result.verdict.replace("unaligned", "different"), boxes=tuple(result.boxes)))
 
 
 def _grade(method: str, cases: list[Case], options: argparse.Namespace) -> None:
     rows: list[Row] = []
     report = Report(options.photos) if options.report and method == "relook" else None
     for side in options.side:
-        chosen = list(trials([case for case in cases if side_of(case) == side], options.suite))
+        chosen = [case for case in cases if side_of(case) == side and case.suite in {*options.suite} - {"speed"}]
         for name, outcomes in score(method, chosen, report).items():
             if outcomes:
                 print(f"\n{name}, {side} scenes\n{table_text(tallies(outcomes))}", flush=True)
@@ -89,7 +80,7 @@ def _parser() -> argparse.ArgumentParser:
     parser.add_argument("--photos", type=Path, default=PHOTOS, help="the folder that holds cases.json")
     parser.add_argument("--side", nargs="+", choices=SIDES, default=SIDES, help="tune only on fitting")
     parser.add_argument("--suite", nargs="+", choices=SUITES, default=SUITES)
-    parser.add_argument("--methods", nargs="+", choices=METHODS, default=METHODS, help="speed always runs them all")
+    parser.add_argument("--methods", nargs="+", choices=METHODS, default=["relook"], help="dinov2 needs PyTorch")
     parser.add_argument("--list-wrong", action="store_true", help="name each case that is not right")
     parser.add_argument("--report", type=Path, help="write an HTML report with a picture of each of relook's mistakes")
     parser.add_argument("--save", action="store_true", help="replace the saved figures for what was run")
@@ -100,7 +91,7 @@ def _parser() -> argparse.ArgumentParser:
 def main(arguments: Sequence[str] | None = None) -> None:
     options = _parser().parse_args(arguments)
     try:
-        cases = [case for case in find_cases(options.photos) if side_of(case) in options.side]
+        cases = [case for case in all_cases(options.photos) if side_of(case) in options.side]
     except BadInput as error:
         raise SystemExit(str(error)) from error
     for method in options.methods:

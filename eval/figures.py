@@ -1,15 +1,14 @@
 """Writes the saved results into the documents, between `<!-- figures: NAME -->` and `<!-- /figures -->`."""
 
 import re
-from collections import defaultdict
-from collections.abc import Callable, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 from typing import TypeVar
 
 from eval.aws import tables as aws_tables
 from eval.aws.saved import AwsCost
-from eval.baselines import METHODS
 from eval.diagram import workflow_diagram
 from eval.faces import Faces, faces_table
 from eval.gate import Gate, gate_table
@@ -19,7 +18,7 @@ from eval.kinds.scores import Kinds
 from eval.model_cost import ModelCost, cost_table
 from eval.parts import RealParts
 from eval.phone import Phone, phone_tables
-from eval.saved import RESULTS, Accuracy, Identification, Row, Saved, Side, Speed
+from eval.saved import RESULTS, Accuracy, FieldSpeed, Identification, Programme, Row, Saved, Side, Speed
 from eval.saved import table as table
 from eval.scale.saved import Scale, scale_table
 from eval.station import StationResults, station_table
@@ -29,7 +28,9 @@ from relook.evaluation.report import HEADINGS, cells
 
 ROOT = Path(__file__).parents[1]
 BLOCK = re.compile(r"(<!-- figures: ([\w-]+) -->\n).*?(<!-- /figures -->)", re.DOTALL)
-HEADLINE_SUITES = ("close", "wide", "refuse")
+HEADLINE_SUITES = ("light", "history", "extreme", "revisit", "wear", "repair", "close", "wide", "rooms")
+
+_KEY = "Each cell is the share right / the share wrong. Most of the rest went to a person, or back for a retake."
 
 Kept = TypeVar("Kept", bound=Saved)
 
@@ -100,36 +101,67 @@ def _rows(name: str, side: Side, results: Path) -> list[Row]:
     return [row for row in _saved(Accuracy, name, results).rows if row.side == side]
 
 
-def _accuracy(side: Side, results: Path, *, light: bool) -> str:
-    rows = [row for row in _rows("relook", side, results) if row.tally.suite.startswith("light") == light]
+def _accuracy(side: Side, results: Path) -> str:
     lines = [
         (*cells(row.tally)[:2], "two when unsure" if row.method != "relook" else "one", *cells(row.tally)[2:])
-        for row in rows
+        for row in _rows("relook", side, results)
     ]
     suites = list(dict.fromkeys(line[0] for line in lines))
     lines.sort(key=lambda line: (suites.index(line[0]), line[1] != "same", line[1:3]))
     return table((*HEADINGS[:2], "Shots", *HEADINGS[2:]), lines)
 
 
-def _side_by_side(side: Side, results: Path, suites: Sequence[str] | None = None) -> str:
-    """The light suites are pooled here."""
-    methods = ("relook", "relook+second", *METHODS)
-    groups: dict[tuple[str, str], dict[str, list[Tally]]] = defaultdict(lambda: defaultdict(list))
-    for row in (*_rows("relook", side, results), *_rows("published", side, results)):
-        groups[row.tally.suite.partition(":")[0], row.tally.label][row.method].append(row.tally)
+def _by_method(side: Side, results: Path) -> dict[tuple[str, str], dict[str, Tally]]:
+    """For each suite and label. relook's is with the second shot, where the suite has one."""
+    groups: dict[tuple[str, str], dict[str, Tally]] = defaultdict(dict)
+    rows = sorted(_rows("relook", side, results), key=lambda row: row.method)
+    for row in (*rows, *_rows("published", side, results)):
+        groups[row.tally.suite, row.tally.label][row.method.removesuffix("+second")] = row.tally
+    suites = list(dict.fromkeys(suite for suite, _ in groups))
+    return dict(sorted(groups.items(), key=lambda each: (suites.index(each[0][0]), each[0][1] != "same")))
+
+
+def _side_by_side(side: Side, results: Path) -> str:
+    groups = _by_method(side, results)
+    methods = list(dict.fromkeys(method for group in groups.values() for method in group))
     lines = [
-        (suite, label, sum(tally.cases for tally in group["relook"]), *(_right_wrong(group[name]) for name in methods))
-        for (suite, label), group in groups.items()
-        if suites is None or suite in suites
+        (*key, group["relook"].cases, *(_right_wrong(group.get(name)) for name in methods))
+        for key, group in groups.items()
     ]
-    key = "Each cell is the share right / the share wrong. The rest were mostly deferred, such as to a retake."
-    return f"{table(('Suite', 'Label', 'Cases', 'relook', 'relook, second shot', *METHODS), lines)}\n\n{key}"
+    return f"{table(('Suite', 'Label', 'Cases', *methods), lines)}\n\n{_KEY}"
 
 
-def _right_wrong(counts: list[Tally]) -> str:
-    if not (cases := sum(tally.cases for tally in counts)):
-        return ""
-    return f"{sum(tally.right for tally in counts) / cases:.0%} / {sum(tally.wrong for tally in counts) / cases:.0%}"
+def _headline(results: Path) -> str:
+    """Each suite's best peer is the one with most right less wrong, over both labels."""
+    groups = _by_method("held-out", results)
+    merits: dict[str, Counter[str]] = defaultdict(Counter)
+    for (suite, _), group in groups.items():
+        merits[suite].update({name: each.right - each.wrong for name, each in group.items() if name != "relook"})
+    lines = []
+    for (suite, label), group in groups.items():
+        if suite in HEADLINE_SUITES:
+            ((peer, _),) = merits[suite].most_common(1)
+            ours = group["relook"]
+            lines.append((suite, label, ours.cases, _right_wrong(ours), _right_wrong(group[peer]), peer))
+    return f"{table(('Suite', 'Label', 'Cases', 'relook', 'Best peer', 'Which'), lines)}\n\n{_KEY}"
+
+
+def _right_wrong(tally: Tally | None) -> str:
+    return f"{tally.right / tally.cases:.0%} / {tally.wrong / tally.cases:.0%}" if tally else ""
+
+
+def _field_speed(speed: FieldSpeed) -> str:
+    methods = list(next(iter(speed.cpu_ms.values())))
+    rows = [
+        (suite, speed.photos[suite], *(f"{each[name]:.0f}" for name in methods)) for suite, each in speed.cpu_ms.items()
+    ]
+    return f"{table(('Suite', 'Photos', *methods), rows)}\n\nMean CPU ms, on one thread ({speed.machine})."
+
+
+def _programme(found: Programme) -> str:
+    rows = [("Dismisses, and adds the photo", *found.adding), ("Only dismisses", *found.only_dismissing)]
+    rounds = (f"Round {number}" if number == 1 else str(number) for number in range(1, len(found.adding) + 1))
+    return f"{table(('The reviewer', *rounds), rows)}\n\nNeedless reviews and retakes among {found.views} views."
 
 
 def _aws(write: Callable[[AwsCost], str | aws_tables.Table], results: Path) -> str:
@@ -139,11 +171,10 @@ def _aws(write: Callable[[AwsCost], str | aws_tables.Table], results: Path) -> s
 
 BLOCKS: dict[str, Callable[[Path], str]] = {
     **{f"aws-{name}": partial(_aws, write) for name, write in aws_tables.BLOCKS.items()},
-    "headline": partial(_side_by_side, "held-out", suites=HEADLINE_SUITES),
-    "held-out": partial(_accuracy, "held-out", light=False),
-    "fitting": partial(_accuracy, "fitting", light=False),
-    "light-held-out": partial(_accuracy, "held-out", light=True),
-    "light-fitting": partial(_accuracy, "fitting", light=True),
+    "headline": _headline,
+    "held-out": partial(_accuracy, "held-out"),
+    "field-speed": _from(FieldSpeed, "field-speed", _field_speed),
+    "programme": _from(Programme, "programme", _programme),
     "methods-held-out": partial(_side_by_side, "held-out"),
     "methods-fitting": partial(_side_by_side, "fitting"),
     "workflow": lambda _: workflow_diagram(),

@@ -4,12 +4,12 @@ import sys
 
 from eval.interfaces.meter import peak_mb
 from relook import engine
-from relook.engine.staged import looks_at
+from relook.engine.staged import comparer_for
 from relook.photos import open_photo
 
 
 def main(baseline: str, photo: str) -> None:
-    looks = looks_at(engine.prepare(baseline), open_photo(photo), engine.Settings())
+    looks = comparer_for(engine.prepare(baseline), open_photo(photo), engine.Settings())
     looks.closer(looks.first())
     print(peak_mb("self"))
 

@@ -54,6 +54,22 @@ class Speed(Saved):
     peak_mb_by_megapixels: dict[int, float]
 
 
+class FieldSpeed(Saved):
+    """Mean CPU ms for a real photo, by suite and then by method."""
+
+    machine: str
+    photos: dict[str, int]
+    cpu_ms: dict[str, dict[str, float]]
+
+
+class Programme(Saved):
+    """Needless reviews in each round, over all views."""
+
+    views: int
+    adding: list[int]
+    only_dismissing: list[int]
+
+
 class Attempts(BaseModel):
     """Photos of one sort, and what identification made of them."""
 

@@ -12,9 +12,10 @@ from dataclasses import dataclass
 from enum import StrEnum
 from pathlib import Path
 
+import numpy as np
 from uv import find_uv_bin
 
-from relook import facefile
+from relook import facefile, pretrained
 from relook.words import LANGUAGES
 
 ROOT = Path(__file__).resolve().parent.parent
@@ -22,8 +23,8 @@ BUILT = ROOT / "build/lambda"
 LOCK = ROOT / "requirements.lock"
 PYTHON = "3.13"
 PLATFORM = "aarch64-manylinux_2_28"  # an older tag would silently pick older wheels
-_FACES = "faces"
-FACES_IN_LAMBDA = f"/opt/{_FACES}"
+_MODELS = "models"
+MODELS_IN_LAMBDA = f"/opt/{_MODELS}"
 
 
 class Libraries(StrEnum):
@@ -37,7 +38,7 @@ _EVERYWHERE = ("aws-lambda-powertools", "babel", "boto3", "cryptography", "pydan
 _PACKAGES = {
     Libraries.BASE: _EVERYWHERE,
     Libraries.WEB: (*_EVERYWHERE, "fastapi", "httpx", "jinja2", "mangum", "openpyxl", "reportlab", "zxing-cpp"),
-    Libraries.VISION: (*_EVERYWHERE, "numpy", "opencv-python-headless", "pillow", "pillow-heif", "zxing-cpp"),
+    Libraries.VISION: (*_EVERYWHERE, "numpy", "onnxruntime", "opencv-python-headless", "pillow", "zxing-cpp"),
     Libraries.MODEL: (*_EVERYWHERE, "httpx", "openai", "pypdf", "strands-agents"),
 }
 # Of the hundreds of services that botocore describes, and of the locales that Babel does, only these stay.
@@ -47,6 +48,12 @@ _KEPT = {
 }
 _UNUSED = (
     *("bin", "**/*.pyi", "boto3/data", "cv2/data/*.xml", "numpy/**/tests", "numpy/f2py", "numpy/_core/include"),
+    "onnxruntime/capi/libonnxruntime.so*",  # for programs in C; Python's module holds its own copy
+    *(f"onnxruntime/{name}" for name in ("backend", "datasets", "quantization", "tools", "transformers")),
+    *("google", "flatbuffers"),  # only those use them
+    *("numpy/_core/_*_tests.*.so", "numpy/_core/_simd.*.so", "numpy/testing"),
+    "PIL/_imagingft.*.so",  # nothing is written with Pillow's fonts
+    *(f"pillow.libs/lib{name}*" for name in ("freetype", "harfbuzz", "brotli", "png16")),
     "aws_lambda_powertools/event_handler/openapi/swagger_ui",
     *(f"aws_lambda_powertools/utilities/{name}" for name in ("batch", "idempotency", "parameters", "parser")),
 )
@@ -80,7 +87,7 @@ def build(root: Path = BUILT) -> Artefacts:
             stamp.unlink(missing_ok=True)
             _install(_PACKAGES[libraries], artefacts.libraries(libraries) / "python", compiler)
             stamp.write_text(digest)
-    _add_face_detector(artefacts.libraries(Libraries.VISION) / _FACES)
+    _add_models(artefacts.libraries(Libraries.VISION) / _MODELS)
     return artefacts
 
 
@@ -93,10 +100,11 @@ def fetch_face_detector() -> None:
             raise facefile.NotFetched(f"{error} {facefile.HOW_TO_GET}") from None
 
 
-def _add_face_detector(folder: Path) -> None:
+def _add_models(folder: Path) -> None:
     shutil.rmtree(folder, ignore_errors=True)
+    folder.mkdir()
+    np.savez_compressed(folder / pretrained.FILE, allow_pickle=False, **pretrained.load())  # the layer is nearly full
     if found := facefile.model_file():
-        folder.mkdir()
         shutil.copyfile(found, folder / found.name)  # without its mode, by which Lambda could not read it
     else:
         print(f"The vision layer has no face detector, so it blurs no faces. {facefile.HOW_TO_GET}", file=sys.stderr)

@@ -5,7 +5,7 @@ from dataclasses import asdict
 
 from aws_cdk import Duration, Stack
 
-from layers.build import FACES_IN_LAMBDA, Libraries
+from layers.build import MODELS_IN_LAMBDA, Libraries
 from relook.backends.aws.settings import variable
 from relook.backends.staging import STAGING
 from relook.backends.workers import Needs
@@ -29,9 +29,9 @@ class Functions:
     def __init__(self, stack: Stack, code: Code, may: Access, photo_days: str) -> None:
         self._stack, self._code, self._may, self._model = stack, code, may, Model(stack)
         self.settings = {setting: value for setting, value in asdict(may.settings).items() if value}
-        faces, keys = {"faces_dir": FACES_IN_LAMBDA}, {"keys": may.data.keys_name}
+        keys = {"keys": may.data.keys_name}
 
-        self.vision = self._function("vision", Libraries.VISION, ONE_CPU_MB, 120, faces)
+        self.vision = self._function("vision", Libraries.VISION, ONE_CPU_MB, 120)
         self.model = self._function("model", Libraries.MODEL, 1024, 150, keys)
         self.flow = self._function("flow", Libraries.BASE, 512, 60)
         self.approval = self._function("approval", Libraries.BASE, 512, 60)
@@ -43,7 +43,7 @@ class Functions:
         self.canary = self._function("canary", Libraries.VISION, ONE_CPU_MB, 120)
         self.workers = {
             Needs.PLAIN: self._worker(Needs.PLAIN, Libraries.WEB, ONE_CPU_MB, signing),
-            Needs.VISION: self._worker(Needs.VISION, Libraries.VISION, ONE_CPU_MB, signing | faces),
+            Needs.VISION: self._worker(Needs.VISION, Libraries.VISION, ONE_CPU_MB, signing),
             Needs.MODEL: self._worker(Needs.MODEL, Libraries.MODEL, 1024, keys),
         }
         self._grant_checks()
@@ -123,6 +123,8 @@ class Functions:
         self, name: str, libraries: Libraries, memory_mb: int, timeout_s: int, more: Mapping[str, str] | None = None
     ) -> Function:
         settings = {**self.settings, **self._model.settings, **(more or {})}
+        if libraries is Libraries.VISION:
+            settings["models"] = MODELS_IN_LAMBDA
         environment = {variable(setting): value for setting, value in settings.items()}
         return Function(self._stack, name, self._code, libraries, environment, memory_mb=memory_mb, timeout_s=timeout_s)
 

@@ -12,7 +12,7 @@ PACKAGE = Path(relook.__file__).parent
 # Innermost first. A module may import from its own layer and from those above it in this list.
 LAYERS = (
     ("results", "errors", "limits", "zones", "words", "labels", "label_stock", "qr", "extras"),
-    ("vision", "photos", "backends", "outbound", "pdf", "plans", "facefile"),
+    ("vision", "photos", "backends", "outbound", "pdf", "plans", "facefile", "pretrained"),
     ("policy",),
     ("records", "engine", "faces", "marks", "samples", "input_files", "label_sheets"),
     ("advisor", "webhooks"),

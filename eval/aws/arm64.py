@@ -74,6 +74,8 @@ def _run(python: list[str], installation: Installation, name: str, *arguments: s
     variables = installation.functions[name]["Environment"]["Variables"]
     handlers, *layers = installation.folders(name)
     path = os.pathsep.join(map(str, [handlers, *(layer / "python" for layer in layers)]))
+    if "RELOOK_MODELS" in variables:  # Lambda unpacks its layers into /opt
+        variables = variables | {"RELOOK_MODELS": str(layers[0] / Path(variables["RELOOK_MODELS"]).name)}
     with no_account(PYTHONPATH=path, TZ=":UTC", **variables):
         return subprocess.check_output([*python, "-c", *arguments], text=True)
 

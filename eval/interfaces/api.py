@@ -42,8 +42,8 @@ class Api:
         self.check(subject_id, pair.references[0], "baseline")
         return subject_id
 
-    def send(self, subject_id: str, photo: Path) -> str:
-        begun = self.call("/checks", {"subject_id": subject_id})
+    def send(self, subject_id: str, photo: Path, **more: str) -> str:
+        begun = self.call("/checks", {"subject_id": subject_id, **more})
         self._upload(begun["upload"], photo)
         return str(begun["id"])
 

@@ -9,22 +9,20 @@ import cv2
 import numpy as np
 from numpy.random import Generator
 
-from eval.kinds.planting import Place, Planted, plant_drawn, plant_real
-from eval.kinds.specimens import Specimen, load_specimens
+from eval.kinds.planting import Place, Planted, plant_drawn, plant_real, plant_thing
+from eval.kinds.specimens import Specimen, load_training_cracks
 from eval.split import PHOTOS, held_out
-from eval.training import lighting
+from eval.training import lighting, scenes
 from eval.training.cutouts import patch
-from eval.training.shapes import log_uniform, mottle, softened
-from relook.engine.align import Alignment, Ladder
+from eval.training.daylight import on_another_day
+from eval.training.shapes import log_uniform, mottle, one_of, softened
 from relook.photos import open_photo
-from relook.policy.alignment import AlignmentPolicy
-from relook.policy.ledger import Ledger
 from relook.results import Kind
 from relook.vision.arrays import Image, Mask, resized, size_of, square
 from relook.vision.closeup import Closeup, closeup_of
 from relook.vision.fields import pixel_grid, sample, sample_mask
 from relook.vision.frame import Frame
-from relook.vision.overlay import Overlay
+from relook.vision.overlay import Overlay, lay
 from relook.vision.registration import register
 from relook.vision.scorer import SCORE_PX
 from relook.vision.tracing import difference
@@ -32,7 +30,9 @@ from relook.vision.tracing import difference
 SIDE_PX = 320
 SIZE = (SIDE_PX, SIDE_PX)
 REAL_SHARE = 0.2  # for each kind that has real defects
-FALSE_ALARM_SHARE = 0.5  # of the pairs
+REAL_THING_SHARE = 0.45  # of foreign objects and missing parts
+OTHER_DAY_SHARE = 0.2
+FALSE_ALARM_SHARE = 0.6  # of the pairs
 LEAST_AGREEMENT = 0.7  # a pair that fits worse would be sent back, or teach only noise
 
 
@@ -49,6 +49,7 @@ class Stock:
 
     reshots: list[Overlay]
     stills: list[Image]
+    things: list[Image]
     specimens: list[Specimen]
 
 
@@ -76,17 +77,19 @@ def picture(path: str) -> Image:
 
 
 def load_stock() -> Stock:
-    pairs = unchanged_pairs(fitting, ("close", "wide"))
-    fits = [Ladder(Frame(photo), Frame(baseline), AlignmentPolicy(), Ledger()).align() for baseline, photo in pairs]
-    overlays = [each.overlay for each in fits if isinstance(each, Alignment)]
-    reshots = [each for each in overlays if each.agreement > LEAST_AGREEMENT and min(each.covered.shape) >= SIDE_PX]
-    stills = [baseline for baseline, _ in pairs[::2]] + 2 * clean_surfaces(fitting)
-    return Stock(reshots, stills, load_specimens(fitting))
+    """Only from the photos that allow commercial use."""
+    shared = scenes.load_stock()
+    fits = (each for each in shared.pairs if each.agreement > LEAST_AGREEMENT)
+    overlays = (lay(Frame.of(each.photo).image, Frame.of(each.baseline).image, each.positions_xy) for each in fits)
+    reshots = [each for each in overlays if min(each.covered.shape) >= SIDE_PX]
+    return Stock(reshots, shared.stills, shared.things, load_training_cracks())
 
 
 def draw_examples(rng: Generator, stock: Stock) -> Iterator[Example]:
     """Several, from one pair."""
     baseline, photo, covered = _unchanged(rng, stock)
+    if rng.random() < OTHER_DAY_SHARE:
+        baseline = on_another_day(rng, baseline)
     across = int(rng.choice([1, 2, 3, 4], p=[0.2, 0.35, 0.3, 0.15]))
     room_px = SIDE_PX // across - 16
     corners = np.arange(across) * (SIDE_PX // across) + 8
@@ -141,6 +144,8 @@ def _plant(rng: Generator, stock: Stock, baseline: Image, photo: Image, room: Pl
         return plant_real(rng, real[rng.integers(len(real))], baseline, photo, room)
     # A large defect would bend the tone curve of this small picture more than it does a whole frame's.
     longest_px = min(room[0].stop - room[0].start, 280 if kind in (Kind.CRACK, Kind.SCRATCH) else 200)
+    if kind in (Kind.FOREIGN_OBJECT, Kind.MISSING_PART) and rng.random() < REAL_THING_SHARE:
+        return plant_thing(rng, kind, baseline, photo, room, one_of(rng, stock.things), longest_px)
     return plant_drawn(rng, kind, baseline, photo, room, stock.stills, longest_px)
 
 

@@ -63,10 +63,9 @@ def fit_tracer(examples: Sequence[Example], steps: int, path: Path) -> None:
 
     def loss() -> Tensor:
         batch = np.stack([_crop(rng, stacks[at]) for at in rng.integers(len(stacks), size=TRACER_BATCH)])
-        planes = torch.from_numpy(batch[..., :-1].copy()).bfloat16().permute(0, 3, 1, 2)
+        planes = torch.from_numpy(batch[..., :-1].copy()).float().permute(0, 3, 1, 2)
         truth = torch.from_numpy(batch[..., -1]).float()
-        with torch.autocast("cpu", torch.bfloat16):
-            logits = tracer(planes)[:, 0].float()
+        logits = tracer(planes)[:, 0]
         shared = (logits.sigmoid() * truth).sum((1, 2))
         overlap = (shared + 1) / ((logits.sigmoid() + truth).sum((1, 2)) - shared + 1)
         return 1 - overlap.mean() + functional.binary_cross_entropy_with_logits(logits, truth)

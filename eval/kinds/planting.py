@@ -9,6 +9,7 @@ from numpy.random import Generator
 
 from eval.kinds.painters import PAINTERS, THINGS
 from eval.kinds.specimens import Specimen
+from eval.training.changes import real_thing
 from eval.training.cutouts import patch
 from eval.training.shapes import log_uniform, softened
 from relook.results import Kind
@@ -47,6 +48,16 @@ def plant_drawn(
         if (mask := _laid(rng, picture, place, paint, opacity)) is not None:
             return Planted(kind, mask, in_baseline)
     return None
+
+
+def plant_thing(
+    rng: Generator, kind: Kind, baseline: Image, photo: Image, room: Place, thing: Image, longest_px: int
+) -> Planted | None:
+    """A photographed object, of any size from a bolt's: into the photo, or into the baseline if it is to be missing."""
+    in_baseline = kind is Kind.MISSING_PART
+    picture, place = baseline if in_baseline else photo, _place(rng, room, round(log_uniform(rng, 20, longest_px)))
+    mask = _laid(rng, picture, place, *real_thing(rng, picture[place], thing))
+    return None if mask is None else Planted(kind, mask, in_baseline)
 
 
 def plant_real(rng: Generator, specimen: Specimen, baseline: Image, photo: Image, room: Place) -> Planted | None:

@@ -1,4 +1,4 @@
-"""`python -m eval.kinds.recipe` draws examples from the fitting photos, and writes both networks' weights."""
+"""`python -m eval.kinds.recipe` draws examples from the training photos, and writes both networks' weights."""
 
 from pathlib import Path
 
@@ -11,7 +11,7 @@ from eval.kinds import learning
 from eval.kinds.examples import draw_examples, load_stock
 
 WEIGHTS = Path(relook.__file__).with_name("weights")
-PAIRS = 1600
+PAIRS = 2200
 TRACER_PAIRS = 700  # few enough for the namer to see mostly outlines that the tracer was not fitted to
 TRACER_STEPS = 1600
 NAMER_STEPS = 2000

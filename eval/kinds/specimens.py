@@ -53,6 +53,12 @@ def load_specimens(wanted: Callable[[str], bool]) -> list[Specimen]:
     ]
 
 
+def load_training_cracks() -> list[Specimen]:
+    """The only real defects that allow commercial use."""
+    paths = [path.relative_to(PHOTOS).as_posix() for path in sorted(PHOTOS.glob("train/defects/crack/*/*.jpg"))]
+    return [each for path in paths for each in _specimens(path, Kind.CRACK, path.replace(".jpg", "_mask.png"))]
+
+
 def _specimens(path: str, kind: Kind, mask_path: str | None) -> Iterator[Specimen]:
     with Path(__file__).with_name("boxes.csv").open(encoding="utf-8") as lines:
         boxes = [row[1:] for row in csv.reader(lines) if row[0] == path]

@@ -1,21 +1,16 @@
-"""`python -m eval.training draw FOLDER` in one terminal, and `python -m eval.training learn FOLDER` in another."""
-
-from pathlib import Path
+"""Makes the networks in relook/weights. docs/training.md gives the order."""
 
 import typer
 
-from eval.training import backbone, learning, pool, weighing
+from eval.training import backbone, learning, outdoors, pool, resnet, verifier, weighing
 
 app = typer.Typer(help=__doc__, add_completion=False)
-app.command("draw")(pool.fill)
 app.command("backbone")(backbone.export_backbone)
+app.command("resnet")(resnet.export_resnet)
+app.command("draw")(pool.fill)
+app.command("scorer")(learning.train_scorer)
+app.command("verifier")(verifier.train_verifier)
+app.command("outdoors")(outdoors.fit_outdoors)
 app.command("weigh")(weighing.weigh)
-
-
-@app.command()
-def learn(folder: Path, steps: int = 10_000, last_rate_share: float = 0.0) -> None:
-    """Trains on the examples in the folder, and writes scorer.onnx there."""
-    learning.train(folder, steps, last_rate_share)
-
 
 app()

@@ -1,44 +1,77 @@
-"""Cuts the first two stages out of ImageNet's ResNet-18 (timm/resnet18.a1_in1k, Apache-2.0), untouched."""
+"""Writes DINOv2-small's graph without its weights, which `relook.pretrained` supplies when it is run."""
 
 from pathlib import Path
+from typing import Any
 
-import torch
-from huggingface_hub import hf_hub_download
-from safetensors.torch import load_file
-from torch import Tensor, nn
+import numpy as np
+import onnx
+from onnx import TensorProto, helper, numpy_helper
 
-from relook.vision.novelty import WINDOW_PX
+from relook import pretrained
+from relook.vision.tokens import TOKEN_PX, WIDTH
 
-
-class Block(nn.Module):
-    def __init__(self, inputs: int, outputs: int) -> None:
-        super().__init__()
-        stride = outputs // inputs
-        self.conv1, self.bn1 = nn.Conv2d(inputs, outputs, 3, stride, 1, bias=False), nn.BatchNorm2d(outputs)
-        self.conv2, self.bn2 = nn.Conv2d(outputs, outputs, 3, 1, 1, bias=False), nn.BatchNorm2d(outputs)
-        shortcut = (nn.Conv2d(inputs, outputs, 1, stride, bias=False), nn.BatchNorm2d(outputs))
-        self.downsample = nn.Sequential(*shortcut[: 2 * (stride - 1)])
-
-    def forward(self, planes: Tensor) -> Tensor:
-        return (self.downsample(planes) + self.bn2(self.conv2(self.bn1(self.conv1(planes)).relu()))).relu()
+EARLY_LAYER = 5
+HEADS = 6
+RUNTIME = "com.microsoft"  # the domain of ONNX Runtime's own operators
 
 
-class Backbone(nn.Module):
-    """From RGB levels, 0 to 255, to 128 features for each square of eight pixels."""
-
+class Graph:
     def __init__(self) -> None:
-        super().__init__()
-        self.conv1, self.bn1 = nn.Conv2d(3, 64, 7, 2, 3, bias=False), nn.BatchNorm2d(64)
-        self.pool = nn.MaxPool2d(3, 2, 1)
-        self.layer1 = nn.Sequential(Block(64, 64), Block(64, 64))
-        self.layer2 = nn.Sequential(Block(64, 128), Block(128, 128))
+        self.nodes: list[Any] = []
 
-    def forward(self, levels: Tensor) -> Tensor:
-        return self.layer2(self.layer1(self.pool(self.bn1(self.conv1((levels - 114.75) / 57.63)).relu())))
+    def add(self, kind: str, *inputs: str, **attributes: Any) -> str:
+        """Appends one operation, and returns the name of its result."""
+        name = f"{kind}_{len(self.nodes)}"
+        self.nodes.append(helper.make_node(kind, inputs, [name], **attributes))
+        return name
+
+    def numbers(self, *values: int) -> str:
+        return self.add("Constant", value=numpy_helper.from_array(np.array(values, np.int64)))
+
+    def normed(self, tokens: str, name: str) -> str:
+        return self.add("LayerNormalization", tokens, f"{name}.weight", f"{name}.bias", epsilon=1e-6)
+
+    def linear(self, tokens: str, name: str) -> str:
+        weights = (f"{name}.steps", f"{name}.scale", "", f"{name}.bias")
+        return self.add("DynamicQuantizeMatMul", tokens, *weights, domain=RUNTIME)
+
+    def embedded(self, picture: str) -> str:
+        patches = self.add("Conv", picture, "patches.weight", "patches.bias", strides=[TOKEN_PX, TOKEN_PX])
+        positions = self.add("Cast", "positions", to=TensorProto.FLOAT)
+        positions = self.add("Resize", positions, "", "", self.add("Shape", patches), mode="cubic")
+        flat = self.add("Reshape", self.add("Add", patches, positions), self.numbers(1, WIDTH, -1))
+        return self.add("Concat", "class_token", self.add("Transpose", flat, perm=[0, 2, 1]), axis=1)
+
+    def layer(self, tokens: str, number: int) -> str:
+        joined = self.linear(self.normed(tokens, f"{number}.norm1"), f"{number}.attend")
+        parts = [f"{name}_{number}" for name in ("queries", "keys", "values")]
+        self.nodes.append(helper.make_node("Split", [joined], parts, axis=2, num_outputs=len(parts)))
+        attended = self.add("MultiHeadAttention", *parts, num_heads=HEADS, domain=RUNTIME)
+        tokens = self.add("Add", tokens, self.linear(attended, f"{number}.mix"))
+        wide = self.add("Gelu", self.linear(self.normed(tokens, f"{number}.norm2"), f"{number}.widen"))
+        return self.add("Add", tokens, self.linear(wide, f"{number}.narrow"))
 
 
 def export_backbone(path: Path) -> None:
-    """Writes the network that `relook.vision.novelty` runs."""
-    weights, backbone = load_file(hf_hub_download("timm/resnet18.a1_in1k", "model.safetensors")), Backbone().eval()
-    backbone.load_state_dict({name: weights[name] for name in backbone.state_dict()})
-    torch.onnx.export(backbone, (torch.zeros(1, 3, WINDOW_PX, WINDOW_PX),), path, dynamo=False)
+    """Writes the graph from a picture to its tokens. Each holds an early layer and the last, side by side."""
+    graph = Graph()
+    tokens, kept = graph.embedded("picture"), []
+    for number in range(pretrained.LAYERS):
+        tokens = graph.layer(tokens, number)
+        if number + 1 in (EARLY_LAYER, pretrained.LAYERS):
+            kept.append(graph.add("LpNormalization", graph.normed(tokens, "norm"), axis=-1))
+    tokens = graph.add("Concat", *kept, axis=-1)
+    tokens = graph.add("Slice", tokens, graph.numbers(1), graph.numbers(2**31), graph.numbers(1))
+    picture = helper.make_tensor_value_info("picture", TensorProto.FLOAT, [1, 3, "rows", "columns"])
+    result = helper.make_tensor_value_info(tokens, TensorProto.FLOAT, [1, "tokens", 2 * WIDTH])
+    weights = [_placeholder(name, array) for name, array in sorted(pretrained.load().items())]
+    versions = [helper.make_opsetid("", 20), helper.make_opsetid(RUNTIME, 1)]
+    whole = helper.make_graph(graph.nodes, "dinov2-small", [picture], [result], weights)
+    onnx.save(helper.make_model(whole, opset_imports=versions, ir_version=9), path)
+
+
+def _placeholder(name: str, array: Any) -> Any:
+    tensor = TensorProto(name=name, dims=array.shape, data_type=helper.np_dtype_to_tensor_dtype(array.dtype))
+    tensor.data_location = TensorProto.EXTERNAL
+    tensor.external_data.add(key="location", value=pretrained.FILE)
+    return tensor

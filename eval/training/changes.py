@@ -8,13 +8,13 @@ from numpy.random import Generator
 
 from eval.training import shapes
 from eval.training.shapes import log_uniform, mottle, softened
-from relook.vision.arrays import Floats, Image, grey, resized
+from relook.vision.arrays import Floats, Image, grey, resized, shrunk, size_of
 
 Paint = tuple[Floats, Floats]
 Painter = Callable[[Generator, Image, Image], Paint]  # from the square to paint, and a square of another picture
 
 EARTHS_BGR = np.array([[25, 70, 150], [30, 55, 95], [35, 95, 70], [150, 175, 195], [30, 30, 35], [225, 230, 232]])
-FAINTEST_LEVELS = 14  # a fainter change is not planted, since it could not be told from noise
+REAL_THING_SHARE = 0.16
 
 
 def foreign_object(rng: Generator, under: Image, other: Image) -> Paint:
@@ -97,18 +97,37 @@ def line(rng: Generator, under: Image, _other: Image) -> Paint:
 
 
 PAINTERS: Sequence[Painter] = (foreign_object, removal, turned, stain, coat, veil, glow, line)
-ODDS = np.array([0.19, 0.17, 0.05, 0.12, 0.14, 0.06, 0.03, 0.24])
+ODDS = np.array([0.14, 0.17, 0.03, 0.14, 0.15, 0.04, 0.03, 0.30])
 
 
-def paint_square(rng: Generator, under: Image, other: Image) -> tuple[Image, Floats] | None:
+def real_thing(rng: Generator, under: Image, thing: Image) -> Paint:
+    """A photographed object with its own outline. `thing` has an alpha channel."""
+    side_px = len(under)
+    degrees = rng.uniform(0, 360) if rng.random() < 0.5 else 0
+    thing = shrunk(thing, side_px)
+    middle = np.divide(size_of(thing), 2)
+    placing = cv2.getRotationMatrix2D(middle.tolist(), degrees, side_px / max(thing.shape[:2]) * 0.9)
+    placing[:, 2] += side_px / 2 - middle
+    placed = cv2.warpAffine(thing, placing, (side_px, side_px))
+    paint, opacity = placed[..., :3].astype(np.float32), placed[..., 3] / np.float32(255)
+    own_colour = np.add(cv2.mean(paint, placed[..., 3])[:3], 20)
+    return paint * ((under.mean(axis=(0, 1)) + 20) / own_colour) ** rng.uniform(0, 0.8), opacity
+
+
+def paint_square(
+    rng: Generator, under: Image, other: Image, thing: Image, faintest_levels: float
+) -> tuple[Image, Floats] | None:
     """The square with one change in it, and where it changed. None if the change came out too faint to see."""
-    paint, opacity = PAINTERS[rng.choice(len(PAINTERS), p=ODDS)](rng, under, other)
+    if len(under) > 14 and rng.random() < REAL_THING_SHARE:
+        paint, opacity = real_thing(rng, under, thing)
+    else:
+        paint, opacity = PAINTERS[rng.choice(len(PAINTERS), p=ODDS)](rng, under, other)
     blur_px = rng.uniform(0.3, 0.8)
     step = softened(((np.clip(paint, 0, 255) - under) * opacity[..., None]).astype(np.float32), blur_px)
     strength = cv2.transform(np.abs(step), np.full((1, 3), 0.4, np.float32))
-    visible = strength > FAINTEST_LEVELS
+    visible = strength > faintest_levels
     extent = opacity > 0.3 * opacity.max()
-    if visible.sum() < 0.2 * extent.sum() or (strength[visible] - FAINTEST_LEVELS).sum() < 200:
+    if visible.sum() < 0.2 * extent.sum() or (strength[visible] - faintest_levels).sum() < 200:
         return None
     near_visible = cv2.dilate(visible.view(np.uint8), np.ones((5, 5), np.uint8)) > 0
     # 1 is plainly changed; between 0 and 1 is touched, but not so that one could insist on it.

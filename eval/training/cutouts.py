@@ -10,8 +10,8 @@ from numpy.random import Generator
 from eval.training import shapes
 from eval.training.scenes import Pair
 from eval.training.shapes import log_uniform, mottle, one_of, softened
-from relook.vision.arrays import Floats, Image, Mask, resized, size_of
-from relook.vision.fields import pixel_grid, sample, sample_mask
+from relook.vision.arrays import Floats, Image, Mask, grey, resized, size_of
+from relook.vision.fields import pixel_grid, sample
 from relook.vision.zoom import WINDOW_PX, Window
 
 SIDE_PX = WINDOW_PX
@@ -25,33 +25,34 @@ class Cutout:
     covered: Mask
     positions_xy: Floats
     still: bool
-    changes: Mask | None = None
 
 
 def cut(rng: Generator, pair: Pair) -> Cutout:
-    positions_xy = pair.positions_xy[rng.integers(len(pair.positions_xy))]
+    positions_xy = pair.positions_xy
     frame_size = size_of(positions_xy)
     cell = np.unravel_index(rng.choice(pair.interest.size, p=pair.interest.ravel()), pair.interest.shape)
-    zoom = 1.0 if rng.random() < 0.35 else log_uniform(rng, 0.85, 2.2)
+    zoom = 1.0 if rng.random() < 0.35 else log_uniform(rng, 0.75, 1.8)
     reach = SIDE_PX / 2 / zoom
     middle = np.array(cell[::-1]) * 8 + rng.uniform(-0.7, 0.7, 2) * reach
     middle = np.clip(middle, 0.85 * reach, np.subtract(frame_size, 0.85 * reach)).round()
     window = Window.at(middle, zoom, rng.uniform(0, 360) if rng.random() < 0.3 else 0)
-    changes = None if pair.changes is None else sample_mask(pair.changes, window.frame_xy)
-    return Cutout(*window.cut(pair.photo, pair.baseline, positions_xy, pair.baseline_frame_size), pair.still, changes)
+    return Cutout(*window.cut(pair.photo, pair.baseline, positions_xy, pair.baseline_frame_size), pair.still)
 
 
 def layered(rng: Generator, stills: Sequence[Image]) -> Cutout:
     """Pasted things that are in both pictures, so that looking pasted is no sign of a change."""
-    still = rng.random() < 0.3
-    parallax = 0.4 if still else log_uniform(rng, 2, 26)
+    still = rng.random() < 0.6
+    parallax = log_uniform(rng, 0.3, 3) if still else log_uniform(rng, 2, 26)
     direction = np.array(cv2.polarToCart(np.ones(1), rng.uniform(0, 7, 1))).ravel()
     home = one_of(rng, stills)
-    photo = patch(rng, home, SIDE_PX, log_uniform(rng, 0.6, 1.5))
+    photo = patch(rng, home, SIDE_PX, log_uniform(rng, 0.5, 1.3))
+    if still and rng.random() < 0.05:  # a scan in black and white
+        inked = cv2.threshold(softened(grey(photo), rng.uniform(2, 5)), 0, 255, cv2.THRESH_OTSU)[1]
+        photo = cv2.merge([inked] * 3)
     relief = softened(mottle(rng, SIDE_PX // 4, rng.uniform(12, 40)), 2)
     moves = resized(relief, SIZE)[..., None] * direction * parallax * 0.12 + rng.normal(0, 0.4, 2)
     baseline = sample(photo, (pixel_grid(SIZE) + moves).astype(np.float32), cv2.INTER_CUBIC)
-    for nearness in np.sort(rng.uniform(0.15, 1, rng.integers(0 if still else 2, 7))):
+    for nearness in np.sort(rng.uniform(0.15, 1, rng.integers(0, 3) if still else rng.integers(2, 7))):
         side_px = round(log_uniform(rng, 14, 260))
         thing = patch(rng, home if rng.random() < 0.5 else one_of(rng, stills), side_px)
         thin = rng.random() < 0.3

@@ -9,17 +9,17 @@ from torch import Tensor
 from torch.nn.functional import softplus
 from torch.optim.swa_utils import AveragedModel, get_ema_multi_avg_fn
 
-from eval.training.examples import FIRST_LOOSE, LAST_CHANGE
+from eval.training.examples import LAST_CHANGE
+from eval.training.muon import Muon
 from eval.training.network import Scorer, export
 from eval.training.pool import CAPACITY, Pool
 from relook.vision.arrays import Floats
 
-BATCH = 16
-PEAK_RATE = 2e-3
+BATCH = 12
+PEAK_RATE = 2.5e-3
 WARM_UP_STEPS = 100
-SAVE_STEPS = 500
+SAVE_STEPS = 250
 CELL_WEIGHT = 6
-FIRM_AREA = 300  # cells; a loose outline this large is mostly change
 NEW_PRIORITY = 1.5  # an example is drawn in proportion to its priority: the root of its last loss, or this if unseen
 
 
@@ -36,14 +36,13 @@ def losses(logits: Tensor, labels: Tensor) -> Tensor:
     inside = labels[:, None] == torch.arange(1, LAST_CHANGE + 1)[:, None]
     areas = inside.sum(2)
     peaks = logits[:, None].masked_fill(~inside, -30).amax(2)
-    firm = (torch.arange(1, LAST_CHANGE + 1) < FIRST_LOOSE) | (areas > FIRM_AREA)
-    cell_weights = (0.25 / areas.clamp(min=1) + CELL_WEIGHT / labels.shape[1]) * firm
+    cell_weights = 0.3 / areas.clamp(min=1) + CELL_WEIGHT / labels.shape[1]
     bodies = (softplus(-logits)[:, None] * inside).sum(2) * cell_weights
     return total + ((0.5 * softplus(-peaks) + bodies) * (areas > 0)).sum(1)
 
 
-def train(folder: Path, steps: int, last_rate_share: float) -> None:
-    """Goes on from the folder's checkpoint, with a rate that falls evenly from its peak to the given share of it."""
+def train_scorer(folder: Path, steps: int = 19_000) -> None:
+    """Trains the scorer on the examples in the folder, from its checkpoint if any, and writes scorer.onnx there."""
     torch.set_num_threads(1)
     pool, scorer, checkpoint = Pool(folder), Scorer(), folder / "scorer.pt"
     if checkpoint.exists():
@@ -51,7 +50,7 @@ def train(folder: Path, steps: int, last_rate_share: float) -> None:
     average = AveragedModel(scorer, multi_avg_fn=get_ema_multi_avg_fn(0.995), use_buffers=True)
     kernels = [each for each in scorer.parameters() if each.ndim == 2]
     optimisers = [
-        torch.optim.Muon(kernels, PEAK_RATE, weight_decay=0.05, adjust_lr_fn="match_rms_adamw"),
+        Muon(kernels, PEAK_RATE, weight_decay=0.05),
         torch.optim.AdamW([each for each in scorer.parameters() if each.ndim != 2], PEAK_RATE, weight_decay=0),
     ]
     rng, priorities, known, recent = np.random.default_rng(), np.zeros(CAPACITY), 0, []
@@ -60,12 +59,10 @@ def train(folder: Path, steps: int, last_rate_share: float) -> None:
         priorities[np.arange(max(known, drawn - CAPACITY), drawn) % CAPACITY], known = NEW_PRIORITY, drawn
         slots = rng.choice(CAPACITY, BATCH, p=priorities / priorities.sum())
         planes, labels = _batch(rng, pool, slots)
-        with torch.autocast("cpu", torch.bfloat16):
-            logits = scorer(planes)
-        loss = losses(logits.float(), labels)
+        loss = losses(scorer(planes), labels)
         loss.mean().backward()
         for optimiser in optimisers:
-            share = min(step / WARM_UP_STEPS, 1 + (last_rate_share - 1) * step / steps)
+            share = min(step / WARM_UP_STEPS, 1 - step / steps)
             optimiser.param_groups[0]["lr"] = PEAK_RATE * share
             optimiser.step()
             optimiser.zero_grad()
@@ -86,4 +83,4 @@ def _batch(rng: Generator, pool: Pool, slots: Floats) -> tuple[Tensor, Tensor]:
     axes = [axis for axis in (1, 2) if rng.random() < 0.5]
     # As one number a pixel, so that flipping moves all of its planes at once.
     planes = planes.view(torch.complex128).flip(axes).contiguous().view(torch.int8)
-    return planes.bfloat16().permute(0, 3, 1, 2), labels.flip(axes)
+    return planes.float().permute(0, 3, 1, 2), labels.flip(axes)

@@ -18,7 +18,9 @@ def relit(rng: Generator, picture: Image) -> Image:
         picture = cv2.multiply(picture, resized(gains, size_of(picture)), dtype=cv2.CV_8U)
     if rng.random() < 0.08:  # a sheen
         side_px = len(picture) // FIELD_SHRINK
-        sheen = softened(_placed(rng, side_px, rng.uniform(0.2, 1)), rng.uniform(2.5, 8)) * rng.uniform(10, 70)
+        sheen = softened(placed_silhouette(rng, side_px, rng.uniform(0.2, 1)), rng.uniform(2.5, 8)) * rng.uniform(
+            10, 70
+        )
         picture = cv2.add(picture, resized(cv2.merge([sheen] * 3), size_of(picture)), dtype=cv2.CV_8U)
     if rng.random() < 0.5:
         levels = (np.arange(256)[:, None] / 255) ** log_uniform(rng, 0.8, 1.25)
@@ -58,12 +60,16 @@ def _shade(rng: Generator, side_px: int) -> Floats:
         extent = log_uniform(rng, 0.35, 3)
         # Only a large shadow may have a crisp edge: a small, crisp, dark patch is a stain.
         edge_px = log_uniform(rng, 0.6 if extent > 1.5 else 1.8, 9)
-        depth = softened(_placed(rng, side_px, extent), edge_px) * rng.choice([1, 1, 1, -0.5]) * rng.uniform(0.15, 0.8)
+        depth = (
+            softened(placed_silhouette(rng, side_px, extent), edge_px)
+            * rng.choice([1, 1, 1, -0.5])
+            * rng.uniform(0.15, 0.8)
+        )
     warmth = rng.normal(0.05, 0.08)
     return np.asarray(np.exp(-depth[..., None] * np.array([1 - warmth, 1, 1 + warmth])), np.float32)
 
 
-def _placed(rng: Generator, side_px: int, extent: float) -> Floats:
+def placed_silhouette(rng: Generator, side_px: int, extent: float) -> Floats:
     """One silhouette, `extent` times as wide as the square, somewhere on it."""
     shape = (shapes.blob, shapes.polygon)[rng.integers(2)](rng, max(4, round(side_px * extent)))
     left, top = rng.uniform(0, side_px, 2) - len(shape) * rng.uniform(0.3, 0.7, 2)

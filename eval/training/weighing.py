@@ -1,42 +1,69 @@
-"""Fits how much each clue of the closer look counts, on the benchmark's scenes that are not held out."""
+"""Fits how much each measurement of a region counts, on the benchmark's scenes that are not held out."""
 
-from collections.abc import Iterator
-from dataclasses import astuple
+from collections.abc import Iterator, Sequence
+from dataclasses import astuple, dataclass, fields
 
 import cv2
 import numpy as np
 from sklearn.linear_model import LogisticRegression
 
-from eval.split import PHOTOS, held_out
+from eval.benchmark import all_cases
+from eval.split import held_out
 from relook.engine import Settings, prepare
-from relook.engine.closer import Clues, Magnifier
-from relook.engine.survey import Survey, take_survey
-from relook.evaluation.cases import Case, find_cases
+from relook.engine.baseline_match import BaselineMatch, match_baseline
+from relook.engine.verifier import RegionFeatures, RegionVerifier
+from relook.evaluation.cases import Case
 from relook.photos import open_photo
 from relook.policy.ledger import Ledger
+from relook.vision.arrays import Floats
+from relook.vision.patches import Patch
 
-SUITES = ("close", "wide", "real", "fine")
-STRONGEST = 3  # patches of each photo
+SUITES = ("light", "revisit", "wear", "repair", "close", "wide", "real", "rooms", "fine", "pcb")
+ROUNDS = 3
+
+
+@dataclass(frozen=True)
+class Regions:
+    """Those of one photo: all of them if it is unchanged, and otherwise those on a change."""
+
+    changed: bool
+    rows: Floats
 
 
 def weigh() -> None:
-    """Prints the weights for `relook.engine.closer`, scaled so that the three logits' weights add up to 1."""
+    """Prints the weights for `relook.policy.verifier`."""
     cv2.setNumThreads(1)
-    cases = [case for case in find_cases(PHOTOS) if case.suite in SUITES and not held_out(case.scene)]
-    clues, truths = zip(*(row for case in cases for row in _labelled_clues(case)), strict=True)
-    model = LogisticRegression(C=100, class_weight="balanced").fit([astuple(each) for each in clues], truths)
-    scale = model.coef_[0, :3].sum()
-    print(Clues(*np.round(model.coef_[0] / scale, 2).tolist()), f"bias {model.intercept_[0] / scale:.2f}")
+    cases = [case for case in all_cases() if case.suite in SUITES and not held_out(case.scene)]
+    found = [Regions(case.label == "changed", np.array(rows)) for case in cases if (rows := list(_measured(case)))]
+    weights, bias = fit(found)
+    print(
+        f"bias {bias:.2f}",
+        *(f"{each.name} {weight:.2f}" for each, weight in zip(fields(RegionFeatures), weights, strict=True)),
+    )
 
 
-def _labelled_clues(case: Case) -> Iterator[tuple[Clues, bool]]:
-    settings = Settings()
-    survey = take_survey(prepare(case.references), open_photo(case.photo), settings, Ledger())
-    if not isinstance(survey, Survey):
-        return
-    for patch in survey.patches(settings)[:STRONGEST]:
-        x, y = np.add(patch.peak_xy, 0.5) / patch.mask.shape[::-1]
-        real = any(x0 <= x <= x1 and y0 <= y <= y1 for x0, y0, x1, y1 in case.truth)
-        if real or case.label == "same":
-            *_, clues = Magnifier(survey).clues(survey.lead, patch)
-            yield clues, real
+def fit(photos: Sequence[Regions]) -> tuple[Floats, float]:
+    """A true box may hold false regions too, so a changed photo counts by its strongest region alone."""
+    spread = np.concatenate([each.rows for each in photos]).std(axis=0) + 1e-6
+    weights = np.eye(len(spread))[0]
+    for _ in range(ROUNDS):
+        rows = [each.rows[[(each.rows @ weights).argmax()]] if each.changed else each.rows for each in photos]
+        truths = np.repeat([each.changed for each in photos], [len(each) for each in rows])
+        model = LogisticRegression(max_iter=1000).fit(np.concatenate(rows) / spread, truths)
+        weights = model.coef_[0] / spread
+    return weights, float(model.intercept_[0])
+
+
+def _measured(case: Case) -> Iterator[tuple[float, ...]]:
+    settings, photo = Settings(), open_photo(case.photo)
+    matched = match_baseline(prepare(case.references), photo, settings, Ledger())
+    if isinstance(matched, BaselineMatch):
+        patches = matched.lead.scorer_patches(settings.policy.change)
+        for patch in patches + matched.lead.token_patches(patches, settings.policy.change):
+            if not case.truth or _on_change(patch, case):
+                yield astuple(RegionVerifier(photo, settings).features(matched.lead, patch))
+
+
+def _on_change(patch: Patch, case: Case) -> bool:
+    x, y = np.add(patch.peak_xy, 0.5) / patch.mask.shape[::-1]
+    return any(x0 <= x <= x1 and y0 <= y <= y1 for x0, y0, x1, y1 in case.truth)

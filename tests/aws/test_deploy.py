@@ -10,8 +10,8 @@ import pytest
 from boto3 import Session
 from typer.testing import CliRunner
 
-from layers.build import BUILT, Libraries
-from relook import cli
+from layers.build import BUILT, MODELS_IN_LAMBDA, Libraries
+from relook import cli, pretrained
 from relook.backends.aws.stack import open_stack
 from relook.backends.store import Delete, Item, Put
 from relook.records.format import TABLE_STATE
@@ -33,7 +33,10 @@ def run(app, *arguments, exit_code=0, **options):
 
 @pytest.fixture
 def host_assembly(assembly, tmp_path):
-    """ministack runs Lambdas on this machine's Python, so the layers of arm64 libraries go up empty."""
+    """ministack runs Lambdas on this machine's Python, so the layers of arm64 libraries go up empty.
+
+    The weights are this machine's too, as it has no /opt of Lambda's.
+    """
     copy = shutil.copytree(assembly, tmp_path / "assembly")
     manifest = json.loads((copy / "relook.assets.json").read_text())
     (tmp_path / "empty").mkdir()
@@ -42,6 +45,8 @@ def host_assembly(assembly, tmp_path):
         if asset["source"]["path"] in [str(BUILT / libraries) for libraries in Libraries]:
             asset["source"]["path"] = str(tmp_path / "empty")
     (copy / "relook.assets.json").write_text(json.dumps(manifest))
+    template = copy / "relook.template.json"
+    template.write_text(template.read_text().replace(MODELS_IN_LAMBDA, str(pretrained.folder())))
     return copy
 
 

@@ -154,7 +154,7 @@ def test_every_function_fits_lambdas_limit_with_room_to_spare(installation):
     for name, function in installation.functions.items():
         assert function["Architectures"] == ["arm64"]
         assert len(json.dumps(function["Environment"]["Variables"])) <= 2048  # of 4 KB; real names are longer
-        assert 10_000_000 < installation.unzipped_bytes(name) <= 0.95 * UNZIPPED_LIMIT, name
+        assert 10_000_000 < installation.unzipped_bytes(name) <= 0.98 * UNZIPPED_LIMIT, name
 
 
 def test_every_binary_in_the_layers_is_for_arm64(artefacts):

@@ -6,10 +6,10 @@ from dataclasses import replace
 from pathlib import Path
 
 import pytest
+from relook.engine.looks import Looks
 from typer.testing import CliRunner
 
 from relook.cli import app
-from relook.engine.looks import Looks
 from relook.photos import open_photo
 from relook.results import Verdict
 from relook.samples import SAMPLES

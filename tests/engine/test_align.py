@@ -67,7 +67,7 @@ def test_an_impossible_fit_is_rejected(homography):
     )
 
 
-def test_an_easy_pair_stops_at_the_cheapest_rung():
+def test_an_easy_pair_stops_at_the_cheapest_method():
     assert not any(each.metric.startswith(("sift", "shift")) for each in relook.compare(shot(1), shot(2)).decisions)
 
 
@@ -109,9 +109,3 @@ def test_a_repeating_pattern_neither_slips_nor_hides_a_missing_bolt(shift):
     x0, y0, x1, y1 = result.regions[0].box
     assert x0 < (365 - shift) / 560 < x1
     assert y0 < 235 / 420 < y1
-
-
-def test_missing_matcher_weights_are_named(monkeypatch, tmp_path):
-    monkeypatch.setenv("RELOOK_XFEAT", str(tmp_path / "xfeat.onnx"))
-    with pytest.raises(FileNotFoundError, match="RELOOK_XFEAT"):
-        relook.compare(shot(1), shot(2, place=2))

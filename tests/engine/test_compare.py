@@ -108,9 +108,9 @@ def test_a_stored_baseline_and_separate_steps_give_the_very_same_answer():
     policy = relook.Policy.model_validate({"change": {"obvious_score": 1 - 1e-9}})
     sources, settings, photo = [shot(1), shot(2)], engine.Settings(policy=policy), open_photo(shot(3, LEFT))
     restored = engine.Prepared.restore(relook.prepare(sources).to_bytes(), [lambda: shot(1), lambda: shot(2)])
-    first = engine.looks_at(restored, photo, settings).first()
+    first = engine.comparer_for(restored, photo, settings).first()
     assert engine.wants_closer_look(first)
-    assert engine.looks_at(restored, photo, settings).closer(first) == relook.compare(sources, photo, policy=policy)
+    assert engine.comparer_for(restored, photo, settings).closer(first) == relook.compare(sources, photo, policy=policy)
 
 
 class TestSecondShot:
@@ -140,7 +140,9 @@ class TestSecondShot:
 
 
 def test_a_scorer_that_gives_no_number_passes_nothing(monkeypatch):
-    monkeypatch.setattr("relook.engine.sighting.change_logits", lambda planes: planes[0, ::4, ::4] * np.float32("nan"))
+    monkeypatch.setattr(
+        "relook.engine.reference_match.change_logits", lambda planes: planes[0, ::4, ::4] * np.float32("nan")
+    )
     assert relook.compare(shot(1), shot(2)).verdict == "unsure"
 
 

@@ -1,9 +1,8 @@
 import json
 
-import numpy as np
 import pytest
 
-from eval import benchmark, figures, light
+from eval import benchmark, figures
 from eval.baselines import METHODS
 from eval.saved import Accuracy
 from eval.split import held_out
@@ -61,20 +60,3 @@ def test_each_published_method_passes_a_copy_and_finds_a_plain_change(name):
     image[400:500, 600:700] = 0
     assert METHODS[name](old, old).verdict == "same"
     assert METHODS[name](old, encode_jpeg(image)).boxes[0] == pytest.approx((0.47, 0.42, 0.55, 0.52), abs=0.03)
-
-
-@pytest.mark.parametrize(
-    ("name", "darkest", "brightest"),
-    [
-        ("brighter", (130, 130, 130), (130, 130, 130)),
-        ("darker", (70, 70, 70), (70, 70, 70)),
-        ("warm", (85, 100, 115), (85, 100, 115)),
-        ("cool", (115, 100, 85), (115, 100, 85)),
-        ("shadow", (65, 65, 65), (100, 100, 100)),
-    ],
-)
-def test_each_light_is_as_strong_as_documented(tmp_path, name, darkest, brightest):
-    (path := tmp_path / "grey.jpg").write_bytes(encode_jpeg(np.full((300, 400, 3), 100, np.uint8)))
-    image = open_photo(light.relit(name, "scene", path)).working
-    assert image.min((0, 1)).tolist() == pytest.approx(darkest, abs=2)
-    assert image.max((0, 1)).tolist() == pytest.approx(brightest, abs=2)

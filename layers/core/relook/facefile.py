@@ -5,6 +5,8 @@ import os
 from importlib.util import find_spec
 from pathlib import Path
 
+from relook import pretrained
+
 REPOSITORY = "opencv/face_detection_yunet"
 FILE = "face_detection_yunet_2023mar.onnx"
 SHA256 = "8f2383e4dd3cfbb4553ea8718107fc0423210dc964f9f4280604804ed2552fa4"
@@ -16,8 +18,7 @@ class NotFetched(RuntimeError):
 
 
 def folder() -> Path:
-    cache = os.environ.get("XDG_CACHE_HOME") or os.path.expanduser("~/.cache")  # noqa: PTH111 (a home is optional)
-    return Path(os.environ.get("RELOOK_FACES_DIR") or Path(cache) / "relook")
+    return Path(os.environ.get("RELOOK_FACES_DIR") or pretrained.folder())
 
 
 def model_file() -> Path | None:
@@ -37,7 +38,7 @@ def fetch(into: Path | None = None) -> Path:
     target = (into or folder()) / FILE
     if target.is_file() and hashlib.sha256(target.read_bytes()).hexdigest() == SHA256:
         return target
-    url = f"{os.environ.get('HF_ENDPOINT', 'https://huggingface.co').rstrip('/')}/{REPOSITORY}/resolve/main/{FILE}"
+    url = pretrained.hub_url(REPOSITORY, "main", FILE)
     try:
         data = httpx.get(url, follow_redirects=True, timeout=15).raise_for_status().content
         if hashlib.sha256(data).hexdigest() != SHA256:

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Annotated, Any, NoReturn
 import typer
 from typer.core import TyperGroup
 
-from relook.errors import UnreadablePhoto
+from relook.errors import MissingWeights, UnreadablePhoto
 
 if TYPE_CHECKING:
     from relook.engine import Settings
@@ -54,6 +54,8 @@ def _in_words(error: Exception) -> str:
         case ValidationError():
             return explain(error)
         case BadInput() | UnreadablePhoto() | UnusableFolder() | UnusableData() | NotFound() | Invalid() | TooLate():
+            return str(error)
+        case MissingWeights():
             return str(error)
         case OSError():
             cause = error.__cause__ if isinstance(error.__cause__, OSError) else error  # the system's own words

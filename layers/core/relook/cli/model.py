@@ -1,4 +1,4 @@
-"""`relook model`: try the configured model, see what it has used, and fetch the face detector."""
+"""`relook model`: try the configured model, see what it has used, and fetch the pretrained networks."""
 
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -13,7 +13,7 @@ if TYPE_CHECKING:
     from relook.advisor.settings import Settings
     from relook.records.usage import Usage
 
-app = typer.Typer(help="Try a model, and see what it has used.", no_args_is_help=True, rich_markup_mode=None)
+app = typer.Typer(help="Try a model, see its use, and fetch weights.", no_args_is_help=True, rich_markup_mode=None)
 
 
 def required_settings() -> "Settings":
@@ -73,13 +73,21 @@ def usage(
 
 
 @app.command()
+def fetch() -> None:
+    """Download the DINOv2-small weights (88 MB) into RELOOK_MODELS, by default ~/.cache/relook."""
+    from relook import pretrained
+
+    typer.echo(pretrained.fetch())
+
+
+@app.command()
 def fetch_faces() -> None:
-    """Download the YuNet face detector (230 KB) into RELOOK_FACES_DIR, by default ~/.cache/relook."""
-    from relook.facefile import NotFetched, fetch
+    """Download the YuNet face detector (230 KB) into RELOOK_FACES_DIR, or else beside the weights."""
+    from relook import facefile
 
     try:
-        typer.echo(fetch())
-    except NotFetched as error:
+        typer.echo(facefile.fetch())
+    except facefile.NotFetched as error:
         stop(error)
 
 

@@ -15,7 +15,7 @@ import typer
 import uvicorn
 from starlette.types import ASGIApp
 
-from relook import facefile
+from relook import facefile, pretrained
 from relook.advisor.settings import require_ready
 from relook.backends import Backend
 from relook.backends.local import open_local
@@ -63,6 +63,7 @@ def run(data: Path, wanted: Wanted, *, samples: bool, demo: bool) -> None:
 
 
 def _ready_vision() -> None:
+    pretrained.fetch()
     try:
         facefile.ensure()
     except facefile.NotFetched as error:

@@ -77,6 +77,7 @@ def replay(check_id: CheckArgument, data: DataOption = DEFAULT_FOLDER, stack: St
     import relook
     from relook.backends.blobs import MissingBlob
     from relook.operations.audit import audit_one
+    from relook.vision.networks import weights_name
     from relook.workflow.originals import AlteredPhoto
     from relook.workflow.seeing import replay as replaying
 
@@ -98,7 +99,10 @@ def replay(check_id: CheckArgument, data: DataOption = DEFAULT_FOLDER, stack: St
             typer.echo(f"  = {_line(then)}" if then == now else f"  - {_line(then)}\n  + {_line(now)}")
     if all(look.agrees for look in looks):
         return typer.echo(f"All {sum(len(look.again.decisions) for look in looks)} decisions agree.")
-    typer.echo(f"They differ. Recorded by relook {looks[0].recorded.facts['version']}; this is {relook.__version__}.")
+    facts = looks[0].recorded.facts
+    typer.echo(f"They differ. Recorded by relook {facts['version']}; this is {relook.__version__}.")
+    if facts.get("weights") != weights_name():
+        typer.echo(f"The weights were {facts.get('weights', 'older ones')}, and are now {weights_name()}.")
     raise typer.Exit(1)
 
 

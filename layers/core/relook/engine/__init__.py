@@ -4,11 +4,11 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from relook.engine.align import Alignment, Ladder
+from relook.engine.align import Aligner, Alignment
+from relook.engine.baseline_match import usable_references
 from relook.engine.prepared import PREPARED_VERSION, Baseline, Prepared, prepare
 from relook.engine.settings import Settings
-from relook.engine.staged import looks_at
-from relook.engine.survey import usable_references
+from relook.engine.staged import comparer_for
 from relook.engine.verdicts import NEEDS_CLOSER_LOOK, SECOND_UNUSABLE, refuse
 from relook.photos import Photo, Source, open_shots
 from relook.policy import Policy
@@ -27,9 +27,9 @@ __all__ = [
     "Settings",
     "choose_shot",
     "compare",
+    "comparer_for",
     "judge_baseline",
     "locate",
-    "looks_at",
     "prepare",
     "wants_closer_look",
 ]
@@ -54,15 +54,16 @@ def compare(
     """Says whether the photo shows the same as the baseline.
 
     An image is a path, bytes or a BGR array, and `photo` may be a short clip. `second` is one more shot from a little
-    aside, which is looked at only if the first leaves doubt. `policy` overrides thresholds. Raises `UnreadablePhoto`.
+    aside, which is looked at only if the first leaves doubt. `policy` overrides thresholds. Raises `UnreadablePhoto`,
+    or `MissingWeights` if the pretrained weights are not here and cannot be downloaded.
     """
     settings = Settings(ZONES.validate_python(tuple(zones or ())), Policy.model_validate(policy or {}), thermal)
     prepared = prepare(baseline)
-    looks = looks_at(prepared, choose_shot(prepared, open_shots(photo), settings), settings)
+    comparer = comparer_for(prepared, choose_shot(prepared, open_shots(photo), settings), settings)
     second_shots = None if second is None else open_shots(second)
-    result = looks.from_one_shot()
+    result = comparer.from_one_shot()
     if second_shots and result.verdict is Verdict.UNSURE:
-        result = looks.again(result, choose_shot(prepared, second_shots, settings))
+        result = comparer.again(result, choose_shot(prepared, second_shots, settings))
     return result
 
 
@@ -96,7 +97,7 @@ def locate(prepared: Prepared, photo: Photo, settings: Settings) -> Match | None
     """Where the photo lies on the baseline, if it shows that place."""
     frame = Frame.of(photo.working)
     for reference in prepared.references:
-        alignment = Ladder(frame, reference.frame, settings.policy.alignment, Ledger()).locate()
+        alignment = Aligner(frame, reference.frame, settings.policy.alignment, Ledger()).locate()
         if isinstance(alignment, Alignment) and reference.to_first.any():
             to_first = reference.to_first @ alignment.photo_to_baseline
             return Match(alignment.inliers, coverage.framing(coverage.WHOLE, to_first).in_frame_share, to_first)

@@ -15,6 +15,7 @@ from relook.vision.appearance import kind_odds, warming_levels
 from relook.vision.arrays import Mask, size_of
 from relook.vision.bridges import bridged
 from relook.vision.closeup import closeup_of
+from relook.vision.coverage import unmatched_share
 from relook.vision.form import length_px
 from relook.vision.registration import Registered
 from relook.vision.tracing import trace, traced_share
@@ -40,7 +41,9 @@ def describe(pair: Registered, rough: Mask, role: Role, settings: Settings, ledg
     odds = kind_odds(closeup, traced)
     if settings.thermal:
         naming = rules.name_thermal_change(warming_levels(pair, mask), odds, policy, ledger)
-    else:
+    elif rules.can_be_named(unmatched_share(pair, rough), policy, ledger):
         naming = rules.name_change(odds, policy, ledger)
+    else:
+        naming = rules.UNNAMED
     extent = Extent(cv2.countNonZero(mask) / mask.size, length_px(mask[closeup.place]) / math.hypot(*mask.shape))
     return Description(mask, naming.kind, judge_severity(naming, extent, role, settings.policy.severity, ledger))

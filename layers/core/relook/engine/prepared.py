@@ -8,7 +8,8 @@ from typing import Any
 
 import numpy as np
 
-from relook.engine.align import Alignment, Ladder
+from relook import pretrained
+from relook.engine.align import Aligner, Alignment
 from relook.engine.parts import GoodParts
 from relook.engine.parts.stage import staged_figure
 from relook.errors import UnreadablePhoto
@@ -21,7 +22,7 @@ from relook.vision.features import Features
 from relook.vision.frame import Frame
 from relook.vision.quality import Quality, measure
 
-PREPARED_VERSION = 1  # raise it with any change to what is stored here, or to how it is measured
+PREPARED_VERSION = 2  # raise it with any change to what is stored here, or to how it is measured
 
 
 @dataclass
@@ -58,7 +59,8 @@ class Prepared:
         buffer = io.BytesIO()
         for each in self.references:
             working, orb = np.frombuffer(each.photo.to_bytes(), np.uint8), each.frame.orb
-            for array in (working, orb.points_xy, orb.descriptors, np.array(astuple(each.quality)), each.to_first):
+            quality = np.array(astuple(each.quality))
+            for array in (working, orb.points_xy, orb.descriptors, each.frame.tokens, quality, each.to_first):
                 np.save(buffer, array)
         return buffer.getvalue()
 
@@ -66,9 +68,9 @@ class Prepared:
     def restore(cls, data: bytes, originals: Sequence[Callable[[], bytes]]) -> "Prepared":
         buffer, references = io.BytesIO(data), []
         for original in originals:
-            working, points_xy, descriptors, quality, to_first = (np.load(buffer) for _ in range(5))
+            working, points_xy, descriptors, tokens, quality, to_first = (np.load(buffer) for _ in range(6))
             photo = Photo.restore(working.tobytes(), original)
-            frame = Frame.of(photo.working, Features(points_xy, descriptors))
+            frame = Frame.of(photo.working, Features(points_xy, descriptors), tokens)
             references.append(Reference(photo, frame, Quality(*quality.tolist()), to_first))
         return cls(tuple(references))
 
@@ -83,6 +85,7 @@ def prepare(baseline: Baseline) -> Prepared:
     sources: Sequence[Any] = baseline if isinstance(baseline, list | tuple) else [baseline]
     if not sources:
         raise UnreadablePhoto("The baseline has no photo.")
+    pretrained.ensure()  # now, or easy photos would pass and the first hard one would fail
     references: list[Reference] = []
     for photo in map(open_photo, sources):
         frame = Frame.of(photo.working)
@@ -96,5 +99,5 @@ def prepare(baseline: Baseline) -> Prepared:
 
 
 def _onto(frame: Frame, first: Frame) -> Floats:
-    alignment = Ladder(frame, first, AlignmentPolicy(), Ledger()).align()
+    alignment = Aligner(frame, first, AlignmentPolicy(), Ledger()).align()
     return alignment.photo_to_baseline if isinstance(alignment, Alignment) else np.zeros((3, 3))

@@ -1,11 +1,13 @@
 """Puts the differences that are measured outright, such as even dust or heat, on the scorer's scale."""
 
+from dataclasses import dataclass
+
 import cv2
 import numpy as np
 
 from relook.engine.settings import Settings
 from relook.policy import change as rules
-from relook.policy.change import Standing
+from relook.policy.change import ChangeLevel
 from relook.policy.ledger import Ledger
 from relook.vision.arrays import Floats, Mask, resized, size_of
 from relook.vision.registration import Registered
@@ -15,12 +17,19 @@ from relook.vision.surface import heat_shift, surface_shift
 EXTENT_SHARE = 0.5  # of its peak: where a shift ends
 
 
-def least_logits(pair: Registered, watched: Mask, settings: Settings, ledger: Ledger) -> Floats:
-    policy, squares = settings.policy.change, size_of(watched)
+@dataclass(frozen=True)
+class Shifts:
+    least_logits: Floats  # what a measured difference demands of each square, whatever the networks say
+    faded: bool  # the whole view has lost contrast or colour
+
+
+def measure_shifts(pair: Registered, watched: Mask, settings: Settings, ledger: Ledger) -> Shifts:
+    policy, squares, faded = settings.policy.change, size_of(watched), False
     if settings.thermal:
         shifts = [("heat_levels", heat_shift(pair, squares), policy.changed_heat_levels)]
     else:
         surface = surface_shift(pair, watched)
+        faded = not rules.as_vivid(surface.contrast_loss, surface.colour_loss, policy, ledger)
         shifts = [
             ("contrast_shift", resized(surface.contrast, squares), policy.changed_contrast_shift),
             ("colour_shift", resized(surface.colour, squares), policy.changed_colour_shift),
@@ -29,12 +38,12 @@ def least_logits(pair: Registered, watched: Mask, settings: Settings, ledger: Le
     for metric, shift, limit in shifts:
         shift = shift * (watched > 0)
         peak = float(shift.max())
-        standing = rules.of_shift(metric, peak, limit, policy, ledger)
-        if standing is Standing.CLEAR:
+        level = rules.of_shift(metric, peak, limit, policy, ledger)
+        if level is ChangeLevel.CLEAR:
             continue
-        sure = standing is Standing.CHANGED
+        sure = level is ChangeLevel.CHANGED
         bar = limit if sure else limit * policy.doubtful_shift_share
         parts = cv2.connectedComponents((shift >= min(bar, EXTENT_SHARE * peak)).view(np.uint8))[1]
         logit = CERTAIN if sure else logit_of(policy.doubtful_score)
         np.maximum(least, logit, out=least, where=np.isin(parts, parts[shift >= bar]))
-    return least
+    return Shifts(least, faded)

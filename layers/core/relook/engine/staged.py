@@ -6,11 +6,11 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from relook.engine import parts
-from relook.engine.looks import Looks
+from relook.engine.baseline_match import usable_references
 from relook.engine.parts.stage import staged_figure
 from relook.engine.prepared import Prepared
+from relook.engine.scene import SceneComparer
 from relook.engine.settings import Settings
-from relook.engine.survey import usable_references
 from relook.engine.verdicts import DOUBTS, SECOND_UNUSABLE
 from relook.photos import Photo
 from relook.policy import parts as rules
@@ -27,8 +27,8 @@ _UNGATED = {"min_light_ratio": 0, "max_light_ratio": 255, "max_glare_share": 1, 
 
 
 @dataclass(frozen=True)
-class PartLooks:
-    """The steps of `Looks`, for a part."""
+class PartComparer:
+    """The steps of `SceneComparer`, for a part."""
 
     prepared: Prepared
     settings: Settings
@@ -46,7 +46,7 @@ class PartLooks:
         """A second shot that is clear either way settles it."""
         if first.verdict is not Verdict.UNSURE:
             return first
-        other = looks_at(self.prepared, second, self.settings).from_one_shot()
+        other = comparer_for(self.prepared, second, self.settings).from_one_shot()
         decisions = first.decisions + tuple(replace(each, metric=f"second_{each.metric}") for each in other.decisions)
         if other.verdict in (Verdict.SAME, Verdict.CHANGED):
             regions = tuple(replace(each, doubtful=False) for each in first.regions if other.regions)
@@ -57,26 +57,26 @@ class PartLooks:
         return replace(first, reason=SECOND_UNUSABLE, message=message, decisions=decisions)
 
 
-def looks_at(prepared: Prepared, photo: Photo, settings: Settings) -> Looks | PartLooks:
+def comparer_for(prepared: Prepared, photo: Photo, settings: Settings) -> SceneComparer | PartComparer:
     ledger, policy = Ledger(), settings.policy.parts
     first = _watched_part(prepared, settings)
     figure = staged_figure(photo, policy.for_known_parts(), ledger) if first else None
     if first is None or figure is None:
-        return Looks(prepared, photo, settings)
+        return SceneComparer(prepared, photo, settings)
     model = parts.PartModel(prepared.good_parts, settings)
     result = parts.inspect(model, photo)
     if result.verdict is not Verdict.SAME and _camera_moved(first, figure, prepared, photo, result, settings, ledger):
-        return Looks(prepared, photo, settings)
+        return SceneComparer(prepared, photo, settings)
     if result.verdict in (Verdict.RETAKE, Verdict.DIFFERENT):
-        scene = Looks(prepared, photo, settings)
+        scene = SceneComparer(prepared, photo, settings)
         if scene.first().verdict is Verdict.RETAKE:
             return scene
         result = _despite_the_picture(model, photo, result)
         if result.verdict in (Verdict.RETAKE, Verdict.DIFFERENT) and scene.from_one_shot().verdict is Verdict.CHANGED:
             return scene
     if result.verdict is Verdict.SAME and rules.is_seen_again(result.decisions):
-        return Looks(prepared, photo, settings)
-    return PartLooks(prepared, settings, replace(result, decisions=(*ledger.decisions, *result.decisions)))
+        return SceneComparer(prepared, photo, settings)
+    return PartComparer(prepared, settings, replace(result, decisions=(*ledger.decisions, *result.decisions)))
 
 
 def _watched_part(prepared: Prepared, settings: Settings) -> Figure | None:

@@ -1,16 +1,14 @@
 """Runs relook on cases, with one shot and with the second shot when the first leaves it unsure."""
 
-from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import lru_cache
-from pathlib import Path
 
 from relook import engine
-from relook.engine.staged import looks_at
+from relook.engine.staged import comparer_for
 from relook.errors import UnreadablePhoto
 from relook.evaluation.cases import Case
 from relook.evaluation.grading import Answer, Outcome
-from relook.photos import Photo, Source, open_shots
+from relook.photos import Photo, open_shots
 from relook.results import Comparison, Verdict
 
 
@@ -50,16 +48,15 @@ class Examiner:
         self._settings = settings
         self._prepare = lru_cache(maxsize=2)(engine.prepare)  # the cases of a scene come in a row
 
-    def examine(self, case: Case, read: Callable[[Path], Source] = Path) -> Examined | Unread:
-        """`read` may alter the new shots on their way in."""
+    def examine(self, case: Case) -> Examined | Unread:
         settings = replace(self._settings, zones=case.zones)
         try:
             prepared = self._prepare(case.references)
-            photo = engine.choose_shot(prepared, open_shots(read(case.photo)), settings)
-            looks = looks_at(prepared, photo, settings)
-            first = last = looks.from_one_shot()
+            photo = engine.choose_shot(prepared, open_shots(case.photo), settings)
+            comparer = comparer_for(prepared, photo, settings)
+            first = last = comparer.from_one_shot()
             if first.verdict is Verdict.UNSURE and case.second:
-                last = looks.again(first, engine.choose_shot(prepared, open_shots(read(case.second)), settings))
+                last = comparer.again(first, engine.choose_shot(prepared, open_shots(case.second), settings))
         except UnreadablePhoto as error:
             return Unread(case, str(error))
         return Examined(case, prepared.photos[0], photo, first, last)

@@ -19,6 +19,7 @@ from relook.policy.resend import ResendPolicy
 from relook.policy.review import ReviewPolicy
 from relook.policy.severity import SeverityPolicy
 from relook.policy.station import StationPolicy
+from relook.policy.verifier import VerifierPolicy
 
 
 class Policy(Thresholds):
@@ -28,6 +29,7 @@ class Policy(Thresholds):
     alignment: AlignmentPolicy = AlignmentPolicy()
     framing: FramingPolicy = FramingPolicy()
     change: ChangePolicy = ChangePolicy()
+    verifier: VerifierPolicy = VerifierPolicy()
     kinds: KindsPolicy = KindsPolicy()
     severity: SeverityPolicy = SeverityPolicy()
     review: ReviewPolicy = ReviewPolicy()

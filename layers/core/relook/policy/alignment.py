@@ -24,7 +24,9 @@ class AlignmentPolicy(Thresholds):
     min_agreement: float = 0.45
     min_agreement_unmatched: float = 0.6  # a plain shift has no keypoints to vouch for it
     vouching_inliers: int = 60  # so many prove the place, however much of it has changed since
+    max_token_distance: float = 0.28  # night and snow stay under this, and other places start at 0.33
     settled_agreement: float = 0.9  # a costlier fit seldom betters this
+    settled_resting_share: float = 0.8  # with so little parallax left, what disagrees is light or change
     settled_inlier_share: float = 0.6  # below this, the other matches may tell of another plane or the next tile
     unmirrored_inliers: int = 200  # a symmetric facade matches its own mirror image with fewer
     max_mirror_ratio: float = 1.5  # a symmetric part matches about as well both ways
@@ -35,30 +37,36 @@ def has_texture(whose: str, textured_cells: int, policy: AlignmentPolicy, ledger
     return ledger.at_least(f"{whose}_textured_cells", textured_cells, floor, "textured", "featureless")
 
 
-def supported(rung: str, inliers: int, policy: AlignmentPolicy, ledger: Ledger) -> bool:
-    return ledger.at_least(f"{rung}_inliers", inliers, policy.min_inliers, "supported", "ill_supported")
+def supported(method: str, inliers: int, policy: AlignmentPolicy, ledger: Ledger) -> bool:
+    return ledger.at_least(f"{method}_inliers", inliers, policy.min_inliers, "supported", "ill_supported")
 
 
-def plausible(rung: str, shape: "Shape", policy: AlignmentPolicy, ledger: Ledger) -> bool:
+def plausible(method: str, shape: "Shape", policy: AlignmentPolicy, ledger: Ledger) -> bool:
     return ledger.at_most(
-        f"{rung}_stretch", shape.stretch, policy.max_stretch, "plausible", "mirrored_or_folded"
-    ) and ledger.at_least(f"{rung}_overlap_share", shape.overlap_share, policy.min_overlap_share, "overlaps", "apart")
+        f"{method}_stretch", shape.stretch, policy.max_stretch, "plausible", "mirrored_or_folded"
+    ) and ledger.at_least(f"{method}_overlap_share", shape.overlap_share, policy.min_overlap_share, "overlaps", "apart")
 
 
-def believed(rung: str, agreement: float, inliers: int, policy: AlignmentPolicy, ledger: Ledger) -> bool:
+def believed(method: str, agreement: float, inliers: int, policy: AlignmentPolicy, ledger: Ledger) -> bool:
     floor = policy.min_agreement if inliers else policy.min_agreement_unmatched
-    if ledger.at_least(f"{rung}_agreement", agreement, floor, "aligned", "disagrees"):
+    if ledger.at_least(f"{method}_agreement", agreement, floor, "aligned", "disagrees"):
         return True
-    return inliers > 0 and ledger.at_least(f"{rung}_inliers", inliers, policy.vouching_inliers, "aligned", "rejected")
+    return inliers > 0 and ledger.at_least(f"{method}_inliers", inliers, policy.vouching_inliers, "aligned", "rejected")
 
 
-def settled(agreement: float, policy: AlignmentPolicy, ledger: Ledger) -> bool:
-    return ledger.at_least("best_agreement", agreement, policy.settled_agreement, "settled", "next_rung")
+def same_things(token_distance: float, policy: AlignmentPolicy, ledger: Ledger) -> bool:
+    return ledger.at_most("token_distance", token_distance, policy.max_token_distance, "aligned", "rejected")
 
 
-def unrivalled(rung: str, inlier_share: float, policy: AlignmentPolicy, ledger: Ledger) -> bool:
+def settled(agreement: float, resting_share: float, policy: AlignmentPolicy, ledger: Ledger) -> bool:
+    if ledger.at_least("best_agreement", agreement, policy.settled_agreement, "settled", "unsettled"):
+        return True
+    return ledger.at_least("resting_share", resting_share, policy.settled_resting_share, "settled", "next_method")
+
+
+def unrivalled(method: str, inlier_share: float, policy: AlignmentPolicy, ledger: Ledger) -> bool:
     floor = policy.settled_inlier_share
-    return ledger.at_least(f"{rung}_inlier_share", inlier_share, floor, "one_plane", "try_planes")
+    return ledger.at_least(f"{method}_inlier_share", inlier_share, floor, "one_plane", "try_planes")
 
 
 def refinement_helps(gain: float, ledger: Ledger) -> bool:

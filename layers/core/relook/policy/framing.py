@@ -1,6 +1,6 @@
 """How much of each watched area a photo must show, and which way to move when it shows too little."""
 
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, ClassVar
 
 from relook.policy.ledger import Ledger, Refusal, Thresholds
 from relook.results import Role
@@ -16,11 +16,16 @@ class FramingPolicy(Thresholds):
     min_watched_share: float = 0.7  # of a whole frame or a watch zone: a hand-held re-shot always loses some rim
     min_strict_share: float = 0.9  # of a work, keep or critical zone
     min_framed_share: float = 0.6  # of a whole frame; with this much, a second shot may make up the rest
-    min_agreement: float = 0.65  # of the textured cells must look alike for `same`; close re-shots start at 0.7
-    # Of the frame, in one piece. The scorer can take so large a change for a failed alignment; neither is `same`.
-    max_unlike_share: float = 0.025
+    # For `same`, so many of the textured cells must look alike, or else the usual token distance must be this low.
+    min_agreement: float = 0.65  # close re-shots start at 0.7
+    max_usual_distance: float = 0.16  # another day's sun stays under this; night and snow do not
+    # Where the pixels do not line up, a place still counts as compared if its tokens are this near.
+    max_compared_distance: float = 0.25
+    min_outdoor_odds: float = 0.5  # sky, foliage and water need not be compared, unless a zone watches them
     min_searched_share: float = 0.35  # a change in this much of a whole frame is reported, though `same` needs more
     min_span: float = 0.4  # of the photo that the baseline must span, or small changes are lost
+
+    retired: ClassVar = ("max_unlike_share",)
 
 
 def share_floor(role: Role, policy: FramingPolicy) -> float:
@@ -43,10 +48,11 @@ def compared_enough(label: str, share: float, floor: float, ledger: Ledger) -> b
     return ledger.at_least(f"compared_share{label}", share, floor, "compared", "partly_hidden")
 
 
-def alike_enough(agreement: float, unlike_share: float, policy: FramingPolicy, ledger: Ledger) -> bool:
-    if not ledger.at_least("agreement", agreement, policy.min_agreement, "alike", "partly_hidden"):
-        return False
-    return ledger.at_most("unlike_share", unlike_share, policy.max_unlike_share, "alike", "partly_hidden")
+def alike_enough(agreement: float, usual_distance: float, policy: FramingPolicy, ledger: Ledger) -> bool:
+    """Whether the two were taken in like enough conditions for a verdict. Night against day is not."""
+    if ledger.at_least("agreement", agreement, policy.min_agreement, "alike", "unlike"):
+        return True
+    return ledger.at_most("usual_distance", usual_distance, policy.max_usual_distance, "alike", "partly_hidden")
 
 
 def _way(framing: "Framing") -> str:

@@ -15,8 +15,10 @@ TOLD_BY_SHAPE = (Kind.CRACK, Kind.FOREIGN_OBJECT, Kind.MISSING_PART)
 class KindsPolicy(Thresholds):
     # An outline that passes near less of what the scorer marked is a fragment, and the scorer's own shape stands.
     min_traced_share: float = Field(0.5, gt=0, le=1)
-    # Below this a name is wrong about as often as right.
-    min_confidence: float = Field(0.45, gt=0, le=1)
+    # A wrong name misleads more than none, and real defects are named less surely than drawn ones.
+    min_confidence: float = Field(0.8, gt=0, le=1)
+    # Of a region's surroundings. With more of them out of line, what it looked like before is not known.
+    max_unmatched_share: float = Field(0.4, ge=0, le=1)
     # Of 255 levels: well above a thermal camera's noise, and half of what makes a change by itself.
     hot_spot_levels: float = Field(12, gt=0)
 
@@ -32,6 +34,10 @@ UNNAMED = Naming(Kind.OTHER, 0)
 
 def is_traced(traced_share: float, policy: KindsPolicy, ledger: Ledger) -> bool:
     return ledger.at_least("traced_share", traced_share, policy.min_traced_share, "traced", "rough")
+
+
+def can_be_named(unmatched_share: float, policy: KindsPolicy, ledger: Ledger) -> bool:
+    return ledger.at_most("unmatched_share", unmatched_share, policy.max_unmatched_share, "lined_up", Kind.OTHER.value)
 
 
 def name_change(odds: Mapping[Kind, float], policy: KindsPolicy, ledger: Ledger) -> Naming:

@@ -2,8 +2,9 @@
 
 import math
 from dataclasses import dataclass, field
+from typing import Any, ClassVar
 
-from pydantic import BaseModel, ConfigDict
+from pydantic import BaseModel, ConfigDict, model_validator
 
 from relook.results import Decision
 
@@ -12,6 +13,17 @@ class Thresholds(BaseModel):
     """A group of thresholds. A misspelt or non-finite override is an error."""
 
     model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
+    # Names that a release had. Stored settings and users' files may still hold them, to no effect.
+    retired: ClassVar[tuple[str, ...]] = ()
+
+    @model_validator(mode="before")
+    @classmethod
+    def _without_retired(cls, given: Any) -> Any:
+        return (
+            {name: each for name, each in given.items() if name not in cls.retired}
+            if isinstance(given, dict)
+            else given
+        )
 
 
 @dataclass(frozen=True)

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Self
 
 from pydantic import Field
 
-from relook.policy.change import Standing
+from relook.policy.change import ChangeLevel
 from relook.policy.ledger import Ledger, Refusal, Thresholds
 from relook.results import Decision, Kind, Role, Severity
 
@@ -175,16 +175,16 @@ def keeps_its_shape(reshaped_share: float, policy: PartsPolicy, ledger: Ledger) 
     return ledger.at_most("reshaped_share", reshaped_share, policy.max_reshaped_share, "the_part", "another")
 
 
-def standing_of(metric: str, ratio: float, policy: PartsPolicy, ledger: Ledger) -> Standing:
-    if ledger.at_most(metric, ratio, min(policy.clear_ratio, policy.defect_ratio), Standing.CLEAR, "suspect"):
-        return Standing.CLEAR
-    sure = ledger.at_least(metric, ratio, policy.defect_ratio, Standing.CHANGED, Standing.DOUBTFUL)
-    return Standing.CHANGED if sure else Standing.DOUBTFUL
+def standing_of(metric: str, ratio: float, policy: PartsPolicy, ledger: Ledger) -> ChangeLevel:
+    if ledger.at_most(metric, ratio, min(policy.clear_ratio, policy.defect_ratio), ChangeLevel.CLEAR, "suspect"):
+        return ChangeLevel.CLEAR
+    sure = ledger.at_least(metric, ratio, policy.defect_ratio, ChangeLevel.CHANGED, ChangeLevel.DOUBTFUL)
+    return ChangeLevel.CHANGED if sure else ChangeLevel.DOUBTFUL
 
 
 def clear_from_close(ratio: float, policy: PartsPolicy, ledger: Ledger) -> bool:
     bar = min(max(policy.close_up_ratio, policy.clear_ratio), policy.defect_ratio)
-    return ledger.at_most("close_up_ratio", ratio, bar, Standing.CLEAR, Standing.CHANGED)
+    return ledger.at_most("close_up_ratio", ratio, bar, ChangeLevel.CLEAR, ChangeLevel.CHANGED)
 
 
 @dataclass(frozen=True)

@@ -14,6 +14,10 @@ _FAULTS = {
     "glare": "has glare on it. Move a little to one side and take it again.",
     "blurred": "is blurred. Hold still, tap to focus and take it again.",
 }
+COLOURLESS = Refusal(
+    "colourless", "The photo has no colour, unlike the baseline. Take it again in colour, by day or with a light."
+)
+TOO_BRIGHT = ("washed_out", "glare")
 
 
 class QualityPolicy(Thresholds):
@@ -36,11 +40,16 @@ class QualityPolicy(Thresholds):
     max_softness: float = 2.55  # usable photos reach 2.5, and mildly blurred ones start at 2.6: the thinnest margin
     wide_edge_px: float = 4.1  # wider than in any usable photo above video size, so a second sign of blur
     max_softness_with_wide_edges: float = 2.2  # nine in ten usable photos stay under this
+    # A smooth surface has only wide edges, and shows its focus by its grain. Noise has a coherence under 0.17.
+    max_grainy_softness: float = 1.8
+    min_grain_coherence: float = 0.3
 
     # Beyond doubt anywhere in the frame, so refused before alignment.
     min_peak_level: float = 32  # not one spot is an eighth of white
     max_sharpest_edge_px: float = 3.9  # usable photos reach 3.2
     max_edge_width_ratio: float = 1.7  # to the baseline's; re-shots of one scene stay under 1.5
+    max_colourless_levels: float = 1.0  # infrared frames stay under this
+    min_colour_levels: float = 3.0  # a baseline with less shows grey things, and so may its photo
 
     # Against the baseline, in the watched area.
     min_likeness: float = 0.25  # with less, something black or white covers the view, and that is a change
@@ -57,6 +66,7 @@ class QualityPolicy(Thresholds):
             update={
                 "min_detail_level": 0,
                 "min_peak_level": 0,
+                "max_colourless_levels": 0,
                 "max_clipped_share": 1,
                 "max_sunk_share": 1,
                 "max_burnt_share": 1,
@@ -101,6 +111,15 @@ def judge_unaligned(photo: "Quality", baseline: "Quality", policy: QualityPolicy
     if _focus_fault(photo, policy, ledger) and _softer_than_baseline(photo, baseline, policy, ledger):
         return _refusal("blurred")
     return None
+
+
+def judge_colour(photo: "Quality", baseline: "Quality", policy: QualityPolicy, ledger: Ledger) -> Refusal | None:
+    """A camera's night mode is grey, and would hide rust, stains and every other change of colour."""
+    if ledger.at_least("colourfulness", photo.colourfulness, policy.max_colourless_levels, "in_colour", "grey"):
+        return None
+    floor = policy.min_colour_levels
+    both_grey = ledger.at_most("baseline_colourfulness", baseline.colourfulness, floor, "grey", "colourless")
+    return None if both_grey else COLOURLESS
 
 
 def judge_pair(pair: "PairQuality", policy: QualityPolicy, ledger: Ledger) -> Refusal | None:
@@ -154,7 +173,8 @@ def _exposure_fault(quality: "Quality", policy: QualityPolicy, ledger: Ledger, w
 def _focus_fault(quality: "Quality", policy: QualityPolicy, ledger: Ledger, whose: str = "") -> str | None:
     if not (
         ledger.at_most(f"{whose}edge_width_px", quality.edge_width_px, policy.max_edge_width_px, "sharp", "soft")
-        or ledger.at_most(f"{whose}sharpest_edge_px", quality.sharpest_edge_px, policy.in_focus_px, "sharp", "blurred")
+        or ledger.at_most(f"{whose}sharpest_edge_px", quality.sharpest_edge_px, policy.in_focus_px, "sharp", "soft")
+        or _shows_grain(quality, policy, ledger, whose)
     ):
         return "blurred"
     if ledger.at_most(f"{whose}long_side_px", quality.long_side_px, policy.video_side_px, "video_size", "photo_size"):
@@ -162,6 +182,13 @@ def _focus_fault(quality: "Quality", policy: QualityPolicy, ledger: Ledger, whos
     narrow = ledger.at_most(f"{whose}edge_width_px", quality.edge_width_px, policy.wide_edge_px, "narrow", "wide")
     allowed = policy.max_softness if narrow else policy.max_softness_with_wide_edges
     return None if ledger.at_most(f"{whose}softness", quality.softness, allowed, "sharp", "blurred") else "blurred"
+
+
+def _shows_grain(quality: "Quality", policy: QualityPolicy, ledger: Ledger, whose: str) -> bool:
+    if not ledger.at_most(f"{whose}softness", quality.softness, policy.max_grainy_softness, "grainy", "blurred"):
+        return False
+    floor = policy.min_grain_coherence
+    return ledger.at_least(f"{whose}grain_coherence", quality.grain_coherence, floor, "sharp", "blurred")
 
 
 def _softer_than_baseline(photo: "Quality", baseline: "Quality", policy: QualityPolicy, ledger: Ledger) -> bool:

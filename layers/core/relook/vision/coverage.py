@@ -10,13 +10,15 @@ from relook.vision.arrays import Floats, Mask, grey, resized, size_of, square
 from relook.vision.evidence import excess
 from relook.vision.fields import sample_mask
 from relook.vision.geometry import transformed
+from relook.vision.overlay import ALIKE
 from relook.vision.registration import Registered
 
 AREA_PX = 256  # areas of the baseline are masks of this side, whatever its proportions
 UNLIKE_LEVELS = 12
-UTTERLY_UNLIKE_LEVELS = 50
 UNMATCHED_TRUST = 0.2
 CLIPPED_LEVELS = (5, 250)
+FEWEST_JUDGED_CELLS = 20
+RIM_SQUARES = 5
 
 WHOLE = np.full((AREA_PX, AREA_PX), 255, np.uint8)
 
@@ -44,6 +46,14 @@ def on_photo(area: Mask, baseline_fractions_xy: Floats) -> Mask:
     return sample_mask(area, baseline_fractions_xy * AREA_PX - 0.5)
 
 
+def area_under(mask: Mask, baseline_fractions_xy: Floats) -> Mask:
+    """The other way round: a mask on the photo's grid, as the points of an area that it covers."""
+    area = area_mask([])
+    columns, rows = (baseline_fractions_xy[mask > 0] * AREA_PX).clip(0, AREA_PX - 1).astype(int).T
+    area[rows, columns] = 1
+    return area
+
+
 def framing(area: Mask, photo_to_baseline: Floats) -> Framing:
     """The homography is between fractions."""
     step = 4 if cv2.countNonZero(area[2::4, 2::4]) > 200 else 1
@@ -55,19 +65,19 @@ def framing(area: Mask, photo_to_baseline: Floats) -> Framing:
     return Framing(share, ((left + right) / 2, (top + bottom) / 2), max(right - left, bottom - top))
 
 
-def unlike_share(pair: Registered, suspect: Mask) -> float:
-    """The share of the frame in the largest suspect area that is nothing like the baseline.
+def agreement(pair: Registered, watched: Mask) -> float:
+    """The share of the watched area's textured cells that look alike. A plain area has nothing to disagree about."""
+    flow = pair.flow
+    judged = flow.textured & (resized(watched, size_of(flow.stiff)) > 0)
+    return float((flow.likeness[judged] > ALIKE).mean()) if judged.sum() >= FEWEST_JUDGED_CELLS else 1.0
 
-    Areas that touch the baseline's edge are left out: there, things come into view with any move of the camera.
-    """
-    photo, steady, seen = (resized(each, size_of(suspect)) for each in (pair.photo, pair.steady, pair.seen))
-    unlike = (cv2.max(excess(photo, steady, 3), excess(steady, photo, 3)) > UTTERLY_UNLIKE_LEVELS) & (suspect > 0)
-    _, parts, stats, _ = cv2.connectedComponentsWithStats(
-        cv2.morphologyEx(unlike.view(np.uint8), cv2.MORPH_OPEN, square(3))
-    )
-    areas = stats[:, cv2.CC_STAT_AREA]
-    areas[0] = areas[parts[cv2.erode(seen, square(7), borderValue=(0,)) == 0]] = 0
-    return float(areas.max() / suspect.size)
+
+def unlike_share(pair: Registered, clipped: Mask) -> float:
+    """The share of the frame in the largest area that is clipped, or has another texture than the baseline."""
+    lost = resized(clipped.view(np.uint8), size_of(pair.flow.trust)) > 0
+    unlike = (lost | (pair.flow.textured & (pair.flow.likeness < ALIKE))).view(np.uint8)
+    stats = cv2.connectedComponentsWithStats(cv2.morphologyEx(unlike, cv2.MORPH_OPEN, square(3)))[2]
+    return float(stats[1:, cv2.CC_STAT_AREA].max(initial=0) / unlike.size)
 
 
 def unmatched_share(pair: Registered, patch: Mask) -> float:
@@ -78,13 +88,22 @@ def unmatched_share(pair: Registered, patch: Mask) -> float:
     return float((ring & flow.textured & (flow.trust < UNMATCHED_TRUST)).sum() / max(ring.sum(), 1))
 
 
-def compared_mask(pair: Registered, size: tuple[int, int]) -> Mask:
-    """Where the photo could be held against the baseline: not past its edge, hidden by parallax, or clipped."""
-    cells = size_of(pair.cells_xy)
-    photo, fitted, unlit = (resized(each, size) for each in (pair.photo, pair.fitted, pair.unlit))
+def edge_share(pair: Registered, patch: Mask) -> float:
+    """How much of a patch lies at the rim of what both pictures show, where any move brings things into view."""
+    inner = cv2.erode(resized(pair.seen, size_of(patch)), square(2 * RIM_SQUARES + 1), borderValue=(0,))
+    return float((inner[patch > 0] == 0).mean())
+
+
+def lined_up(pair: Registered, size: tuple[int, int]) -> Mask:
+    """Where the pixels found their match on the baseline, or look like what is at their place."""
+    photo, fitted = (resized(each, size) for each in (pair.photo, pair.fitted))
     unmatched = resized(pair.flow.trust, size) < 0.05
-    unlike = resized(resized(excess(photo, fitted, 3), cells), size) > UNLIKE_LEVELS
-    level, level_before = grey(photo), grey(unlit)
+    unlike = resized(resized(excess(photo, fitted, 3), size_of(pair.cells_xy)), size) > UNLIKE_LEVELS
+    return np.asarray(~(unmatched & unlike))
+
+
+def newly_clipped(pair: Registered, size: tuple[int, int]) -> Mask:
+    """Where the photo is plain black or white, and the baseline was not."""
+    level, level_before = (grey(resized(each, size)) for each in (pair.photo, pair.unlit))
     clipped = (level <= CLIPPED_LEVELS[0]) | (level >= CLIPPED_LEVELS[1])
-    lost = clipped & (cv2.absdiff(level, level_before) > UNLIKE_LEVELS)
-    return np.asarray((resized(pair.seen, size) > 0) & ~(unmatched & unlike) & ~lost, np.uint8)
+    return np.asarray(clipped & (cv2.absdiff(level, level_before) > UNLIKE_LEVELS))

@@ -6,7 +6,7 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from relook.vision.arrays import Floats, Grey, Image, resized, size_of, square
+from relook.vision.arrays import Floats, Grey, Image, grey, resized, size_of, square
 from relook.vision.fields import lengths
 from relook.vision.registration import Registered
 
@@ -15,6 +15,7 @@ Planes = NDArray[Any]  # int8, PLANE_COUNT by rows by columns
 PLANE_COUNT = 16
 NEAR_PX = 3
 FAR_PX = 9  # at half size
+UNSEEN = -64  # in the last plane, where the baseline does not reach
 
 # A logarithm gives a faint difference as much of a byte's range as a strong one.
 _STEPS = np.arange(256.0)
@@ -35,15 +36,16 @@ def evidence(pair: Registered) -> Planes:
         *((plane, _SIGNED) for plane in cv2.split(cv2.addWeighted(pair.photo, 1, steady, -1, 128))),
         (excess(pair.photo, fitted, NEAR_PX), _UNSIGNED),
         (excess(fitted, pair.photo, NEAR_PX), _UNSIGNED),
-        (excess(small_photo, small_fitted, FAR_PX), _UNSIGNED),
-        (excess(small_fitted, small_photo, FAR_PX), _UNSIGNED),
-        (_bytes(pair.flow.round_trip_px), _UNSIGNED),
+        (cv2.max(excess(small_photo, small_fitted, FAR_PX), excess(small_fitted, small_photo, FAR_PX)), _UNSIGNED),
+        (_pattern(pair.photo), _SIGNED),
+        (_pattern(fitted), _SIGNED),
         (_bytes(_depth_steps(pair.cells_xy)), _UNSIGNED),
-        (unseen // 8, _UNSIGNED),
+        (_bytes(pair.flow.round_trip_px), _UNSIGNED),
     ]
     planes = np.empty((PLANE_COUNT, size[1], size[0]), np.int8)
     for plane, (source, table) in zip(planes, sources, strict=True):
         cv2.LUT(resized(source, size), table, dst=plane)
+    planes[-1][unseen > 0] = UNSEEN
     return planes
 
 
@@ -52,6 +54,15 @@ def excess(picture: Image, other: Image, window_px: int) -> Grey:
     above = cv2.subtract(picture, cv2.dilate(other, square(window_px)))
     below = cv2.subtract(cv2.erode(other, square(window_px)), picture)
     return cv2.transform(cv2.max(above, below), _HALF_SUM)
+
+
+def _pattern(picture: Image) -> Grey:
+    """Detail against the contrast around it, with 128 for none. Other light changes this little."""
+    level = grey(picture)
+    around = cv2.blur(level, (9, 9))
+    contrast = cv2.add(cv2.blur(cv2.absdiff(level, around), (15, 15)), np.array(3.0))
+    detail = cv2.divide(cv2.subtract(level, around, dtype=cv2.CV_16S), contrast, scale=16, dtype=cv2.CV_8S)
+    return detail.view(np.uint8) ^ 128
 
 
 def _depth_steps(cells_xy: Floats) -> Floats:

@@ -22,6 +22,7 @@ _MIN_EDGES = 12  # in one direction, for that direction to count
 _FRAME_PX = 12  # left out all round: a border or black bar is sharp whatever the picture is
 _MIN_CURVATURE = 2  # grey levels; a tile with less is plain
 _MIN_TILES = 4
+_GRAIN_SIDE_PX = 360
 
 
 @dataclass(frozen=True)
@@ -75,6 +76,23 @@ def softness(picture: Grey, watched: Mask | None = None) -> float:
         if busy.sum() >= _MIN_TILES:
             ratios.append(float(np.sort(coarse_tiles[busy] / (fine_tiles[busy] + 0.1))[busy.sum() // 4]))
     return max(ratios)
+
+
+def grain_coherence(picture: Grey) -> float:
+    """How far the finest detail in the middle of the picture runs one way, in the median tile, from 0 to 1.
+
+    The grain of a smooth surface in focus does, and a sensor's noise does not.
+    """
+    tile_px = 24
+    top, left = (max(0, side - _GRAIN_SIDE_PX) // 2 for side in picture.shape)
+    middle = picture[top : top + _GRAIN_SIDE_PX, left : left + _GRAIN_SIDE_PX].astype(np.float32)
+    window = _whole_tiles(middle, tile_px)
+    if window is None:
+        return 0.0
+    fine = (middle - cv2.GaussianBlur(middle, (0, 0), 1.5))[window]
+    across, down = cv2.Sobel(fine, -1, 1, 0), cv2.Sobel(fine, -1, 0, 1)
+    along_rows, along_columns, aslant = (_tile_means(each, tile_px) for each in (across**2, down**2, across * down))
+    return float(np.median(np.hypot(along_rows - along_columns, 2 * aslant) / (along_rows + along_columns + 1e-3)))
 
 
 def detail_kept(baseline_half: Grey, photo_half: Grey, watched_half: Mask) -> float:

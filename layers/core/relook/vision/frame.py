@@ -1,4 +1,4 @@
-"""One picture at the size at which it is compared, with its keypoints found when first needed."""
+"""One picture at the size at which it is compared, with its keypoints and tokens found when first needed."""
 
 from dataclasses import dataclass
 
@@ -9,6 +9,7 @@ from relook.vision import features
 from relook.vision.arrays import Grey, Image, grey, resized, size_of
 from relook.vision.features import Features
 from relook.vision.flow import count_textured_cells
+from relook.vision.tokens import Tokens, tokens_of
 
 COMPARED_PIXELS = 640 * 480
 FEWEST_PIXELS = 448 * 336  # a smaller picture is enlarged, so that its changes have the sizes that the scorer knows
@@ -21,14 +22,15 @@ class Frame:
     image: Image
     # Not `cached_property`: in Python 3.11 its one lock would make every thread wait for any other's keypoints.
     _orb: Features | None = None
+    _tokens: Tokens | None = None
     _sift: Features | None = None
     _textured_cells: int | None = None
 
     @classmethod
-    def of(cls, picture: Image, orb: Features | None = None) -> "Frame":
+    def of(cls, picture: Image, orb: Features | None = None, tokens: Tokens | None = None) -> "Frame":
         width, height = size_of(picture)
         scale = np.sqrt(np.clip(width * height, FEWEST_PIXELS, COMPARED_PIXELS) / (width * height))
-        return cls(resized(picture, (whole_steps(width * scale), whole_steps(height * scale))), orb)
+        return cls(resized(picture, (whole_steps(width * scale), whole_steps(height * scale))), orb, tokens)
 
     @property
     def size(self) -> tuple[int, int]:
@@ -47,6 +49,12 @@ class Frame:
     def sift(self) -> Features:
         self._sift = self._sift or features.sift(self.grey)
         return self._sift
+
+    @property
+    def tokens(self) -> Tokens:
+        if self._tokens is None:
+            self._tokens = tokens_of(self.image)
+        return self._tokens
 
     @property
     def textured_cells(self) -> int:

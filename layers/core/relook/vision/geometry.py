@@ -10,7 +10,7 @@ from relook.vision.arrays import Floats, Grey, resized, size_of
 from relook.vision.features import Matches
 from relook.vision.fields import filled, pixel_grid
 
-ON_PLANE_PX = 3.0
+KEYPOINT_ERROR_PX = 3.0
 NODE_PX = 16  # the spacing of the grid that carries the bend
 MOST_SEEDS = 400
 NEIGHBOUR_PX = 70
@@ -23,6 +23,7 @@ class Fit:
     seeds: Matches  # on the plane, or off it in step with their neighbours, as parallax is
     off_plane: Matches  # every match that the homography does not explain
     inliers: int  # matches on the plane
+    error_px: float = KEYPOINT_ERROR_PX  # how far a true match may lie from its place
 
 
 @dataclass(frozen=True)
@@ -34,18 +35,18 @@ class Shape:
     stretch: float  # the most that it stretches one direction over another; infinite if mirrored or folded
 
 
-def fit_matches(matches: Matches) -> Fit | None:
+def fit_matches(matches: Matches, error_px: float = KEYPOINT_ERROR_PX) -> Fit | None:
     if len(matches) < 6:
         return None
-    homography = cv2.findHomography(matches.photo_xy, matches.baseline_xy, cv2.USAC_MAGSAC, ON_PLANE_PX)[0]
+    homography = cv2.findHomography(matches.photo_xy, matches.baseline_xy, cv2.USAC_MAGSAC, error_px)[0]
     if homography is None:
         return None
     residuals = matches.baseline_xy - transformed(matches.photo_xy, homography)
-    on_plane = np.hypot(*residuals.T) < ON_PLANE_PX
+    on_plane = np.hypot(*residuals.T) < error_px
     thinned = slice(None, None, -(-len(matches) // MOST_SEEDS))
     few = Matches(matches.photo_xy[thinned], matches.baseline_xy[thinned])
-    seeds = few.where(on_plane[thinned] | _in_step(few.photo_xy, residuals[thinned]))
-    return Fit(homography, seeds, matches.where(~on_plane), int(on_plane.sum()))
+    seeds = few.where(on_plane[thinned] | _in_step(few.photo_xy, residuals[thinned], error_px))
+    return Fit(homography, seeds, matches.where(~on_plane), int(on_plane.sum()), error_px)
 
 
 def fit_shift(photo: Grey, baseline: Grey) -> Fit:
@@ -87,10 +88,10 @@ def baseline_positions(fit: Fit, photo_size: tuple[int, int]) -> Floats:
         columns, rows = (fit.seeds.photo_xy // NODE_PX + 1).astype(int).T
         sums = np.zeros((nodes[1], nodes[0], 3), np.float32)
         np.add.at(sums, (rows, columns), np.column_stack([bends, np.ones(len(bends))]))
-        # Keypoints are a pixel or two off, so a small bend is noise, and the homography is the better guess.
+        # Matches are a little off, so a small bend is noise, and the homography is the better guess.
         bend = filled(sums[..., :2] / np.maximum(sums[..., 2:], 1), np.minimum(sums[..., 2], 2), fallback_weight=0.3)
         bend = cv2.GaussianBlur(bend, (0, 0), 1.2)
-        positions += bend * np.clip(np.linalg.norm(bend, axis=2, keepdims=True) / 2 - 0.5, 0, 1)
+        positions += bend * np.clip(np.linalg.norm(bend, axis=2, keepdims=True) / (0.67 * fit.error_px) - 0.5, 0, 1)
     dense = cv2.resize(np.nan_to_num(positions).clip(-1e4, 1e4).astype(np.float32), None, fx=NODE_PX, fy=NODE_PX)
     return dense[NODE_PX : NODE_PX + photo_size[1], NODE_PX : NODE_PX + photo_size[0]]
 
@@ -116,10 +117,10 @@ def between_pixels(homography: Floats, from_size: tuple[int, int], to_size: tupl
     return np.asarray(np.linalg.inv(to_fractions(to_size)) @ homography @ to_fractions(from_size))
 
 
-def _in_step(points_xy: Floats, residuals: Floats) -> Floats:
+def _in_step(points_xy: Floats, residuals: Floats, error_px: float) -> Floats:
     """Which matches move as several of their neighbours do, and as most of them do."""
     places, moves = (np.ascontiguousarray(each, np.float32).view(np.complex64) for each in (points_xy, residuals))
     apart = np.abs(places - places.T)
     neighbours = (apart < NEIGHBOUR_PX) & (apart > 4)
-    agreeing = (neighbours & (np.abs(moves - moves.T) < 2 + 0.15 * apart)).sum(axis=1)
+    agreeing = (neighbours & (np.abs(moves - moves.T) < 0.67 * error_px + 0.15 * apart)).sum(axis=1)
     return np.asarray((agreeing >= 3) & (agreeing >= 0.25 * neighbours.sum(axis=1)))

@@ -7,12 +7,13 @@ import cv2
 import numpy as np
 
 from relook.vision.arrays import Floats, Image, Mask, grey, resized, size_of
-from relook.vision.fields import filled, pixel_grid, sample
+from relook.vision.fields import filled, lengths, pixel_grid, sample
 from relook.vision.flow import Flow, measure_flow
 
 RIM_PX = 3  # a frame's outermost pixels hold resampling and coding faults
 UNMATCHED_PRICE = 0.2
 HEAD_START = 0.15  # in trust, for the best overlay: on a repeating pattern the others fit as well by chance
+RESTING_PX = 2.0
 ALIKE = 0.6  # the local correlation above which a cell shows the same thing
 
 
@@ -38,6 +39,13 @@ class Overlay:
     def agreement(self) -> float:
         """The share of textured cells that look alike. Unrelated pictures reach about 0.2."""
         return float((self.flow.likeness[self.flow.textured] > ALIKE).sum() / max(self.textured_cells, 1))
+
+    @property
+    def resting_share(self) -> float:
+        """The share of the cells that look alike and needed no flow to do so: high where the fit leaves no parallax."""
+        alike = self.flow.textured & (self.flow.likeness > ALIKE)
+        moves_px = lengths(resized(self.flow.free, size_of(alike)))
+        return float((alike & (moves_px < RESTING_PX)).sum() / max(alike.sum(), 1))
 
     @property
     def merit(self) -> float:

@@ -4,10 +4,11 @@ import math
 from dataclasses import asdict, dataclass
 
 import cv2
+import numpy as np
 
 from relook.vision.arrays import Image, Mask, grey, resized, shrunk, size_of
 from relook.vision.exposure import Exposure, PairExposure, measure_exposure, measure_pair_exposure
-from relook.vision.focus import detail_kept, edge_widths, softness
+from relook.vision.focus import detail_kept, edge_widths, grain_coherence, softness
 
 MEASURED_PX = 640  # edge widths are in pixels of a picture no longer than this
 
@@ -19,6 +20,8 @@ class Quality(Exposure):
     softness: float
     edge_width_px: float
     sharpest_edge_px: float
+    grain_coherence: float
+    colourfulness: float
 
 
 @dataclass(frozen=True)
@@ -41,6 +44,8 @@ def measure(working: Image, watched: Mask | None = None) -> Quality:
         softness=softness(picture, watched),
         edge_width_px=widths.sharp_px,
         sharpest_edge_px=widths.sharpest_px,
+        grain_coherence=grain_coherence(picture),
+        colourfulness=_colourfulness(working),
     )
 
 
@@ -54,3 +59,12 @@ def measure_pair(baseline: Image, photo: Image, watched: Mask) -> PairQuality:
         detail_kept=detail_kept(before, after, watched_half),
         edge_width_px=edge_widths(picture, watched).sharp_px or math.inf,
     )
+
+
+def _colourfulness(picture: Image) -> float:
+    """How many levels of colour most of the picture has that its brightness does not predict, as a mere tint's does."""
+    level, *chromas = cv2.split(cv2.cvtColor(resized(picture, (64, 48)), cv2.COLOR_BGR2YCrCb).astype(np.float32))
+    level -= level.mean()
+    centred = (each - each.mean() for each in chromas)
+    left = [each - level * (each * level).sum() / (np.square(level).sum() + 1) for each in centred]
+    return float(np.quantile(np.hypot(*left), 0.9))

@@ -19,10 +19,12 @@ _STEPS = 80  # to one unit of a logarithm, as bytes, since only bytes have a wid
 @dataclass(frozen=True)
 class SurfaceShift:
     """For each cell, logarithms of ratios, less the same for the surroundings. Light scales a surface's levels, which
-    leaves both at 0; dust or fading does not."""
+    leaves both at 0; dust or fading does not. What covers the whole frame has no surroundings, and shows as a loss."""
 
     contrast: Floats
     colour: Floats
+    contrast_loss: float  # the same logarithm for the whole watched area, and positive where the photo has less
+    colour_loss: float  # likewise, of how much colours differ from place to place
 
 
 def surface_shift(pair: Registered, watched: Mask) -> SurfaceShift:
@@ -34,14 +36,20 @@ def surface_shift(pair: Registered, watched: Mask) -> SurfaceShift:
     usable = (resized(pair.seen, cells) == 255) & new_open & old_open
     usable &= pair.flow.trust > 0.55
     patterned = usable & (np.maximum(new_contrast, old_contrast) > 0.03)
-    outside = resized(watched, cells) == 0
+    inside = resized(watched, cells) > 0
+    outside = ~inside
     if (outside & usable).sum() < FEWEST_SURROUNDING_CELLS:
         outside = np.ones_like(outside)
         rows, columns = (round(RIM_SHARE * side) for side in outside.shape)
         outside[rows:-rows, columns:-columns] = False
-    contrast = _against(np.log((new_contrast + 0.004) / (old_contrast + 0.004)), patterned, outside)
+    contrast_ratio = np.log((new_contrast + 0.004) / (old_contrast + 0.004))
+    contrast = _against(contrast_ratio, patterned, outside)
     red, blue = (_against(shift, usable, outside) for shift in cv2.split(new_colour - old_colour))
-    return SurfaceShift(np.abs(contrast), np.hypot(red, blue))
+    contrast_loss = colour_loss = 0.0
+    if (patterned & inside).sum() >= FEWEST_SURROUNDING_CELLS:
+        contrast_loss = -float(np.median(contrast_ratio[patterned & inside]))
+        colour_loss = float(np.log(_spread(old_colour[usable & inside]) / _spread(new_colour[usable & inside])))
+    return SurfaceShift(np.abs(contrast), np.hypot(red, blue), contrast_loss, colour_loss)
 
 
 def heat_shift(pair: Registered, size: tuple[int, int]) -> Floats:
@@ -60,6 +68,11 @@ def _looks(picture: Floats, cells: tuple[int, int]) -> tuple[Floats, Floats, Flo
     colour = cv2.transform(np.log(means), np.array([[0, -1, 1], [1, -1, 0]], np.float32))
     unclipped = cv2.inRange(means, np.full(3, 8.0 + BLACK_LEVEL), np.full(3, 240.0 + BLACK_LEVEL)) > 0
     return colour, contrast, unclipped
+
+
+def _spread(colours: Floats) -> float:
+    """Never so small that two grey pictures could differ in it."""
+    return float(np.linalg.norm(colours - colours.mean(axis=0), axis=1).mean()) + 0.03
 
 
 def _against(shift: Floats, known: Floats, outside: Floats) -> Floats:

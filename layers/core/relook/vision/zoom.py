@@ -11,7 +11,8 @@ from relook.vision.overlay import within
 from relook.vision.patches import Patch
 from relook.vision.scorer import SCORE_PX
 
-WINDOW_PX = 224
+WINDOW_PX = 192
+NARROWEST_FRAMING_PX = 88
 USUAL_ZOOM = 1.5
 LEAST_ZOOM = 0.8
 LARGE_PATCH_PX = 130  # a large patch is kept to this, so that the window holds its surroundings too
@@ -47,6 +48,15 @@ class Window:
         reach = np.minimum(WINDOW_PX / 2 / zoom, np.divide(frame_size, 2))
         middle_xy = np.clip(np.add(patch.peak_xy, 0.5) * SCORE_PX, reach, frame_size - reach)
         return cls.at(middle_xy.round(), zoom, degrees)
+
+    @classmethod
+    def framing(cls, patch: Patch, frame_size: tuple[int, int]) -> "Window":
+        """Twice as wide as the patch, and wide enough to show what a small one lies on."""
+        left, top, width, height = SCORE_PX * np.array(cv2.boundingRect(patch.mask))
+        side_px = float(np.clip(2 * max(width, height), NARROWEST_FRAMING_PX, max(frame_size)))
+        reach = np.minimum(side_px / 2, np.divide(frame_size, 2))
+        middle_xy = np.clip((left + width / 2, top + height / 2), reach, frame_size - reach)
+        return cls.at(middle_xy, WINDOW_PX / side_px)
 
     def read_squares(self, mask: Mask) -> Mask:
         """A mask on the frame's score squares, on the window's."""

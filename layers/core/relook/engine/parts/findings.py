@@ -9,7 +9,7 @@ import numpy as np
 from relook.engine.parts.model import PartModel, strays_of
 from relook.engine.parts.stage import Laid
 from relook.policy import parts as rules
-from relook.policy.change import Standing
+from relook.policy.change import ChangeLevel
 from relook.policy.ledger import Ledger
 from relook.results import Kind, Region, Role, Severity
 from relook.vision.arrays import Floats, Mask, resized, size_of
@@ -78,7 +78,7 @@ class Findings:
             moves = cv2.resize(self.specimen.moves, size_of(mask))
             outline_px = outline_px + sample(moves, outline_px[None])[0]
         outline = transformed(outline_px, to_fractions(self.laid.figure.size) @ self.laid.canvas_to_photo)
-        doubtful = rules.standing_of("ratio", place.ratio, policy, Ledger()) is Standing.DOUBTFUL
+        doubtful = rules.standing_of("ratio", place.ratio, policy, Ledger()) is ChangeLevel.DOUBTFUL
         return self._region(outline, place.ratio, kind, severity, doubtful=doubtful, zone=zone)
 
     def _measured(self, place: Mask) -> tuple[Mask, rules.Flaw]:

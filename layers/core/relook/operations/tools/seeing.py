@@ -2,8 +2,8 @@
 
 from relook.engine import Prepared, Settings
 from relook.engine import identify as recognition
-from relook.engine.align import Alignment, Ladder
-from relook.engine.survey import take_survey
+from relook.engine.align import Aligner, Alignment
+from relook.engine.baseline_match import match_baseline
 from relook.operations.errors import Invalid
 from relook.operations.subjects import get_subject
 from relook.operations.tools import shapes
@@ -59,8 +59,8 @@ def assess_quality(bench: Bench, asked: shapes.OfPhotoAndView) -> shapes.Assesse
     photo, ledger = _photo(bench, asked), Ledger()
     if asked.subject_id:
         prepared, settings = _remembered(bench, asked.subject_id, asked.view_id)
-        survey = take_survey(prepared, photo, settings, ledger)
-        refusal = survey if isinstance(survey, Refusal) else None
+        matched = match_baseline(prepared, photo, settings, ledger)
+        refusal = matched if isinstance(matched, Refusal) else None
     elif asked.view_id:
         raise Invalid("A view needs its subject_id.")
     else:
@@ -78,7 +78,7 @@ def align(bench: Bench, asked: shapes.ToAlign) -> shapes.Aligned:
     prepared, settings = _remembered(bench, asked.subject_id, asked.view_id)
     refusal = alignment_rules.NO_MATCH
     for reference in (each for each in prepared.references if each.to_first.any()):
-        found = Ladder(frame, reference.frame, settings.policy.alignment, ledger).align()
+        found = Aligner(frame, reference.frame, settings.policy.alignment, ledger).align()
         if isinstance(found, Alignment):
             to_first = reference.to_first @ found.photo_to_baseline
             return shapes.Aligned(

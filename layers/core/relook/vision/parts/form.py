@@ -20,7 +20,7 @@ def form_of(laid: Image) -> Floats:
         CELL_PX * max(4, round(SIDE_PX * side / (width * height) ** 0.5 / CELL_PX)) for side in (width, height)
     )
     planes = cv2.resize(laid, size, interpolation=cv2.INTER_AREA).transpose(2, 0, 1)[::-1]
-    features = np.ascontiguousarray(run_network("backbone", planes).transpose(1, 2, 0))
+    features = np.ascontiguousarray(run_network("resnet", planes).transpose(1, 2, 0))
     return cv2.GaussianBlur(features, (3, 3), 0)
 
 

@@ -39,12 +39,16 @@ def look_at_anchor(case: Case, current: Comparison, *, closely: bool) -> AnchorL
         seen = storable(case.library.pairs.look_closer(prepared, case.evidence, seen, settings))
     ledger = Ledger(list(seen.decisions))
     news = _news(case, current, seen, ledger)
+    # Photos were only added since the anchor, as for other light. Its doubts are what they were added to end.
+    only_added = case.baseline.references[0] == case.anchor.references[0]
+    if only_added and all(region.doubtful for region in news):
+        news = ()
     decisions = tuple(replace(decision, metric=f"anchor.{decision.metric}") for decision in ledger.decisions)
     if news:
         verdict = Verdict.UNSURE if all(region.doubtful for region in news) else Verdict.CHANGED
         drift = replace(current, verdict=verdict, reason="drift", message=DRIFT_MESSAGES[verdict], regions=news)
         return AnchorLook("drift", decisions, drift)
-    if not seen.regions and seen.verdict is not Verdict.SAME:  # heavy decay is one way to stop matching
+    if not (only_added or seen.regions or seen.verdict is Verdict.SAME):  # heavy decay is one way to stop matching
         lost = replace(current, verdict=Verdict.UNSURE, reason="drift", message=ANCHOR_LOST, regions=())
         return AnchorLook("unmatched", decisions, lost)
     return AnchorLook("known" if seen.regions else seen.verdict.value, decisions, None)

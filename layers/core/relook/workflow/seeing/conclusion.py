@@ -17,6 +17,7 @@ from relook.records.proofs import Opinion
 from relook.records.stages import Branch
 from relook.records.traces import Facts
 from relook.results import Comparison
+from relook.vision.networks import weights_name
 from relook.workflow.consulting import has_model
 from relook.workflow.lookup import view_of
 from relook.workflow.progress import advanced
@@ -112,6 +113,7 @@ def _facts(case: Case, look: Look) -> Facts:
     basis = case.basis
     facts: dict[str, str | int] = {
         "version": relook.__version__,
+        "weights": weights_name(),
         "baseline": basis.baseline,
         "settings": basis.snapshot,
     }

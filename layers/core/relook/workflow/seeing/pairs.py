@@ -1,8 +1,8 @@
 """The engine's looks, with each pair of baseline and photo aligned and scored only once."""
 
 from relook.engine import Prepared, Settings
-from relook.engine.looks import Looks
-from relook.engine.staged import PartLooks, looks_at
+from relook.engine.scene import SceneComparer
+from relook.engine.staged import PartComparer, comparer_for
 from relook.photos import Photo
 from relook.results import Comparison
 
@@ -11,7 +11,7 @@ class Pairs:
     """For one thread at a time."""
 
     def __init__(self) -> None:
-        self._looks: dict[tuple[Prepared, Photo, Settings], Looks | PartLooks] = {}
+        self._comparers: dict[tuple[Prepared, Photo, Settings], SceneComparer | PartComparer] = {}
 
     def first_look(self, prepared: Prepared, photo: Photo, settings: Settings) -> Comparison:
         """From the working copies alone."""
@@ -26,7 +26,7 @@ class Pairs:
         """Settles an `unsure` with a second shot. The regions stay on the first photo."""
         return self._at(prepared, photo, settings).again(first, second)
 
-    def _at(self, prepared: Prepared, photo: Photo, settings: Settings) -> Looks | PartLooks:
-        if (pair := (prepared, photo, settings)) not in self._looks:
-            self._looks[pair] = looks_at(*pair)
-        return self._looks[pair]
+    def _at(self, prepared: Prepared, photo: Photo, settings: Settings) -> SceneComparer | PartComparer:
+        if (pair := (prepared, photo, settings)) not in self._comparers:
+            self._comparers[pair] = comparer_for(*pair)
+        return self._comparers[pair]

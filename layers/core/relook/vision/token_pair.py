@@ -1,0 +1,58 @@
+"""The tokens of a whole photo against those of its baseline: which match, and where something else shows."""
+
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+
+from relook.vision.arrays import Floats, size_of
+from relook.vision.features import Matches
+from relook.vision.fields import sample
+from relook.vision.frame import Frame
+from relook.vision.tokens import distances, middles
+
+MATCH_ERROR_TOKENS = 0.45
+SEARCH_TOKENS = 2.5  # how far from its place a thing is looked for, since near things slide
+USUAL_QUANTILE = 0.25  # low, so that a change may fill most of the frame
+_SHARPNESS = 25  # how strongly a match is drawn to the likest of its neighbours
+
+
+@dataclass(frozen=True)
+class TokenDifference:
+    """Cosine distances, on the grid of the photo's tokens."""
+
+    distance: Floats
+    excess: Floats  # smoothed, and less the usual distance; 0 off the baseline
+    usual: float  # what light and the point of view alone do
+
+
+class TokenPair:
+    def __init__(self, photo: Frame, baseline: Frame) -> None:
+        self._grid = size_of(photo.tokens)
+        self._apart = distances(photo.tokens, baseline.tokens)
+        self._photo_xy, self._baseline_xy = middles(photo.tokens, photo.size), middles(baseline.tokens, baseline.size)
+        self._token_px = baseline.size[0] / baseline.tokens.shape[1]
+
+    @property
+    def match_error_px(self) -> float:
+        return MATCH_ERROR_TOKENS * self._token_px
+
+    def mutual_matches(self) -> Matches:
+        """The tokens that are each other's nearest, with the baseline's place refined between its tokens."""
+        nearest = self._apart.argmin(axis=1)
+        mutual = np.flatnonzero(self._apart.argmin(axis=0)[nearest] == np.arange(len(nearest)))
+        steps = self._baseline_xy[None] - self._baseline_xy[nearest[mutual], None]
+        weights = np.exp(-_SHARPNESS * self._apart[mutual]) * (np.abs(steps).max(axis=2) < 1.5 * self._token_px)
+        refined = (weights[..., None] * self._baseline_xy).sum(axis=1) / weights.sum(axis=1, keepdims=True)
+        return Matches(self._photo_xy[mutual], refined.astype(np.float32))
+
+    def difference(self, positions_xy: Floats) -> TokenDifference:
+        """Each token is looked for near its place in the other picture, both ways, so a removal counts too."""
+        lands = sample(positions_xy, self._photo_xy[None])[0]
+        gaps = cv2.magnitude(*cv2.split(lands[:, None] - self._baseline_xy[None])) / self._token_px
+        nearby = np.where(gaps <= SEARCH_TOKENS, self._apart, 1)
+        found = np.maximum(nearby.min(axis=1), nearby.min(axis=0)[gaps.argmin(axis=1)]).astype(np.float32)
+        inside = gaps.min(axis=1) < 0.72  # half a token's diagonal
+        usual = float(np.quantile(found[inside], USUAL_QUANTILE)) if inside.any() else np.inf
+        excess = np.where(inside, found - usual, 0).astype(np.float32).reshape(self._grid[::-1])
+        return TokenDifference(found.reshape(excess.shape), cv2.GaussianBlur(excess, (0, 0), 0.7), usual)
