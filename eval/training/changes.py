@@ -14,7 +14,7 @@ Paint = tuple[Floats, Floats]
 Painter = Callable[[Generator, Image, Image], Paint]  # from the square to paint, and a square of another picture
 
 EARTHS_BGR = np.array([[25, 70, 150], [30, 55, 95], [35, 95, 70], [150, 175, 195], [30, 30, 35], [225, 230, 232]])
-REAL_THING_SHARE = 0.16
+REAL_THING_SHARE = 0.28
 
 
 def foreign_object(rng: Generator, under: Image, other: Image) -> Paint:
@@ -111,7 +111,12 @@ def real_thing(rng: Generator, under: Image, thing: Image) -> Paint:
     placed = cv2.warpAffine(thing, placing, (side_px, side_px))
     paint, opacity = placed[..., :3].astype(np.float32), placed[..., 3] / np.float32(255)
     own_colour = np.add(cv2.mean(paint, placed[..., 3])[:3], 20)
-    return paint * ((under.mean(axis=(0, 1)) + 20) / own_colour) ** rng.uniform(0, 0.8), opacity
+    paint = paint * ((under.mean(axis=(0, 1)) + 20) / own_colour) ** rng.uniform(0, 1)
+    if rng.random() < 0.5:
+        return paint, opacity
+    reach = rng.normal(0, 0.05 * side_px, 2).astype(int)
+    both = np.maximum(opacity, rng.uniform(0.2, 0.7) * softened(np.roll(opacity, reach, (0, 1)), 1 + side_px / 50))
+    return paint * (opacity / np.maximum(both, 1e-3))[..., None], both  # with its own shadow
 
 
 def paint_square(

@@ -7,8 +7,6 @@ from huggingface_hub import hf_hub_download
 from safetensors.torch import load_file
 from torch import Tensor, nn
 
-WINDOW_PX = 128
-
 
 class Block(nn.Module):
     def __init__(self, inputs: int, outputs: int) -> None:
@@ -41,4 +39,5 @@ def export_resnet(path: Path) -> None:
     """Writes the network that `relook.vision.parts.form` runs."""
     weights, resnet = load_file(hf_hub_download("timm/resnet18.a1_in1k", "model.safetensors")), ResNet().eval()
     resnet.load_state_dict({name: weights[name] for name in resnet.state_dict()})
-    torch.onnx.export(resnet, (torch.zeros(1, 3, WINDOW_PX, WINDOW_PX),), path, dynamo=False)
+    blank, sides = (torch.zeros(1, 3, 128, 128),), {"levels": {2: "rows", 3: "columns"}}
+    torch.onnx.export(resnet, blank, path, input_names=["levels"], dynamic_axes=sides, dynamo=False)

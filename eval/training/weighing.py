@@ -58,8 +58,7 @@ def _measured(case: Case) -> Iterator[tuple[float, ...]]:
     settings, photo = Settings(), open_photo(case.photo)
     matched = match_baseline(prepare(case.references), photo, settings, Ledger())
     if isinstance(matched, BaselineMatch):
-        patches = matched.lead.scorer_patches(settings.policy.change)
-        for patch in patches + matched.lead.token_patches(patches, settings.policy.change):
+        for patch in matched.lead.patches(settings.policy.change):
             if not case.truth or _on_change(patch, case):
                 yield astuple(RegionVerifier(photo, settings).features(matched.lead, patch))
 

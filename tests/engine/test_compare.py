@@ -115,7 +115,7 @@ def test_a_stored_baseline_and_separate_steps_give_the_very_same_answer():
 
 class TestSecondShot:
     # One shot is never enough under this policy.
-    policy = relook.Policy.model_validate({"change": {"changed_score": 1 - 1e-9, "fixed_camera_move_share": 0}})
+    policy = relook.Policy.model_validate({"change": {"changed_score": 1 - 1e-9}})
 
     def verdict(self, second):
         return relook.compare(shot(1), shot(2, LEFT), second=second, policy=self.policy)
@@ -130,6 +130,18 @@ class TestSecondShot:
 
     def test_what_shows_in_one_is_not_reported_as_a_change(self):
         assert self.verdict(shot(3, aside=0.05)).verdict == "same"
+
+    def test_a_faint_sight_of_it_clears_nothing(self, monkeypatch):
+        """Their mean would pass."""
+        logits = iter((-0.3, -0.7))
+        monkeypatch.setattr("relook.engine.verifier.RegionFeatures.logit", lambda *_: next(logits))
+        assert self.verdict(shot(3, LEFT, aside=0.05)).reason == "doubtful_in_both"
+
+    def test_two_that_each_show_too_little_may_show_enough_together(self):
+        left, right = picture(2)[:, :370], picture(3)[:, 190:]
+        assert relook.compare(picture(1), left, second=picture(3)[:, :370]).reason == "partly_hidden"
+        result = relook.compare(picture(1), left, second=right)
+        assert (result.verdict, result.compared_share > 0.85) == ("same", True)
 
     def test_one_of_another_place_settles_nothing(self):
         result = self.verdict(shot(3, place=2))
@@ -146,25 +158,6 @@ def test_a_scorer_that_gives_no_number_passes_nothing(monkeypatch):
     assert relook.compare(shot(1), shot(2)).verdict == "unsure"
 
 
-@pytest.mark.parametrize(("shift", "branch", "bar"), [(0, "fixed", 0.8), (30, "hand_held", 0.96)])
-def test_a_fixed_camera_needs_less_evidence(shift, branch, bar):
-    baseline, photo = picture(1)[:, :520], scratched(picture(1))[:, shift : 520 + shift]
-    decisions = relook.compare(baseline, photo, policy={"change": {"obvious_score": 1 - 1e-9}}).decisions
-    assert next(each.branch for each in decisions if each.metric == "camera_move_share") == branch
-    assert (
-        next(each.threshold for each in decisions if (each.metric, each.branch) == ("closer_score", "changed")) == bar
-    )
-
-
-@pytest.mark.parametrize(
-    ("shift", "obvious_score", "verdict"), [(30, 1 - 1e-9, "unsure"), (30, 0.9, "changed"), (0, 1 - 1e-9, "changed")]
-)
-def test_among_what_does_not_line_up_a_hand_held_change_must_be_obvious(monkeypatch, shift, obvious_score, verdict):
-    monkeypatch.setattr("relook.vision.coverage.UNMATCHED_TRUST", 2)  # which no cell reaches
-    baseline, photo = picture(1)[:, :520], picture(1, LEFT)[:, shift : 520 + shift]
-    assert relook.compare(baseline, photo, policy={"change": {"obvious_score": obvious_score}}).verdict == verdict
-
-
 def test_a_misspelt_threshold_is_an_error():
     with pytest.raises(ValueError, match="chnaged_score"):
         relook.compare(shot(1), shot(2), policy={"change": {"chnaged_score": 0.5}})
@@ -175,12 +168,13 @@ def test_a_clip_is_judged_by_a_frame_that_shows_the_place():
     assert engine.choose_shot(relook.prepare(shot(1)), shots, engine.Settings()) is shots[2]
 
 
-def test_a_large_unlike_area_is_not_passed_even_if_the_scorer_clears_it():
-    lax = {"change": {"cleared_score": 1 - 1e-9, "changed_score": 1 - 1e-9, "obvious_score": 1 - 1e-9}}
-    lax["change"]["fixed_camera_move_share"] = 0
-    result = relook.compare(shot(1), shot(2, LEFT), policy=lax)
-    assert result.verdict == "unsure"
-    assert [each.metric for each in result.decisions if each.branch == "partly_hidden"] == ["unlike_share"]
+def test_a_large_change_is_found_by_its_tokens_even_if_the_scorer_sees_nothing(monkeypatch):
+    monkeypatch.setattr(
+        "relook.engine.reference_match.change_logits", lambda planes: np.full(planes[0, ::4, ::4].shape, -9, "f4")
+    )
+    result = relook.compare(shot(1), shot(2, LEFT))
+    assert result.verdict != "same"
+    assert holds(result.regions[0], LEFT)
 
 
 def test_one_of_several_like_things_taken_away_never_passes():

@@ -91,10 +91,12 @@ class Aligner:
         """Night, snow or a large change leave few pixels alike, while most things are still where they were."""
         tokens = TokenPair(self.photo, self.baseline)
         fit = fit_matches(tokens.mutual_matches(), tokens.match_error_px)
-        if self._supported("token", fit) and fit:
-            self._try("token", replace(fit, inliers=0))  # unrelated pictures share dozens, so they vouch for nothing
+        if fit is None or not rules.tokens_support(fit.inliers, self.policy, self.ledger):
+            return
+        self._try("token", replace(fit, inliers=0))  # unrelated pictures share dozens, so they vouch for nothing
         for each in [] if self._believed else sorted(self._unproven, key=lambda each: -each.overlay.merit):
-            if rules.same_things(tokens.difference(each.overlay.positions_xy).usual, self.policy, self.ledger):
+            distance = tokens.difference(each.overlay.positions_xy).usual
+            if rules.same_things(distance, each.overlay.agreement, self.policy, self.ledger):
                 self._believed.append(each)
                 return
 

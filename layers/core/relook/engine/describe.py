@@ -45,5 +45,14 @@ def describe(pair: Registered, rough: Mask, role: Role, settings: Settings, ledg
         naming = rules.name_change(odds, policy, ledger)
     else:
         naming = rules.UNNAMED
-    extent = Extent(cv2.countNonZero(mask) / mask.size, length_px(mask[closeup.place]) / math.hypot(*mask.shape))
+    return _graded(mask, naming, role, settings, ledger)
+
+
+def describe_doubt(rough: Mask, role: Role, settings: Settings, ledger: Ledger) -> Description:
+    """What may be no change has no kind, and so is never so slight that it could be logged and forgotten."""
+    return _graded(rough, rules.UNNAMED, role, settings, ledger)
+
+
+def _graded(mask: Mask, naming: rules.Naming, role: Role, settings: Settings, ledger: Ledger) -> Description:
+    extent = Extent(cv2.countNonZero(mask) / mask.size, length_px(mask) / math.hypot(*mask.shape))
     return Description(mask, naming.kind, judge_severity(naming, extent, role, settings.policy.severity, ledger))

@@ -17,14 +17,14 @@ from relook.policy.ledger import Ledger, Refusal
 from relook.vision import coverage
 from relook.vision.arrays import Floats, Mask, resized, size_of
 from relook.vision.evidence import evidence
-from relook.vision.fields import sample
+from relook.vision.fields import pixel_grid, sample
 from relook.vision.frame import Frame
-from relook.vision.geometry import to_fractions
-from relook.vision.patches import Patch, find_hills, find_patches
+from relook.vision.geometry import corner_move, to_fractions
+from relook.vision.patches import Patch, find_patches
 from relook.vision.quality import Quality, measure_pair
 from relook.vision.registration import Registered, register
 from relook.vision.scorer import CERTAIN, SCORE_PX, change_logits, logit_of
-from relook.vision.token_pair import TokenDifference, TokenPair
+from relook.vision.token_pair import TokenDifference, TokenPair, usual_distance
 from relook.vision.tokens import outdoor_odds
 
 
@@ -47,36 +47,26 @@ class ReferenceMatch:
     on_areas: Placing  # on the first too if zones are drawn on it, and otherwise on this reference
     watched: Mask
     compared: Mask
+    unexplained: Mask  # where the texture is another one, and not that of sky, foliage or water
     scorer_logits: Floats
+    token_excess: Floats
+    logits: Floats  # what proposes regions: those two and the shifts together, and least where nothing was searched
     shifts: Shifts
-    tokens: TokenDifference | None  # None for a photo so easy that the whole frame's were not needed
+    token_distance: Floats | None  # None for a photo so easy that the whole frame's tokens were not needed
+
+    def alike_in(self, area: Mask, settings: Settings, ledger: Ledger) -> bool:
+        """Whether the two were taken in like enough conditions, going by that area of the photo."""
+        usual = np.inf if self.token_distance is None else usual_distance(self.token_distance[area > 0])
+        return framing_rules.alike_enough(coverage.agreement(self.pair, area), usual, settings.policy.framing, ledger)
 
     @property
-    def logits(self) -> Floats:
-        """The scorer's and the measured shifts' together, and the least of all where nothing was searched."""
-        logits = np.fmax(self.scorer_logits, self.shifts.least_logits)
-        searched = (self.watched > 0) & (resized(self.pair.seen, size_of(logits)) > 0)
-        return np.where(searched, logits, -CERTAIN).astype(np.float32)
+    def seen(self) -> Mask:
+        """Where the reference reaches."""
+        return resized(self.pair.seen, size_of(self.logits))
 
-    @property
-    def token_excess(self) -> Floats:
-        if self.tokens is None:
-            return np.zeros_like(self.scorer_logits)
-        return np.asarray(cv2.resize(self.tokens.excess, size_of(self.watched)) * (self.logits > -CERTAIN))
-
-    def alike_enough(self, settings: Settings, ledger: Ledger) -> bool:
-        agreement, usual = coverage.agreement(self.pair, self.watched), self.tokens.usual if self.tokens else np.inf
-        return framing_rules.alike_enough(agreement, usual, settings.policy.framing, ledger)
-
-    def scorer_patches(self, policy: change_rules.ChangePolicy) -> list[Patch]:
-        floor = max(logit_of(change_rules.notice_score(policy)), 2 - CERTAIN)  # lower is what was not searched
+    def patches(self, policy: change_rules.ChangePolicy) -> list[Patch]:
+        floor = max(logit_of(policy.notice_score), 2 - CERTAIN)  # lower is what was not searched
         return find_patches(self.logits, floor, policy.most_regions)
-
-    def token_patches(self, known: list[Patch], policy: change_rules.ChangePolicy) -> list[Patch]:
-        """Where other things show, by their tokens, and none of the known patches says so already."""
-        hills = find_hills(self.token_excess, policy.notice_distance, policy.most_token_regions)
-        new = [hill for hill in hills if all(each.mask[hill > 0].mean() < policy.known_share for each in known)]
-        return [Patch.within(self.logits, hill) for hill in new]
 
 
 def match_reference(
@@ -107,18 +97,45 @@ def match_reference(
     if refusal := refusal or _judge_framing(on_areas, settings, ledger):
         return refusal
 
-    logits, tokens = change_logits(evidence(pair)), None
+    policy, scored = settings.policy, change_logits(evidence(pair))
     compared, clipped = coverage.lined_up(pair, squares), coverage.newly_clipped(pair, squares)
-    unlike_share = coverage.unlike_share(pair, clipped)
-    if not change_rules.is_easy(alignment.overlay.agreement, unlike_share, settings.policy.change, ledger):
-        tokens = TokenPair(frame, reference.frame).difference(alignment.overlay.positions_xy)
-        compared |= cv2.resize(tokens.distance, squares) <= settings.policy.framing.max_compared_distance
-        clipped &= ~outdoors()
-    compared &= ~clipped & (resized(pair.seen, squares) > 0) & np.isfinite(logits)
+    unlike = coverage.unlike(pair, squares)
+    excess, distance = np.zeros_like(scored), None
+    if not change_rules.is_easy(
+        alignment.overlay.agreement, coverage.largest_share(unlike | clipped), policy.change, ledger
+    ):
+        tokens = _token_difference(frame, reference, alignment, settings, ledger)
+        excess, distance = (cv2.resize(each, squares) for each in (tokens.excess, tokens.distance))
+        open_air = outdoors()
+        unlike = (coverage.local_agreement(pair, squares) < policy.framing.min_local_agreement) & ~open_air
+        compared |= (distance <= policy.framing.max_compared_distance) & ~unlike
+        clipped &= ~open_air
+    seen = resized(pair.seen, squares) > 0
+    compared &= seen & ~clipped & np.isfinite(scored)
     shifts = measure_shifts(pair, watched, settings, ledger)
-    return ReferenceMatch(
-        reference, alignment, pair, on_first, on_areas, watched, compared.view(np.uint8), logits, shifts, tokens
+    logits = np.fmax(_with_tokens(scored, excess, policy.change).clip(max=CERTAIN - 1), shifts.least_logits)
+    logits = np.where(seen & (watched > 0), logits, -CERTAIN).astype(np.float32)
+    maps = watched, compared.view(np.uint8), unlike & seen & (watched > 0), scored, excess, logits
+    return ReferenceMatch(reference, alignment, pair, on_first, on_areas, *maps, shifts, distance)
+
+
+def _token_difference(
+    frame: Frame, reference: Reference, alignment: Alignment, settings: Settings, ledger: Ledger
+) -> TokenDifference:
+    """The reference's own tokens serve, unless the camera turned or moved so far that they would all differ."""
+    overlay = alignment.overlay
+    if change_rules.framed_alike(corner_move(alignment.photo_to_baseline), settings.policy.change, ledger):
+        return TokenPair(frame, reference.frame).difference(overlay.positions_xy)
+    laid = Frame(cv2.copyTo(overlay.baseline, overlay.covered, overlay.photo.copy()))
+    return TokenPair(frame, laid).difference(
+        np.where(overlay.covered[..., None], pixel_grid(frame.size), -frame.size[0])
     )
+
+
+def _with_tokens(scorer_logits: Floats, token_excess: Floats, policy: change_rules.ChangePolicy) -> Floats:
+    """Unusual tokens add to the scorer's logit, and very unusual ones need none: the scorer can miss a large change."""
+    lift = policy.logits_per_distance * (token_excess - policy.idle_distance)
+    return np.where(lift > 0, np.fmax(scorer_logits, policy.least_lifted_logit) + lift, scorer_logits)
 
 
 def _why_unaligned(

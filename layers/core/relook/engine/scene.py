@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from functools import partial
 
 import cv2
 
@@ -12,11 +13,14 @@ from relook.engine.settings import Settings
 from relook.engine.verdicts import (
     DOUBTS,
     NEEDS_CLOSER_LOOK,
+    PARTLY_HIDDEN,
     SECOND_UNUSABLE,
     SEEN_ONCE,
     JudgedPatch,
+    compared_together,
     conclude,
     refuse,
+    unchanged,
 )
 from relook.engine.verifier import RegionVerifier
 from relook.photos import Photo
@@ -97,26 +101,29 @@ class SceneComparer:
         in_doubt = [each for each in self._judge_closer(self._matched, Ledger()) if each.level is not ChangeLevel.CLEAR]
         judged = [self._judge_in_both(each, lead, other, other._matched, ledger) for each in in_doubt]
         both = conclude(self.photo, lead, judged, "doubtful_in_both", self.settings, ledger)
-        if both.verdict is Verdict.UNSURE and not both.regions:  # only the second shot can vouch for the whole view
-            alone = other.closer(both)
-            if alone.verdict is Verdict.SAME:
-                return replace(alone, photo_size=both.photo_size, photo_to_baseline=both.photo_to_baseline)
-            return replace(both, decisions=alone.decisions)
+        if both.verdict is Verdict.UNSURE and not both.regions:
+            return self._with_second_view(both, lead, other.closer(both), other._matched.lead)
         if both.verdict is Verdict.SAME and other._shows_change_beyond(lead, other._matched, ledger):
             return replace(first, reason=SEEN_ONCE, message=DOUBTS[SEEN_ONCE], decisions=tuple(ledger.decisions))
         return both
 
+    def _with_second_view(
+        self, first: Comparison, lead: ReferenceMatch, second: Comparison, second_lead: ReferenceMatch
+    ) -> Comparison:
+        """For a first shot that showed too little. The second must be `same`, or have nothing wrong but that too."""
+        ledger, share = Ledger(list(second.decisions)), None
+        if second.verdict is Verdict.SAME:
+            share = second.compared_share
+        elif first.reason == second.reason == PARTLY_HIDDEN:
+            share = compared_together((lead, second_lead), self.settings, ledger)
+        result = replace(first, decisions=tuple(ledger.decisions))
+        return result if share is None else unchanged(result, share)
+
     def _judge_first(self, match: ReferenceMatch, ledger: Ledger) -> list[JudgedPatch]:
-        policy, patches = self._policy, match.scorer_patches(self._policy)
-        if not patches:
-            rules.at_first_look(score_of(float(match.logits.max())), policy, ledger)
-        judged = [
-            JudgedPatch(each, each.peak, rules.at_first_look(score_of(each.peak), policy, ledger)) for each in patches
-        ]
-        for patch in match.token_patches(patches, policy):
-            level = rules.of_tokens(float(match.token_excess[patch.mask > 0].max()), policy, ledger)
-            judged.append(JudgedPatch(patch, patch.peak, level))
-        return judged
+        judge = partial(rules.at_first_look, policy=self._policy, ledger=ledger, easy=match.token_distance is None)
+        if not (patches := match.patches(self._policy)):
+            judge(score_of(float(match.logits.max())))
+        return [JudgedPatch(each, each.peak, judge(score_of(each.peak))) for each in patches]
 
     def _verified(self, match: ReferenceMatch, judged: JudgedPatch, ledger: Ledger) -> JudgedPatch:
         if judged.level is not ChangeLevel.DOUBTFUL:
@@ -145,7 +152,7 @@ class SceneComparer:
         """The other references that show the patch's place, in conditions like the photo's."""
         for other, _ in matched.others():
             shown = (other.logits[patch.mask > 0] > -CERTAIN).mean() >= self._policy.min_shown_share
-            if shown and other.alike_enough(self.settings, Ledger()):
+            if shown and other.alike_in(other.seen, self.settings, Ledger()):
                 yield other
 
     def _judge_in_both(

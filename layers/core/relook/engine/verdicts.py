@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 import cv2
 import numpy as np
 
-from relook.engine.describe import describe
+from relook.engine.describe import describe, describe_doubt
 from relook.engine.reference_match import ReferenceMatch
 from relook.engine.settings import Area, Settings
 from relook.photos import Photo
@@ -20,7 +20,7 @@ from relook.vision.arrays import Mask, resized, size_of
 from relook.vision.fields import sample
 from relook.vision.geometry import as_points
 from relook.vision.patches import Patch, outline_of
-from relook.vision.scorer import SCORE_PX, score_of
+from relook.vision.scorer import CERTAIN, SCORE_PX, score_of
 
 NEEDS_CLOSER_LOOK = "needs_closer_look"
 PARTLY_HIDDEN = "partly_hidden"
@@ -56,6 +56,8 @@ def conclude(
     photo: Photo, match: ReferenceMatch, judged: Sequence[JudgedPatch], doubt: str, settings: Settings, ledger: Ledger
 ) -> Comparison:
     """`doubt` is the reason to give if doubtful patches are all there is."""
+    if any(each.level is ChangeLevel.CHANGED for each in judged) and not match.alike_in(match.seen, settings, ledger):
+        judged = [_in_doubt(each) for each in judged]  # at night or under snow, anything may look new
     changed = [each for each in judged if each.level is ChangeLevel.CHANGED]
     shown = [each for each in judged if each.level is not ChangeLevel.CLEAR]
     shown.sort(key=lambda each: (each.level is ChangeLevel.DOUBTFUL, -each.logit))
@@ -80,16 +82,56 @@ def conclude(
     elif reason := _left_in_doubt(match, compared, doubt if regions else "", settings, ledger):
         verdict, message = Verdict.UNSURE, DOUBTS[reason]
     else:
-        verdict, reason, message = Verdict.SAME, "unchanged", f"No change in the {share:.0%} that was compared."
+        verdict, reason, message = Verdict.SAME, "unchanged", _unchanged_message(share)
     homography = match.on_first.homography / match.on_first.homography[2, 2]
     matrix = tuple(homography.round(6).ravel().tolist())
     return Comparison(verdict, reason, message, regions, tuple(ledger.decisions), share, photo.size, matrix)
 
 
+def unchanged(result: Comparison, share: float) -> Comparison:
+    message = _unchanged_message(share)
+    return replace(result, verdict=Verdict.SAME, reason="unchanged", message=message, compared_share=share)
+
+
+def _unchanged_message(share: float) -> str:
+    return f"No change in the {share:.0%} that was compared."
+
+
+def compared_together(matches: Sequence[ReferenceMatch], settings: Settings, ledger: Ledger) -> float | None:
+    """The share of what is watched that any of several shots compared, or None if that is still too little."""
+    if not all(_looks_alike(each, settings, ledger) for each in matches):
+        return None
+    compared = np.any([coverage.area_under(each.compared, each.on_first.squares_xy) for each in matches], axis=0)
+    for area in settings.areas:
+        floor = framing_rules.share_floor(area.zone.role, settings.policy.framing)
+        if not framing_rules.compared_enough(area.label, float(compared[area.mask > 0].mean()), floor, ledger):
+            return None
+    return round(float(compared[settings.watched > 0].mean()), 4)
+
+
+def _in_doubt(judged: JudgedPatch) -> JudgedPatch:
+    """Unless it was measured outright."""
+    networks_only = judged.level is ChangeLevel.CHANGED and judged.patch.peak < CERTAIN
+    return replace(judged, level=ChangeLevel.DOUBTFUL) if networks_only else judged
+
+
 def _left_in_doubt(match: ReferenceMatch, compared: Mask, doubt: str, settings: Settings, ledger: Ledger) -> str:
     """Why a photo with no sure change is not `same`; empty if it is."""
-    seen = match.alike_enough(settings, ledger) & _areas_compared(match, compared, settings, ledger)
-    return doubt or (FADED if match.shifts.faded else "" if seen else PARTLY_HIDDEN)
+    alike = _looks_alike(match, settings, ledger)
+    enough = _areas_compared(match, compared, settings, ledger)
+    if doubt:
+        return doubt
+    if match.shifts.faded:
+        return FADED
+    return "" if alike and enough else PARTLY_HIDDEN
+
+
+def _looks_alike(match: ReferenceMatch, settings: Settings, ledger: Ledger) -> bool:
+    if not match.alike_in(match.watched, settings, ledger):
+        return False
+    return framing_rules.nothing_large_unlike(
+        coverage.largest_share(match.unexplained), settings.policy.framing, ledger
+    )
 
 
 def _out_of_frame(match: ReferenceMatch, settings: Settings, ledger: Ledger) -> Refusal | None:
@@ -119,19 +161,21 @@ def _region(match: ReferenceMatch, judged: JudgedPatch, settings: Settings, ledg
     zone = min(touched, key=lambda each: ROLE_ORDER.index(each.role))
     size = size_of(match.pair.photo)
     rough = (resized(mask * np.uint8(255), size) > 127).view(np.uint8)
-    description = describe(match.pair, rough, zone.role, settings, ledger)
+    doubtful = judged.level is ChangeLevel.DOUBTFUL
+    if doubtful:
+        description = describe_doubt(rough, zone.role, settings, ledger)
+    else:
+        description = describe(match.pair, rough, zone.role, settings, ledger)
     outline_px = outline_of(description.mask)
     left, top, width, height = cv2.boundingRect(description.mask)
     (x0, y0), (x1, y1) = as_points(np.divide([(left, top), (left + width, top + height)], size))
     on_baseline = sample(match.on_first.squares_xy, (outline_px[None] + 0.5) / SCORE_PX - 0.5)[0]
-    doubtful = judged.level is ChangeLevel.DOUBTFUL
     return Region(
         box=(x0, y0, x1, y1),
         outline=as_points((outline_px + 0.5) / size),
         score=round(score_of(judged.logit), 4),
         kind=description.kind,
-        # A doubt is never so slight that it could be logged and forgotten.
-        severity=Severity.MEDIUM if doubtful and description.severity is Severity.LOW else description.severity,
+        severity=description.severity,
         doubtful=doubtful,
         baseline_outline=as_points(on_baseline),
         role=zone.role,

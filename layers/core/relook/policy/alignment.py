@@ -24,7 +24,10 @@ class AlignmentPolicy(Thresholds):
     min_agreement: float = 0.45
     min_agreement_unmatched: float = 0.6  # a plain shift has no keypoints to vouch for it
     vouching_inliers: int = 60  # so many prove the place, however much of it has changed since
-    max_token_distance: float = 0.28  # night and snow stay under this, and other places start at 0.33
+    # Where too few pixels agree, tokens may still prove the place.
+    min_token_inliers: int = 30  # other places reach 22
+    max_token_distance: float = 0.26  # the usual one; night and snow stay under this
+    min_agreement_by_tokens: float = 0.18  # another place with the same pattern has the same tokens, but not this
     settled_agreement: float = 0.9  # a costlier fit seldom betters this
     settled_resting_share: float = 0.8  # with so little parallax left, what disagrees is light or change
     settled_inlier_share: float = 0.6  # below this, the other matches may tell of another plane or the next tile
@@ -54,8 +57,14 @@ def believed(method: str, agreement: float, inliers: int, policy: AlignmentPolic
     return inliers > 0 and ledger.at_least(f"{method}_inliers", inliers, policy.vouching_inliers, "aligned", "rejected")
 
 
-def same_things(token_distance: float, policy: AlignmentPolicy, ledger: Ledger) -> bool:
-    return ledger.at_most("token_distance", token_distance, policy.max_token_distance, "aligned", "rejected")
+def tokens_support(inliers: int, policy: AlignmentPolicy, ledger: Ledger) -> bool:
+    return ledger.at_least("token_inliers", inliers, policy.min_token_inliers, "supported", "ill_supported")
+
+
+def same_things(token_distance: float, agreement: float, policy: AlignmentPolicy, ledger: Ledger) -> bool:
+    if not ledger.at_most("token_distance", token_distance, policy.max_token_distance, "same_things", "rejected"):
+        return False
+    return ledger.at_least("token_agreement", agreement, policy.min_agreement_by_tokens, "aligned", "rejected")
 
 
 def settled(agreement: float, resting_share: float, policy: AlignmentPolicy, ledger: Ledger) -> bool:

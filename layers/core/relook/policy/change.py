@@ -16,15 +16,17 @@ class ChangeLevel(StrEnum):
 
 class ChangePolicy(Thresholds):
     # The first look settles only what is plain, and leaves the rest to a closer one.
-    notice_score: float = Field(0.3, gt=0, lt=1)
-    obvious_score: float = Field(0.998, gt=0, lt=1)
+    notice_score: float = Field(0.6, gt=0, lt=1)
+    obvious_score: float = Field(0.997, gt=0, lt=1)
     most_regions: int = Field(12, ge=1)  # the strongest that are noticed
     # The whole frame's tokens are searched too, unless the pixels agree so well that nothing large can have changed.
     easy_agreement: float = Field(0.88, ge=0)
     easy_unlike_share: float = Field(0.012, ge=0, le=1)  # of the frame, in one piece: about six tokens
-    notice_distance: float = Field(0.15, gt=0)  # above the frame's usual token distance
-    most_token_regions: int = Field(3, ge=0)
-    known_share: float = Field(0.25, gt=0, le=1)  # with so much of it in the scorer's regions, it is no new region
+    max_corner_move: float = Field(0.2, ge=0)  # of the frame; past it, the baseline's tokens are taken once aligned
+    # A token's distance counts from this far above the frame's usual one. By itself it is noticed from 0.23 on.
+    idle_distance: float = Field(0.08, ge=0)
+    logits_per_distance: float = Field(12, ge=0)
+    least_lifted_logit: float = -1.3
     # After the closer look; between the two is `unsure`.
     cleared_score: float = Field(0.4, gt=0, lt=1)
     changed_score: float = Field(0.7, gt=0, lt=1)
@@ -59,7 +61,7 @@ class ChangePolicy(Thresholds):
 def is_easy(agreement: float, unlike_share: float, policy: ChangePolicy, ledger: Ledger) -> bool:
     if not ledger.at_least("pixel_agreement", agreement, policy.easy_agreement, "easy", "search_tokens"):
         return False
-    return ledger.at_most("unlike_share", unlike_share, policy.easy_unlike_share, "easy", "search_tokens")
+    return ledger.at_most("pixel_unlike_share", unlike_share, policy.easy_unlike_share, "easy", "search_tokens")
 
 
 def as_vivid(contrast_loss: float, colour_loss: float, policy: ChangePolicy, ledger: Ledger) -> bool:
@@ -68,15 +70,17 @@ def as_vivid(contrast_loss: float, colour_loss: float, policy: ChangePolicy, led
     return ledger.at_most("colour_loss", colour_loss, policy.max_colour_loss, "as_vivid", "faded")
 
 
-def at_first_look(score: float, policy: ChangePolicy, ledger: Ledger) -> ChangeLevel:
-    # A subject with a low bar for `cleared` must have its faint patches noticed too.
-    return _level("change_score", score, notice_score(policy), max(policy.obvious_score, policy.changed_score), ledger)
+def framed_alike(corner_move: float, policy: ChangePolicy, ledger: Ledger) -> bool:
+    return ledger.at_most("corner_move", corner_move, policy.max_corner_move, "framed_alike", "lay_tokens")
 
 
-def of_tokens(excess: float, policy: ChangePolicy, ledger: Ledger) -> ChangeLevel:
-    """The whole frame's tokens only ever raise a doubt."""
-    noticed = ledger.at_least("token_excess", excess, policy.notice_distance, "suspect", ChangeLevel.CLEAR)
-    return ChangeLevel.DOUBTFUL if noticed else ChangeLevel.CLEAR
+def at_first_look(score: float, policy: ChangePolicy, ledger: Ledger, *, easy: bool) -> ChangeLevel:
+    """Only on an easy photo can a change be so obvious that it needs no closer look."""
+    if ledger.at_most("change_score", score, policy.notice_score, ChangeLevel.CLEAR, "suspect"):
+        return ChangeLevel.CLEAR
+    bar = max(policy.obvious_score, policy.changed_score)
+    sure = easy and ledger.at_least("change_score", score, bar, ChangeLevel.CHANGED, ChangeLevel.DOUBTFUL)
+    return ChangeLevel.CHANGED if sure else ChangeLevel.DOUBTFUL
 
 
 def at_closer_look(score: float, policy: ChangePolicy, ledger: Ledger) -> ChangeLevel:
@@ -90,10 +94,6 @@ def in_both_shots(second_score: float, joint_score: float, policy: ChangePolicy,
     bar = policy.changed_in_both_score
     sure = ledger.at_least("both_shots_score", joint_score, bar, ChangeLevel.CHANGED, ChangeLevel.DOUBTFUL)
     return ChangeLevel.CHANGED if sure else ChangeLevel.DOUBTFUL
-
-
-def notice_score(policy: ChangePolicy) -> float:
-    return min(policy.notice_score, policy.cleared_score, policy.changed_score)
 
 
 def of_shift(metric: str, shift: float, limit: float, policy: ChangePolicy, ledger: Ledger) -> ChangeLevel:

@@ -1,6 +1,6 @@
 """How much of each watched area a photo must show, and which way to move when it shows too little."""
 
-from typing import TYPE_CHECKING, ClassVar
+from typing import TYPE_CHECKING
 
 from relook.policy.ledger import Ledger, Refusal, Thresholds
 from relook.results import Role
@@ -16,16 +16,19 @@ class FramingPolicy(Thresholds):
     min_watched_share: float = 0.7  # of a whole frame or a watch zone: a hand-held re-shot always loses some rim
     min_strict_share: float = 0.9  # of a work, keep or critical zone
     min_framed_share: float = 0.6  # of a whole frame; with this much, a second shot may make up the rest
-    # For `same`, so many of the textured cells must look alike, or else the usual token distance must be this low.
+    # For a verdict, so many of the textured cells must look alike. Fewer will do if the usual token distance is low,
+    # though tokens alone will not: two walls of one pattern have the same tokens.
     min_agreement: float = 0.65  # close re-shots start at 0.7
+    min_agreement_with_tokens: float = 0.4
     max_usual_distance: float = 0.16  # another day's sun stays under this; night and snow do not
-    # Where the pixels do not line up, a place still counts as compared if its tokens are this near.
+    # Where the pixels do not line up, a place still counts as compared if its tokens are near, and if some
+    # of the texture around it agrees. Unrelated textures agree in about a sixth of their cells.
     max_compared_distance: float = 0.25
+    min_local_agreement: float = 0.28
+    max_unlike_share: float = 0.07  # of the frame, in one piece where less agrees
     min_outdoor_odds: float = 0.5  # sky, foliage and water need not be compared, unless a zone watches them
     min_searched_share: float = 0.35  # a change in this much of a whole frame is reported, though `same` needs more
     min_span: float = 0.4  # of the photo that the baseline must span, or small changes are lost
-
-    retired: ClassVar = ("max_unlike_share",)
 
 
 def share_floor(role: Role, policy: FramingPolicy) -> float:
@@ -52,7 +55,13 @@ def alike_enough(agreement: float, usual_distance: float, policy: FramingPolicy,
     """Whether the two were taken in like enough conditions for a verdict. Night against day is not."""
     if ledger.at_least("agreement", agreement, policy.min_agreement, "alike", "unlike"):
         return True
+    if not ledger.at_least("agreement", agreement, policy.min_agreement_with_tokens, "partly_alike", "partly_hidden"):
+        return False
     return ledger.at_most("usual_distance", usual_distance, policy.max_usual_distance, "alike", "partly_hidden")
+
+
+def nothing_large_unlike(unlike_share: float, policy: FramingPolicy, ledger: Ledger) -> bool:
+    return ledger.at_most("unlike_share", unlike_share, policy.max_unlike_share, "alike", "partly_hidden")
 
 
 def _way(framing: "Framing") -> str:

@@ -4,16 +4,14 @@ from relook.policy.ledger import Thresholds
 
 
 class VerifierPolicy(Thresholds):
-    bias: float = -3.0
-    scorer_logit: float = 0.5
-    verifier_logit: float = 0.5
-    came: float = 8
-    went: float = 0
-    token_excess: float = 0
-    log_area: float = 0
-    at_edge: float = 0
-    outdoor_share: float = -4
-    unmatched_share: float = 0
-    enlarged: float = 0
-    agreement: float = 0
-    resting: float = 0
+    """The weight of each measurement, rounded from `python -m eval.training weigh`."""
+
+    bias: float = -4.0
+    scorer_logit: float = 0.48  # the pixel scorer's highest in the region
+    verifier_logit: float = 0.28  # the verifier network's, from the tokens of both crops
+    novelty: float = 4.0  # how far the region's tokens are from all in the other crop
+    token_excess: float = 6.0  # the same over the whole frame; 0 on an easy photo
+    edge_share: float = -3.3  # the share at the rim of the picture, where any move brings things into view
+    outdoor_share: float = -3.7  # the share that is sky, foliage or water in both; 0 where zones watch
+
+    least_logit: float = -2.0  # the scorer's counts as no lower, since it is blind inside a large change

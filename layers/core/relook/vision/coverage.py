@@ -19,6 +19,7 @@ UNMATCHED_TRUST = 0.2
 CLIPPED_LEVELS = (5, 250)
 FEWEST_JUDGED_CELLS = 20
 RIM_SQUARES = 5
+AROUND_CELLS = 11
 
 WHOLE = np.full((AREA_PX, AREA_PX), 255, np.uint8)
 
@@ -47,11 +48,11 @@ def on_photo(area: Mask, baseline_fractions_xy: Floats) -> Mask:
 
 
 def area_under(mask: Mask, baseline_fractions_xy: Floats) -> Mask:
-    """The other way round: a mask on the photo's grid, as the points of an area that it covers."""
+    """The other way round: a mask on the photo's grid, as the area of the baseline that it covers."""
     area = area_mask([])
     columns, rows = (baseline_fractions_xy[mask > 0] * AREA_PX).clip(0, AREA_PX - 1).astype(int).T
     area[rows, columns] = 1
-    return area
+    return cv2.morphologyEx(area, cv2.MORPH_CLOSE, square(5))  # the points lie apart
 
 
 def framing(area: Mask, photo_to_baseline: Floats) -> Framing:
@@ -72,12 +73,25 @@ def agreement(pair: Registered, watched: Mask) -> float:
     return float((flow.likeness[judged] > ALIKE).mean()) if judged.sum() >= FEWEST_JUDGED_CELLS else 1.0
 
 
-def unlike_share(pair: Registered, clipped: Mask) -> float:
-    """The share of the frame in the largest area that is clipped, or has another texture than the baseline."""
-    lost = resized(clipped.view(np.uint8), size_of(pair.flow.trust)) > 0
-    unlike = (lost | (pair.flow.textured & (pair.flow.likeness < ALIKE))).view(np.uint8)
-    stats = cv2.connectedComponentsWithStats(cv2.morphologyEx(unlike, cv2.MORPH_OPEN, square(3)))[2]
-    return float(stats[1:, cv2.CC_STAT_AREA].max(initial=0) / unlike.size)
+def unlike(pair: Registered, size: tuple[int, int]) -> Mask:
+    """Where there is texture, and another one than the baseline has there."""
+    differing = (pair.flow.textured & (pair.flow.likeness < ALIKE)).view(np.uint8)
+    return np.asarray(cv2.resize(differing, size, interpolation=cv2.INTER_NEAREST) > 0)
+
+
+def local_agreement(pair: Registered, size: tuple[int, int]) -> Floats:
+    """Around each place, the share of the textured cells that look alike; 1 where there are few."""
+    textured = pair.flow.textured.astype(np.float32)
+    alike, judged = (
+        cv2.blur(each, (AROUND_CELLS,) * 2) for each in (textured * (pair.flow.likeness > ALIKE), textured)
+    )
+    return cv2.resize(np.where(judged > 0.5, alike / np.maximum(judged, 0.5), 1).astype(np.float32), size)
+
+
+def largest_share(mask: Mask) -> float:
+    """The share of the frame in the largest solid piece of a mask on the scorer's squares."""
+    stats = cv2.connectedComponentsWithStats(cv2.morphologyEx(mask.view(np.uint8), cv2.MORPH_OPEN, square(5)))[2]
+    return float(stats[1:, cv2.CC_STAT_AREA].max(initial=0) / mask.size)
 
 
 def unmatched_share(pair: Registered, patch: Mask) -> float:

@@ -35,17 +35,16 @@ class CropPair:
         """The verifier network's log-odds that the region changed. eval/training holds its recipe."""
         return float(run_network("verifier", self.tokens).ravel()[_tokens_in(region)].max())
 
-    def novelty(self, region: Mask) -> tuple[float, float]:
+    def novelty(self, region: Mask) -> float:
         """How much farther than the rest of their crop the region's tokens are from all in the other crop.
 
-        First for the photo's, which finds a thing that came, then for the baseline's, which finds one that went.
+        It is the greater of both ways, so a thing that went counts like one that came.
         """
         apart, inside = distances(*self.tokens[..., WIDTH:]), _tokens_in(region)
-        came, went = (
+        return max(
             float(np.sort(nearest[inside])[-FARTHEST_TOKENS:].mean() - np.quantile(nearest, USUAL_QUANTILE))
             for nearest in (apart.min(axis=1), apart.min(axis=0))
         )
-        return came, went
 
     def outdoor_share(self, region: Mask) -> float:
         """How much of the region is sky, foliage or water in both crops."""

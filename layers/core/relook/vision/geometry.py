@@ -100,6 +100,12 @@ def transformed(points_xy: Floats, homography: Floats) -> Floats:
     return cv2.perspectiveTransform(np.asarray(points_xy, np.float64)[None], homography).reshape(-1, 2)
 
 
+def corner_move(homography: Floats) -> float:
+    """How far a homography between fractions moves the frame's corners, on average."""
+    corners = np.array([(0, 0), (1, 0), (1, 1), (0, 1)])
+    return float(np.hypot(*(transformed(corners, homography) - corners).T).mean())
+
+
 def to_fractions(size: tuple[int, int]) -> Floats:
     """The homography from pixel centres to fractions of the frame."""
     return np.array([[1 / size[0], 0, 0.5 / size[0]], [0, 1 / size[1], 0.5 / size[1]], [0, 0, 1]])

@@ -12,7 +12,6 @@ CORE_DEPTH = 1.0  # a patch's core is what lies this near its peak; a faint patc
 # A strong patch extends down to this far above nearly all of the map, within these limits.
 RIM_RISE = 2.0
 RIM_LOGITS = (-1.5, 0.7)
-HILL_SHARES = (0.6, 0.4)  # of its height: where its upper part ends, and where it ends
 
 
 @dataclass(frozen=True)
@@ -51,19 +50,6 @@ def find_patches(logits: Floats, floor: float, most: int) -> list[Patch]:
             patches.append(patch)
         unclaimed &= ~group
     return patches
-
-
-def find_hills(heights: Floats, floor: float, most: int) -> list[Mask]:
-    """The upper parts of the highest hills of a smooth map, highest first."""
-    left, hills = heights.copy(), []
-    for _ in range(most):
-        _, top, _, (x, y) = cv2.minMaxLoc(left)
-        if top < floor:
-            break
-        upper, whole = (cv2.connectedComponents((left >= share * top).view(np.uint8))[1] for share in HILL_SHARES)
-        hills.append((upper == upper[y, x]).view(np.uint8))
-        left[whole == whole[y, x]] = 0
-    return hills
 
 
 def outline_of(mask: Mask, most_points: int = 64) -> Floats:

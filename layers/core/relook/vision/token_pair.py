@@ -26,6 +26,10 @@ class TokenDifference:
     usual: float  # what light and the point of view alone do
 
 
+def usual_distance(found: Floats) -> float:
+    return float(np.quantile(found, USUAL_QUANTILE)) if found.size else np.inf
+
+
 class TokenPair:
     def __init__(self, photo: Frame, baseline: Frame) -> None:
         self._grid = size_of(photo.tokens)
@@ -53,6 +57,6 @@ class TokenPair:
         nearby = np.where(gaps <= SEARCH_TOKENS, self._apart, 1)
         found = np.maximum(nearby.min(axis=1), nearby.min(axis=0)[gaps.argmin(axis=1)]).astype(np.float32)
         inside = gaps.min(axis=1) < 0.72  # half a token's diagonal
-        usual = float(np.quantile(found[inside], USUAL_QUANTILE)) if inside.any() else np.inf
+        usual = usual_distance(found[inside])
         excess = np.where(inside, found - usual, 0).astype(np.float32).reshape(self._grid[::-1])
         return TokenDifference(found.reshape(excess.shape), cv2.GaussianBlur(excess, (0, 0), 0.7), usual)

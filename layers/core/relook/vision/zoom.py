@@ -1,4 +1,4 @@
-"""An enlarged window on a pair, cut from sharper pictures than the frames and aligned afresh."""
+"""A square window on a pair, cut from sharper pictures than the frames."""
 
 from dataclasses import dataclass
 
@@ -12,24 +12,8 @@ from relook.vision.patches import Patch
 from relook.vision.scorer import SCORE_PX
 
 WINDOW_PX = 192
-NARROWEST_FRAMING_PX = 88
-USUAL_ZOOM = 1.5
-LEAST_ZOOM = 0.8
-LARGE_PATCH_PX = 130  # a large patch is kept to this, so that the window holds its surroundings too
-MOST_ZOOM = 4.0
-PATCH_PX = 48  # the size at which the scorer is surest
-
-
-def zoom_for(patch: Patch, original_zoom: float) -> float:
-    """`original_zoom` is how many times larger the originals are than the frame."""
-    extent_px = SCORE_PX * max(cv2.boundingRect(patch.mask)[2:])
-    usual = max(LEAST_ZOOM, min(LARGE_PATCH_PX / extent_px, USUAL_ZOOM))
-    return max(usual, min(PATCH_PX / extent_px, original_zoom, MOST_ZOOM))
-
-
-def zoom_from_afar(patch: Patch) -> float:
-    """The zoom that gives a patch, by its area, the size at which the scorer is surest."""
-    return float(PATCH_PX / (SCORE_PX * np.sqrt(cv2.countNonZero(patch.mask))))
+NARROWEST_FRAMING_PX = 88  # of the frame: enough to show what a small patch lies on
+FRAMING_WIDTHS = 2.3  # of a square with the patch's area
 
 
 @dataclass(frozen=True)
@@ -44,19 +28,22 @@ class Window:
         return cls(cv2.transform(pixel_grid((WINDOW_PX, WINDOW_PX)), to_frame), zoom)
 
     @classmethod
-    def around(cls, patch: Patch, zoom: float, frame_size: tuple[int, int], degrees: float = 0) -> "Window":
-        reach = np.minimum(WINDOW_PX / 2 / zoom, np.divide(frame_size, 2))
-        middle_xy = np.clip(np.add(patch.peak_xy, 0.5) * SCORE_PX, reach, frame_size - reach)
-        return cls.at(middle_xy.round(), zoom, degrees)
-
-    @classmethod
     def framing(cls, patch: Patch, frame_size: tuple[int, int]) -> "Window":
-        """Twice as wide as the patch, and wide enough to show what a small one lies on."""
-        left, top, width, height = SCORE_PX * np.array(cv2.boundingRect(patch.mask))
-        side_px = float(np.clip(2 * max(width, height), NARROWEST_FRAMING_PX, max(frame_size)))
+        """Sized by the patch's area, so that a thin mark is seen from close by, if only around its peak."""
+        left, top, *extent = SCORE_PX * np.array(cv2.boundingRect(patch.mask))
+        width_px = SCORE_PX * np.sqrt(cv2.countNonZero(patch.mask))
+        side_px = float(np.clip(FRAMING_WIDTHS * width_px, NARROWEST_FRAMING_PX, max(frame_size)))
+        peak_xy, leeway = np.add(patch.peak_xy, 0.5) * SCORE_PX, side_px / 4
+        middle_xy = np.clip(np.add((left, top), np.divide(extent, 2)), peak_xy - leeway, peak_xy + leeway)
         reach = np.minimum(side_px / 2, np.divide(frame_size, 2))
-        middle_xy = np.clip((left + width / 2, top + height / 2), reach, frame_size - reach)
-        return cls.at(middle_xy, WINDOW_PX / side_px)
+        return cls.at(np.clip(middle_xy, reach, frame_size - reach), WINDOW_PX / side_px)
+
+    def flattened(self, positions_xy: Floats) -> Floats:
+        """The affine map nearest to the fit inside this window. A fit that bends round a near thing tears its shape."""
+        points_xy = self.frame_xy[8::16, 8::16].clip(0, np.subtract(size_of(positions_xy), 1)).astype(np.float32)
+        moved_xy = sample(positions_xy, points_xy).reshape(-1, 2)
+        rows = np.column_stack([points_xy.reshape(-1, 2), np.ones(len(moved_xy))])
+        return cv2.transform(pixel_grid(size_of(positions_xy)), np.linalg.lstsq(rows, moved_xy)[0].T)
 
     def read_squares(self, mask: Mask) -> Mask:
         """A mask on the frame's score squares, on the window's."""
