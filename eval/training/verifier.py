@@ -18,6 +18,7 @@ BATCH = 48
 PEAK_RATE = 3e-3
 MATCH_SHARPNESS = 40
 TOKEN_NOISE = 0.008  # a sixth of a number's usual size, so that it leans on no single one
+DROPPED_SHARE = 0.15
 CHANGED_SHARE = 0.12  # of a token's square
 
 
@@ -38,7 +39,7 @@ class Verifier(nn.Module):
         early, late = (each[:, 0] @ each[:, 1].transpose(1, 2) for each in tokens.split(WIDTH, dim=-1))
         if self.training:
             tokens = tokens + TOKEN_NOISE * torch.randn_like(tokens[:1])
-        photo, baseline = (20 * self.project(tokens)).unbind(1)
+        photo, baseline = (20 * self.project(tokens * self._kept(tokens))).unbind(1)
         likeness = MATCH_SHARPNESS * (early + late) / 2
         came = photo - likeness.softmax(-1) @ baseline
         went = baseline - likeness.transpose(1, 2).softmax(-1) @ photo
@@ -52,6 +53,10 @@ class Verifier(nn.Module):
         for block in self.blocks:
             planes = planes + block(planes)
         return self.head(planes)[:, 0]
+
+    def _kept(self, tokens: Tensor) -> Tensor:
+        """Dropout that takes the same numbers from every token of an example, so that it makes no difference itself."""
+        return functional.dropout(torch.ones_like(tokens[:, :1, :1]), DROPPED_SHARE, self.training)
 
 
 def _diagonal(table: Tensor) -> Tensor:
@@ -75,7 +80,7 @@ def losses(logits: Tensor, maps: Tensor) -> Tensor:
     return 3 * by_token.mean((1, 2)) + real * functional.softplus(-peak) + false * functional.softplus(peak)
 
 
-def train_verifier(folder: Path, steps: int = 3000) -> None:
+def train_verifier(folder: Path, steps: int = 3400) -> None:
     """Trains on the regions in the folder, and writes verifier.onnx there."""
     torch.set_num_threads(1)
     torch.manual_seed(0)

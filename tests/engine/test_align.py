@@ -94,7 +94,9 @@ def test_a_badly_framed_shot_is_told_which_way_to_go(crop, way):
 
 def test_a_refinement_that_fails_leaves_the_coarse_fit(monkeypatch):
     monkeypatch.setattr("relook.engine.align.merged_positions", lambda overlays: overlays[0].positions_xy[::-1].copy())
-    result = relook.compare(shot(1), shot(2), policy={"alignment": {"settled_agreement": 1.1}})
+    result = relook.compare(
+        shot(1), shot(2), policy={"alignment": {"settled_agreement": 1.1, "settled_resting_share": 1.1}}
+    )
     assert result.verdict == "same"
     assert ("refinement_gain", "coarse_fit_stands") in branches(result)
 

@@ -8,6 +8,7 @@ import pytest
 
 import relook
 from relook.records.geometry import WHOLE, corners
+from tests.support.kept import flat
 from tests.support.scenes import LEFT, RIGHT, picture, shot
 
 DUST_BGR = np.array([150, 170, 185])
@@ -40,6 +41,15 @@ def test_a_night_frame_needs_a_night_reference(tint):
     result = relook.compare(picture(1), night[0])
     assert (result.verdict, result.reason) == ("retake", "colourless")
     assert relook.compare([picture(1), night[1]], night[0]).verdict == "same"
+
+
+def test_taking_away_the_only_coloured_thing_is_a_change_and_no_night_frame():
+    assert relook.compare(flat(1, LEFT), flat(2)).verdict == "changed"
+
+
+@pytest.mark.parametrize("place", [2, 3, 4])
+def test_another_wall_of_the_same_pattern_is_another_place(place):
+    assert relook.compare(shot(1), shot(2, place=place)).verdict == "different"
 
 
 def test_references_give_the_same_answer_in_any_order():

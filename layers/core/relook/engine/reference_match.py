@@ -47,7 +47,6 @@ class ReferenceMatch:
     on_areas: Placing  # on the first too if zones are drawn on it, and otherwise on this reference
     watched: Mask
     compared: Mask
-    unexplained: Mask  # where the texture is another one, and not that of sky, foliage or water
     scorer_logits: Floats
     token_excess: Floats
     logits: Floats  # what proposes regions: those two and the shifts together, and least where nothing was searched
@@ -99,23 +98,20 @@ def match_reference(
 
     policy, scored = settings.policy, change_logits(evidence(pair))
     compared, clipped = coverage.lined_up(pair, squares), coverage.newly_clipped(pair, squares)
-    unlike = coverage.unlike(pair, squares)
-    excess, distance = np.zeros_like(scored), None
-    if not change_rules.is_easy(
-        alignment.overlay.agreement, coverage.largest_share(unlike | clipped), policy.change, ledger
-    ):
-        tokens = _token_difference(frame, reference, alignment, settings, ledger)
+    unlike, excess, distance = coverage.unlike(pair, squares), np.zeros_like(scored), None
+    unlike_share = float(coverage.largest_piece(unlike | clipped).mean())
+    if not change_rules.is_easy(alignment.overlay.agreement, unlike_share, policy.change, ledger):
+        tokens, open_air = _token_difference(frame, reference, alignment, settings, ledger), outdoors()
         excess, distance = (cv2.resize(each, squares) for each in (tokens.excess, tokens.distance))
-        open_air = outdoors()
         unlike = (coverage.local_agreement(pair, squares) < policy.framing.min_local_agreement) & ~open_air
         compared |= (distance <= policy.framing.max_compared_distance) & ~unlike
         clipped &= ~open_air
     seen = resized(pair.seen, squares) > 0
     compared &= seen & ~clipped & np.isfinite(scored)
-    shifts = measure_shifts(pair, watched, settings, ledger)
-    logits = np.fmax(_with_tokens(scored, excess, policy.change).clip(max=CERTAIN - 1), shifts.least_logits)
-    logits = np.where(seen & (watched > 0), logits, -CERTAIN).astype(np.float32)
-    maps = watched, compared.view(np.uint8), unlike & seen & (watched > 0), scored, excess, logits
+    searched = seen & (watched > 0)
+    shifts = measure_shifts(pair, watched, coverage.largest_piece(unlike & searched), settings, ledger)
+    logits = np.where(searched, _proposing_logits(scored, excess, shifts, policy.change), -CERTAIN).astype(np.float32)
+    maps = watched, compared.view(np.uint8), scored, excess, logits
     return ReferenceMatch(reference, alignment, pair, on_first, on_areas, *maps, shifts, distance)
 
 
@@ -132,10 +128,18 @@ def _token_difference(
     )
 
 
-def _with_tokens(scorer_logits: Floats, token_excess: Floats, policy: change_rules.ChangePolicy) -> Floats:
-    """Unusual tokens add to the scorer's logit, and very unusual ones need none: the scorer can miss a large change."""
+def _proposing_logits(
+    scorer_logits: Floats, token_excess: Floats, shifts: Shifts, policy: change_rules.ChangePolicy
+) -> Floats:
+    """Unusual tokens add to the scorer's logit, and very unusual ones need none: the scorer can miss a large change.
+
+    Whatever was measured outright is noticed, and only that can be certain.
+    """
     lift = policy.logits_per_distance * (token_excess - policy.idle_distance)
-    return np.where(lift > 0, np.fmax(scorer_logits, policy.least_lifted_logit) + lift, scorer_logits)
+    lifted = np.where(lift > 0, np.fmax(scorer_logits, policy.least_lifted_logit) + lift, scorer_logits)
+    noticed = logit_of(policy.notice_score) + 0.4
+    measured = np.where(shifts.least_logits > -CERTAIN, np.maximum(shifts.least_logits, noticed), -CERTAIN)
+    return np.fmax(np.minimum(lifted, CERTAIN - 1), measured)
 
 
 def _why_unaligned(

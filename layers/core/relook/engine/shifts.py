@@ -8,6 +8,7 @@ import numpy as np
 from relook.engine.settings import Settings
 from relook.policy import change as rules
 from relook.policy.change import ChangeLevel
+from relook.policy.framing import nothing_large_unlike
 from relook.policy.ledger import Ledger
 from relook.vision.arrays import Floats, Mask, resized, size_of
 from relook.vision.registration import Registered
@@ -23,7 +24,8 @@ class Shifts:
     faded: bool  # the whole view has lost contrast or colour
 
 
-def measure_shifts(pair: Registered, watched: Mask, settings: Settings, ledger: Ledger) -> Shifts:
+def measure_shifts(pair: Registered, watched: Mask, unlike: Mask, settings: Settings, ledger: Ledger) -> Shifts:
+    """`unlike` is the largest area whose texture is another one. Tokens miss that on a wall of one pattern."""
     policy, squares, faded = settings.policy.change, size_of(watched), False
     if settings.thermal:
         shifts = [("heat_levels", heat_shift(pair, squares), policy.changed_heat_levels)]
@@ -35,6 +37,8 @@ def measure_shifts(pair: Registered, watched: Mask, settings: Settings, ledger: 
             ("colour_shift", resized(surface.colour, squares), policy.changed_colour_shift),
         ]
     least = np.full(watched.shape, -CERTAIN, np.float32)
+    if not nothing_large_unlike(float(unlike.mean()), settings.policy.framing, ledger):
+        least[unlike] = logit_of(policy.doubtful_score)
     for metric, shift, limit in shifts:
         shift = shift * (watched > 0)
         peak = float(shift.max())

@@ -99,7 +99,7 @@ def _unchanged_message(share: float) -> str:
 
 def compared_together(matches: Sequence[ReferenceMatch], settings: Settings, ledger: Ledger) -> float | None:
     """The share of what is watched that any of several shots compared, or None if that is still too little."""
-    if not all(_looks_alike(each, settings, ledger) for each in matches):
+    if not all(each.alike_in(each.watched, settings, ledger) for each in matches):
         return None
     compared = np.any([coverage.area_under(each.compared, each.on_first.squares_xy) for each in matches], axis=0)
     for area in settings.areas:
@@ -117,21 +117,13 @@ def _in_doubt(judged: JudgedPatch) -> JudgedPatch:
 
 def _left_in_doubt(match: ReferenceMatch, compared: Mask, doubt: str, settings: Settings, ledger: Ledger) -> str:
     """Why a photo with no sure change is not `same`; empty if it is."""
-    alike = _looks_alike(match, settings, ledger)
+    alike = match.alike_in(match.watched, settings, ledger)
     enough = _areas_compared(match, compared, settings, ledger)
     if doubt:
         return doubt
     if match.shifts.faded:
         return FADED
     return "" if alike and enough else PARTLY_HIDDEN
-
-
-def _looks_alike(match: ReferenceMatch, settings: Settings, ledger: Ledger) -> bool:
-    if not match.alike_in(match.watched, settings, ledger):
-        return False
-    return framing_rules.nothing_large_unlike(
-        coverage.largest_share(match.unexplained), settings.policy.framing, ledger
-    )
 
 
 def _out_of_frame(match: ReferenceMatch, settings: Settings, ledger: Ledger) -> Refusal | None:

@@ -25,7 +25,7 @@ class FramingPolicy(Thresholds):
     # of the texture around it agrees. Unrelated textures agree in about a sixth of their cells.
     max_compared_distance: float = 0.25
     min_local_agreement: float = 0.28
-    max_unlike_share: float = 0.07  # of the frame, in one piece where less agrees
+    max_unlike_share: float = 0.07  # of the frame, in one piece where less agrees; more is a doubtful region
     min_outdoor_odds: float = 0.5  # sky, foliage and water need not be compared, unless a zone watches them
     min_searched_share: float = 0.35  # a change in this much of a whole frame is reported, though `same` needs more
     min_span: float = 0.4  # of the photo that the baseline must span, or small changes are lost
@@ -61,7 +61,7 @@ def alike_enough(agreement: float, usual_distance: float, policy: FramingPolicy,
 
 
 def nothing_large_unlike(unlike_share: float, policy: FramingPolicy, ledger: Ledger) -> bool:
-    return ledger.at_most("unlike_share", unlike_share, policy.max_unlike_share, "alike", "partly_hidden")
+    return ledger.at_most("unlike_share", unlike_share, policy.max_unlike_share, "alike", "doubtful")
 
 
 def _way(framing: "Framing") -> str:

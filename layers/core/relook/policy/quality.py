@@ -40,16 +40,17 @@ class QualityPolicy(Thresholds):
     max_softness: float = 2.55  # usable photos reach 2.5, and mildly blurred ones start at 2.6: the thinnest margin
     wide_edge_px: float = 4.1  # wider than in any usable photo above video size, so a second sign of blur
     max_softness_with_wide_edges: float = 2.2  # nine in ten usable photos stay under this
-    # A smooth surface has only wide edges, and shows its focus by its grain. Noise has a coherence under 0.17.
-    max_grainy_softness: float = 1.8
+    # A smooth surface has only wide edges, and shows its focus by its grain. Noise has a coherence under 0.17. A shake
+    # leaves streaks that look like grain, but a softness at half size of 2.3 to 3.5.
+    max_half_size_softness: float = 2.4
     min_grain_coherence: float = 0.3
 
     # Beyond doubt anywhere in the frame, so refused before alignment.
     min_peak_level: float = 32  # not one spot is an eighth of white
     max_sharpest_edge_px: float = 3.9  # usable photos reach 3.2
     max_edge_width_ratio: float = 1.7  # to the baseline's; re-shots of one scene stay under 1.5
-    max_colourless_levels: float = 1.0  # infrared frames stay under this
-    min_colour_levels: float = 3.0  # a baseline with less shows grey things, and so may its photo
+    max_colourless_levels: float = 0.7  # infrared frames stay under this
+    min_colour_levels: float = 2.0  # a baseline with less shows grey things, and so may its photo
 
     # Against the baseline, in the watched area.
     min_likeness: float = 0.25  # with less, something black or white covers the view, and that is a change
@@ -185,7 +186,8 @@ def _focus_fault(quality: "Quality", policy: QualityPolicy, ledger: Ledger, whos
 
 
 def _shows_grain(quality: "Quality", policy: QualityPolicy, ledger: Ledger, whose: str) -> bool:
-    if not ledger.at_most(f"{whose}softness", quality.softness, policy.max_grainy_softness, "grainy", "blurred"):
+    limit = policy.max_half_size_softness
+    if not ledger.at_most(f"{whose}half_size_softness", quality.half_size_softness, limit, "grainy", "blurred"):
         return False
     floor = policy.min_grain_coherence
     return ledger.at_least(f"{whose}grain_coherence", quality.grain_coherence, floor, "sharp", "blurred")

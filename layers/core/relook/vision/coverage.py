@@ -88,10 +88,12 @@ def local_agreement(pair: Registered, size: tuple[int, int]) -> Floats:
     return cv2.resize(np.where(judged > 0.5, alike / np.maximum(judged, 0.5), 1).astype(np.float32), size)
 
 
-def largest_share(mask: Mask) -> float:
-    """The share of the frame in the largest solid piece of a mask on the scorer's squares."""
-    stats = cv2.connectedComponentsWithStats(cv2.morphologyEx(mask.view(np.uint8), cv2.MORPH_OPEN, square(5)))[2]
-    return float(stats[1:, cv2.CC_STAT_AREA].max(initial=0) / mask.size)
+def largest_piece(mask: Mask) -> Mask:
+    """The largest solid piece of a mask on the scorer's squares; empty if there is none."""
+    _, pieces, stats, _ = cv2.connectedComponentsWithStats(
+        cv2.morphologyEx(mask.view(np.uint8), cv2.MORPH_OPEN, square(5))
+    )
+    return np.asarray(pieces == 1 + stats[1:, cv2.CC_STAT_AREA].argmax() if len(stats) > 1 else pieces > 0)
 
 
 def unmatched_share(pair: Registered, patch: Mask) -> float:

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-from relook.vision.arrays import Floats, Grey, Mask, resized, size_of
+from relook.vision.arrays import Floats, Grey, Mask, resized, size_of, square
 
 _DIRECTIONS = 6
 _CELL_PX = 8  # of the half-size picture; each cell gives its strongest edge
@@ -138,7 +138,8 @@ def _steepest_points(picture: Grey, watched: Mask | None) -> tuple[Floats, ...]:
     along_x, along_y = cv2.Sobel(half[window], cv2.CV_32F, 1, 0), cv2.Sobel(half[window], cv2.CV_32F, 0, 1)
     steepness = cv2.magnitude(along_x, along_y)
     if watched is not None:
-        steepness *= resized(watched, size_of(half))[window] > 0
+        inner = cv2.erode(resized(watched, size_of(half)), square(_REACH_PX + 1))  # an edge is measured to both sides
+        steepness *= inner[window] > 0
     columns = steepness.shape[1] // _CELL_PX
     cells = steepness.reshape(-1, _CELL_PX, columns, _CELL_PX).swapaxes(1, 2).reshape(-1, _CELL_PX**2)
     y, x = np.multiply(np.divmod(np.arange(len(cells)), columns), _CELL_PX) + np.divmod(cells.argmax(axis=1), _CELL_PX)

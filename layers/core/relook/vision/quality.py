@@ -20,6 +20,7 @@ class Quality(Exposure):
     softness: float
     edge_width_px: float
     sharpest_edge_px: float
+    half_size_softness: float  # noise hides less of a blur there
     grain_coherence: float
     colourfulness: float
 
@@ -44,6 +45,7 @@ def measure(working: Image, watched: Mask | None = None) -> Quality:
         softness=softness(picture, watched),
         edge_width_px=widths.sharp_px,
         sharpest_edge_px=widths.sharpest_px,
+        half_size_softness=softness(cv2.pyrDown(picture), None if watched is None else cv2.pyrDown(watched)),
         grain_coherence=grain_coherence(picture),
         colourfulness=_colourfulness(working),
     )
@@ -62,9 +64,9 @@ def measure_pair(baseline: Image, photo: Image, watched: Mask) -> PairQuality:
 
 
 def _colourfulness(picture: Image) -> float:
-    """How many levels of colour most of the picture has that its brightness does not predict, as a mere tint's does."""
+    """By how many levels the colour varies over much of the picture. One red thing on grey, or a tint, gives none."""
     level, *chromas = cv2.split(cv2.cvtColor(resized(picture, (64, 48)), cv2.COLOR_BGR2YCrCb).astype(np.float32))
-    level -= level.mean()
-    centred = (each - each.mean() for each in chromas)
-    left = [each - level * (each * level).sum() / (np.square(level).sum() + 1) for each in centred]
-    return float(np.quantile(np.hypot(*left), 0.9))
+    level -= np.median(level)
+    centred = [each - np.median(each) for each in chromas]
+    untinted = [each - level * (each * level).sum() / (np.square(level).sum() + 1) for each in centred]
+    return min(float(np.quantile(np.hypot(*each), 0.7)) for each in (centred, untinted))
