@@ -18,7 +18,10 @@ from relook.policy.ledger import Ledger
 from relook.vision.arrays import Floats
 from relook.vision.patches import Patch
 
-SUITES = ("light", "revisit", "wear", "repair", "close", "wide", "real", "rooms", "fine", "pcb")
+# How much a photo of each suite counts. Real changes are scarce, and matter most.
+SUITE_WEIGHTS = {"light": 1, "close": 1, "wide": 1, "rooms": 1, "pcb": 1} | dict.fromkeys(
+    ("revisit", "wear", "repair", "real", "fine"), 3
+)
 ROUNDS = 3
 
 
@@ -26,30 +29,33 @@ ROUNDS = 3
 class Regions:
     """Those of one photo: all of them if it is unchanged, and otherwise those on a change."""
 
-    changed: bool
+    case: Case
     rows: Floats
+
+    def strongest(self, weights: Floats) -> Floats:
+        """A verdict hangs on these. A true box may hold false regions too, so a changed photo gives only one."""
+        return self.rows[np.argsort(-self.rows @ weights)[: 1 if self.case.label == "changed" else 2]]
 
 
 def weigh() -> None:
     """Prints the weights for `relook.policy.verifier`."""
     cv2.setNumThreads(1)
-    cases = [case for case in all_cases() if case.suite in SUITES and not held_out(case.scene)]
-    found = [Regions(case.label == "changed", np.array(rows)) for case in cases if (rows := list(_measured(case)))]
-    weights, bias = fit(found)
-    print(
-        f"bias {bias:.2f}",
-        *(f"{each.name} {weight:.2f}" for each, weight in zip(fields(RegionFeatures), weights, strict=True)),
-    )
+    cases = [case for case in all_cases() if case.suite in SUITE_WEIGHTS and not held_out(case.scene)]
+    weights, bias = fit([Regions(case, np.array(rows)) for case in cases if (rows := list(_measured(case)))])
+    print(f"bias {bias:.2f}")
+    for measure, weight in zip(fields(RegionFeatures), weights, strict=True):
+        print(f"{measure.name} {weight:.2f}")
 
 
 def fit(photos: Sequence[Regions]) -> tuple[Floats, float]:
-    """A true box may hold false regions too, so a changed photo counts by its strongest region alone."""
     spread = np.concatenate([each.rows for each in photos]).std(axis=0) + 1e-6
-    weights = np.eye(len(spread))[0]
+    weights = 1 / spread
     for _ in range(ROUNDS):
-        rows = [each.rows[[(each.rows @ weights).argmax()]] if each.changed else each.rows for each in photos]
-        truths = np.repeat([each.changed for each in photos], [len(each) for each in rows])
-        model = LogisticRegression(max_iter=1000).fit(np.concatenate(rows) / spread, truths)
+        rows = [each.strongest(weights) for each in photos]
+        counts = [len(each) for each in rows]
+        truths = np.repeat([each.case.label == "changed" for each in photos], counts)
+        shares = np.repeat([SUITE_WEIGHTS[each.case.suite] for each in photos], counts) * np.where(truths, 1, 0.5)
+        model = LogisticRegression(max_iter=1000).fit(np.concatenate(rows) / spread, truths, shares)
         weights = model.coef_[0] / spread
     return weights, float(model.intercept_[0])
 

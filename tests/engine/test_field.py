@@ -69,6 +69,13 @@ def test_a_further_reference_spoils_no_verdict(further):
         assert relook.compare(list(references), shot(3, RIGHT)).verdict == "changed"
 
 
+def test_a_reference_that_misses_the_place_of_a_change_does_not_pass_it():
+    photo, other_light = picture(3, (0.88, 0.5)), (picture(1) * np.array([0.5, 0.6, 0.7])).astype(np.uint8)
+    narrow = photo[:, :430]  # the very same pixels, so it is the likest
+    assert relook.compare(narrow, photo).verdict == "same"
+    assert relook.compare([other_light, narrow], photo).verdict == "changed"
+
+
 def test_an_added_photo_from_aside_lets_the_next_from_there_pass():
     assert relook.compare(shot(1), shot(3, aside=0.4)).verdict != "same"
     assert relook.compare([shot(1), shot(2, aside=0.4)], shot(3, aside=0.4)).verdict == "same"

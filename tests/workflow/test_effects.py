@@ -4,6 +4,7 @@ from collections import Counter
 from dataclasses import replace
 
 import cv2
+import numpy as np
 import pytest
 
 from relook import Severity, Zone
@@ -145,6 +146,20 @@ def test_doubt_against_the_anchor_goes_to_a_person_and_stays_dismissed(relook):
         assert (drift["verdict"], drift["reason"], drift["status"]) == ("unsure", "drift", "in_review")
         relook.decide(drift, confirmed=False, add_reference=True)
         assert relook.check(shot(3, LEFT, RIGHT), view)["verdict"] == "same"
+
+
+def test_the_anchor_does_not_raise_again_the_doubt_that_a_photo_was_added_to_end(relook):
+    view = relook.with_baseline()
+    pale = [encode_jpeg((0.65 * picture(seed) + 60).astype(np.uint8)) for seed in (1, 2, 3)]
+    first = relook.check(pale[0], view)
+    relook.decide(relook.check(pale[1], view, second_to=first["id"]), confirmed=False, add_reference=True)
+    assert (first["reason"], relook.check(pale[2], view)["outcome"]) == ("faded", "unchanged")
+
+
+def test_a_trace_names_the_weights(relook):
+    events = relook.trace(relook.check(shot(1), relook.with_baseline()))["events"]
+    (named,) = {event["facts"]["weights"] for event in events if event["stage"] == "Compare"}
+    assert named.startswith("facebook/dinov2-small sha256:ae1e99fcefd5, relook sha256:")
 
 
 def test_a_dismissal_keeps_its_reason_and_the_baseline(relook):

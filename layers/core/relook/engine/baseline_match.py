@@ -33,6 +33,10 @@ class BaselineMatch:
     untried: list[Reference]
     _tried: list[tuple[ReferenceMatch | Refusal, Ledger]] = field(default_factory=list)
 
+    def all(self) -> Iterator[ReferenceMatch]:
+        yield self.lead
+        yield from (match for match, _ in self.others())
+
     def others(self) -> Iterator[tuple[ReferenceMatch, Ledger]]:
         """Each with the decisions that led to it."""
         for number, reference in enumerate(self.untried):

@@ -59,6 +59,10 @@ class ReferenceMatch:
         return framing_rules.alike_enough(coverage.agreement(self.pair, area), usual, settings.policy.framing, ledger)
 
     @property
+    def easy(self) -> bool:
+        return self.token_distance is None
+
+    @property
     def seen(self) -> Mask:
         """Where the reference reaches."""
         return resized(self.pair.seen, size_of(self.logits))
@@ -137,7 +141,7 @@ def _proposing_logits(
     """
     lift = policy.logits_per_distance * (token_excess - policy.idle_distance)
     lifted = np.where(lift > 0, np.fmax(scorer_logits, policy.least_lifted_logit) + lift, scorer_logits)
-    noticed = logit_of(policy.notice_score) + 0.4
+    noticed = logit_of(policy.notice_score) + 0.6
     measured = np.where(shifts.least_logits > -CERTAIN, np.maximum(shifts.least_logits, noticed), -CERTAIN)
     return np.fmax(np.minimum(lifted, CERTAIN - 1), measured)
 

@@ -1,6 +1,5 @@
 """The steps of comparing a scene. Each stands alone, so that a workflow can run them as separate stages."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import partial
 
@@ -38,8 +37,8 @@ from relook.vision.scorer import CERTAIN, score_of
 class SceneComparer:
     """One photo and one baseline. A later look reuses the work of an earlier one, or does it again to the same end.
 
-    The photo is `same` if any one reference says so. Otherwise each place is judged by the reference that explains it
-    best. So a further reference can clear a doubt, and cannot raise one about a photo that passed.
+    Each place is judged by the reference that explains it best. The photo is `same` if any one reference says so,
+    unless another shows a sure change where that one does not reach. So a further reference raises no doubt.
     """
 
     prepared: Prepared
@@ -62,24 +61,22 @@ class SceneComparer:
         if not alone:  # another reference may show it
             judged = [replace(each, level=ChangeLevel.DOUBTFUL) for each in judged]
         result = conclude(self.photo, lead, judged, NEEDS_CLOSER_LOOK, self.settings, ledger)
-        if alone or result.verdict is Verdict.SAME:
-            return result
+        if alone or (result.verdict is Verdict.SAME and self._vouches_for_all(lead, ledger)):
+            return replace(result, decisions=tuple(ledger.decisions))
         return replace(result, verdict=Verdict.UNSURE, reason=NEEDS_CLOSER_LOOK, message=DOUBTS[NEEDS_CLOSER_LOOK])
 
     def closer(self, first: Comparison) -> Comparison:
         if isinstance(self._matched, Refusal):
             return first
-        ledger, lead = Ledger(list(first.decisions)), self._matched.lead
-        judged = self._judge_closer(self._matched, ledger)
-        result = conclude(self.photo, lead, judged, "doubtful_region", self.settings, ledger)
-        if result.verdict in (Verdict.SAME, Verdict.CHANGED):
-            return result
-        for other, own in self._matched.others():
+        matched, ledger = self._matched, Ledger(list(first.decisions))
+        result = self._concluded(matched.lead, self._judge_closer(matched, ledger), ledger)
+        if result.verdict is Verdict.SAME:
+            return self._change_out_of_reach(matched, matched.lead, ledger) or result
+        for other, own in matched.others() if result.verdict is not Verdict.CHANGED else ():
             ledger = Ledger([*result.decisions, *own.decisions])
             judged = [self._verified(other, each, ledger) for each in self._judge_first(other, ledger)]
-            alone = conclude(self.photo, other, judged, "doubtful_region", self.settings, ledger)
-            if alone.verdict is Verdict.SAME:
-                return alone
+            if (alone := self._concluded(other, judged, ledger)).verdict is Verdict.SAME:
+                return self._change_out_of_reach(matched, other, ledger) or alone
         return result
 
     def from_one_shot(self) -> Comparison:
@@ -120,7 +117,7 @@ class SceneComparer:
         return result if share is None else unchanged(result, share)
 
     def _judge_first(self, match: ReferenceMatch, ledger: Ledger) -> list[JudgedPatch]:
-        judge = partial(rules.at_first_look, policy=self._policy, ledger=ledger, easy=match.token_distance is None)
+        judge = partial(rules.at_first_look, policy=self._policy, ledger=ledger, easy=match.easy)
         if not (patches := match.patches(self._policy)):
             judge(score_of(float(match.logits.max())))
         return [JudgedPatch(each, each.peak, judge(score_of(each.peak))) for each in patches]
@@ -135,25 +132,43 @@ class SceneComparer:
         judged = self._judge_first(matched.lead, Ledger())
         if not matched.untried:
             return [self._verified(matched.lead, each, ledger) for each in judged]
-        logits = (self._least_logit(matched, each.patch) for each in judged)
-        return [
-            JudgedPatch(each.patch, logit, rules.at_closer_look(score_of(logit), self._policy, ledger))
-            for each, logit in zip(judged, logits, strict=True)
-        ]
+        return [self._by_all(matched, matched.lead, each.patch, ledger) for each in judged]
 
-    def _least_logit(self, matched: BaselineMatch, patch: Patch) -> float:
-        """Against the reference that explains the patch best, or the first that clears it."""
-        least, others = self._verifier.logit(matched.lead, patch), self._showing(matched, patch)
+    def _by_all(self, matched: BaselineMatch, match: ReferenceMatch, patch: Patch, ledger: Ledger) -> JudgedPatch:
+        logit = self._least_logit(matched, match, patch)
+        return JudgedPatch(patch, logit, rules.at_closer_look(score_of(logit), self._policy, ledger))
+
+    def _least_logit(self, matched: BaselineMatch, match: ReferenceMatch, patch: Patch) -> float:
+        """For a patch of one match: against the reference that explains it best, or the first that clears it."""
+        least = self._verifier.logit(match, patch)
+        others = (each for each in matched.all() if each is not match and self._can_judge(each, patch))
         while score_of(least) > self._policy.cleared_score and (other := next(others, None)):
             least = min(least, self._verifier.logit(other, Patch.within(other.logits, patch.mask)))
         return least
 
-    def _showing(self, matched: BaselineMatch, patch: Patch) -> Iterator[ReferenceMatch]:
-        """The other references that show the patch's place, in conditions like the photo's."""
-        for other, _ in matched.others():
-            shown = (other.logits[patch.mask > 0] > -CERTAIN).mean() >= self._policy.min_shown_share
-            if shown and other.alike_in(other.seen, self.settings, Ledger()):
-                yield other
+    def _can_judge(self, match: ReferenceMatch, patch: Patch) -> bool:
+        """Whether the reference shows the patch's place, in conditions like the photo's."""
+        shown = (match.logits[patch.mask > 0] > -CERTAIN).mean() >= self._policy.min_shown_share
+        return bool(shown) and match.alike_in(match.seen, self.settings, Ledger())
+
+    def _vouches_for_all(self, match: ReferenceMatch, ledger: Ledger) -> bool:
+        return rules.vouches_for_all(float((match.seen > 0).mean()), self._policy, ledger)
+
+    def _change_out_of_reach(
+        self, matched: BaselineMatch, passing: ReferenceMatch, ledger: Ledger
+    ) -> Comparison | None:
+        """A sure change that another reference shows, where the one that passes the photo does not reach."""
+        if not matched.untried or self._vouches_for_all(passing, ledger):
+            return None
+        for other in matched.all():
+            beyond = (each for each in other.patches(self._policy) if not self._can_judge(passing, each))
+            judged = [self._by_all(matched, other, each, ledger) for each in beyond]
+            if (result := self._concluded(other, judged, ledger)).verdict is Verdict.CHANGED:
+                return result
+        return None
+
+    def _concluded(self, match: ReferenceMatch, judged: list[JudgedPatch], ledger: Ledger) -> Comparison:
+        return conclude(self.photo, match, judged, "doubtful_region", self.settings, ledger)
 
     def _judge_in_both(
         self, judged: JudgedPatch, lead: ReferenceMatch, other: "SceneComparer", second: BaselineMatch, ledger: Ledger
@@ -161,7 +176,7 @@ class SceneComparer:
         place = self._same_place(judged.patch, lead, second.lead)
         if place is None:
             return judged
-        own = other._least_logit(second, Patch.within(second.lead.logits, place))
+        own = other._least_logit(second, second.lead, Patch.within(second.lead.logits, place))
         joint = (judged.logit + own) / 2
         level = rules.in_both_shots(score_of(own), score_of(joint), self._policy, ledger)
         return JudgedPatch(judged.patch, joint, level)
@@ -170,8 +185,7 @@ class SceneComparer:
         """Whether this shot has a change where the earlier one did not reach."""
         patches = (each.patch for each in self._judge_first(matched.lead, Ledger()))
         beyond = (each for each in patches if self._same_place(each, matched.lead, earlier) is None)
-        scores = (score_of(self._least_logit(matched, each)) for each in beyond)
-        return any(rules.at_closer_look(score, self._policy, ledger) is ChangeLevel.CHANGED for score in scores)
+        return any(self._by_all(matched, matched.lead, each, ledger).level is ChangeLevel.CHANGED for each in beyond)
 
     def _same_place(self, patch: Patch, match: ReferenceMatch, other: ReferenceMatch) -> Mask | None:
         """The patch's place on the baseline, as the other shot shows it, if it does."""

@@ -22,16 +22,18 @@ EXTENT_SHARE = 0.5  # of its peak: where a shift ends
 class Shifts:
     least_logits: Floats  # what a measured difference demands of each square, whatever the networks say
     faded: bool  # the whole view has lost contrast or colour
+    foggy: bool  # it has lost most of its contrast
 
 
 def measure_shifts(pair: Registered, watched: Mask, unlike: Mask, settings: Settings, ledger: Ledger) -> Shifts:
     """`unlike` is the largest area whose texture is another one. Tokens miss that on a wall of one pattern."""
-    policy, squares, faded = settings.policy.change, size_of(watched), False
+    policy, squares, faded, foggy = settings.policy.change, size_of(watched), False, False
     if settings.thermal:
         shifts = [("heat_levels", heat_shift(pair, squares), policy.changed_heat_levels)]
     else:
         surface = surface_shift(pair, watched)
         faded = not rules.as_vivid(surface.contrast_loss, surface.colour_loss, policy, ledger)
+        foggy = faded and not rules.free_of_fog(surface.contrast_loss, policy, ledger)
         shifts = [
             ("contrast_shift", resized(surface.contrast, squares), policy.changed_contrast_shift),
             ("colour_shift", resized(surface.colour, squares), policy.changed_colour_shift),
@@ -50,4 +52,4 @@ def measure_shifts(pair: Registered, watched: Mask, unlike: Mask, settings: Sett
         parts = cv2.connectedComponents((shift >= min(bar, EXTENT_SHARE * peak)).view(np.uint8))[1]
         logit = CERTAIN if sure else logit_of(policy.doubtful_score)
         np.maximum(least, logit, out=least, where=np.isin(parts, parts[shift >= bar]))
-    return Shifts(least, faded)
+    return Shifts(least, faded, foggy)

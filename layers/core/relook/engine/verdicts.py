@@ -56,8 +56,9 @@ def conclude(
     photo: Photo, match: ReferenceMatch, judged: Sequence[JudgedPatch], doubt: str, settings: Settings, ledger: Ledger
 ) -> Comparison:
     """`doubt` is the reason to give if doubtful patches are all there is."""
-    if any(each.level is ChangeLevel.CHANGED for each in judged) and not match.alike_in(match.seen, settings, ledger):
-        judged = [_in_doubt(each) for each in judged]  # at night or under snow, anything may look new
+    any_sure = any(each.level is ChangeLevel.CHANGED for each in judged)
+    if any_sure and (match.shifts.foggy or not match.alike_in(match.seen, settings, ledger)):
+        judged = [_in_doubt(each) for each in judged]  # at night, in fog or under snow, anything may look new
     changed = [each for each in judged if each.level is ChangeLevel.CHANGED]
     shown = [each for each in judged if each.level is not ChangeLevel.CLEAR]
     shown.sort(key=lambda each: (each.level is ChangeLevel.DOUBTFUL, -each.logit))

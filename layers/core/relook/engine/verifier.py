@@ -8,7 +8,6 @@ from relook.engine.reference_match import ReferenceMatch
 from relook.engine.settings import Settings
 from relook.photos import Photo
 from relook.policy.verifier import VerifierPolicy
-from relook.vision import coverage
 from relook.vision.arrays import size_of
 from relook.vision.crop_pair import CropPair
 from relook.vision.patches import Patch
@@ -20,10 +19,10 @@ class RegionFeatures:
     """`policy.verifier` says what each means, and has its weight."""
 
     scorer_logit: float
+    easy_scorer_logit: float
     verifier_logit: float
     novelty: float
     token_excess: float
-    edge_share: float
     outdoor_share: float
 
     def logit(self, weights: VerifierPolicy) -> float:
@@ -49,13 +48,12 @@ class RegionVerifier:
         pictures = self.photo.working, match.reference.photo.working
         new, old, covered, _ = window.cut(*pictures, positions_xy, match.reference.frame.size)
         crops, region = CropPair.of(new, old, covered), window.read_squares(patch.mask)
+        scored = float(np.maximum(match.scorer_logits[inside].max(), self.settings.policy.verifier.least_logit))
         return RegionFeatures(
-            scorer_logit=float(
-                np.maximum(match.scorer_logits[inside].max(), self.settings.policy.verifier.least_logit)
-            ),
+            scorer_logit=scored,
+            easy_scorer_logit=scored if match.easy else 0,
             verifier_logit=crops.change_logit(region),
             novelty=crops.novelty(region),
             token_excess=float(match.token_excess[inside].max()),
-            edge_share=coverage.edge_share(match.pair, patch.mask),
             outdoor_share=0 if self.settings.zoned else crops.outdoor_share(region),
         )

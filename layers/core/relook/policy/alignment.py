@@ -28,7 +28,7 @@ class AlignmentPolicy(Thresholds):
     min_token_inliers: int = 30  # other places reach 22
     max_token_distance: float = 0.26  # the usual one; night and snow stay under this
     min_agreement_by_tokens: float = 0.18  # another place with the same pattern has the same tokens, but not this
-    settled_agreement: float = 0.9  # a costlier fit seldom betters this
+    settled_agreement: float = 0.82  # past this, a costlier fit betters no verdict
     settled_resting_share: float = 0.8  # with so little parallax left, what disagrees is light or change
     settled_inlier_share: float = 0.6  # below this, the other matches may tell of another plane or the next tile
     unmirrored_inliers: int = 200  # a symmetric facade matches its own mirror image with fewer

@@ -16,7 +16,7 @@ class ChangeLevel(StrEnum):
 
 class ChangePolicy(Thresholds):
     # The first look settles only what is plain, and leaves the rest to a closer one.
-    notice_score: float = Field(0.6, gt=0, lt=1)
+    notice_score: float = Field(0.55, gt=0, lt=1)
     obvious_score: float = Field(0.997, gt=0, lt=1)
     most_regions: int = Field(12, ge=1)  # the strongest that are noticed
     # The whole frame's tokens are searched too, unless the pixels agree so well that nothing large can have changed.
@@ -29,21 +29,24 @@ class ChangePolicy(Thresholds):
     least_lifted_logit: float = -1.3
     # After the closer look; between the two is `unsure`.
     cleared_score: float = Field(0.4, gt=0, lt=1)
-    changed_score: float = Field(0.7, gt=0, lt=1)
+    changed_score: float = Field(0.8, gt=0, lt=1)
     # A second shot clears a doubt only by its own score for that place. It confirms one by the two taken together.
-    cleared_by_both_score: float = Field(0.3, gt=0, lt=1)
-    changed_in_both_score: float = Field(0.55, gt=0, lt=1)
+    cleared_by_both_score: float = Field(0.15, gt=0, lt=1)
+    changed_in_both_score: float = Field(0.68, gt=0, lt=1)
     min_shown_share: float = Field(0.5, gt=0, le=1)  # of a place, for a second shot or another reference to judge it
+    # Of the photo. If the reference that passes it shows less, the others are asked about the rest.
+    min_vouched_share: float = Field(0.9, ge=0, le=1)
     # Even soiling and fading, as logarithms of ratios to the surroundings. A third of dust gives 0.6 in contrast, and a
-    # low sun on a rough surface nearly as much.
-    changed_contrast_shift: float = Field(0.6, gt=0)
+    # low sun or a cast shadow up to 0.55.
+    changed_contrast_shift: float = Field(0.7, gt=0)
     changed_colour_shift: float = Field(0.5, gt=0)
     changed_heat_levels: float = Field(26, gt=0)  # a tenth of a thermal picture's scale
-    doubtful_shift_share: float = Field(0.7, gt=0, le=1)  # of any of those three
+    doubtful_shift_share: float = Field(0.8, gt=0, le=1)  # of any of those three
     # Over the whole view they look like haze, so they only ever raise a doubt. A quarter of dust takes 0.33 of the
     # contrast or more, and fading by half 0.46 of the colour. Most other light takes under 0.2 and 0.3.
     max_contrast_loss: float = Field(0.3, gt=0)
     max_colour_loss: float = Field(0.44, gt=0)
+    fog_contrast_loss: float = Field(0.8, gt=0)  # with under half of the contrast left, far things vanish
 
     retired: ClassVar = (
         "fixed_camera_move_share",
@@ -64,10 +67,18 @@ def is_easy(agreement: float, unlike_share: float, policy: ChangePolicy, ledger:
     return ledger.at_most("pixel_unlike_share", unlike_share, policy.easy_unlike_share, "easy", "search_tokens")
 
 
+def free_of_fog(contrast_loss: float, policy: ChangePolicy, ledger: Ledger) -> bool:
+    return ledger.at_most("contrast_loss", contrast_loss, policy.fog_contrast_loss, "clear_air", "fog")
+
+
 def as_vivid(contrast_loss: float, colour_loss: float, policy: ChangePolicy, ledger: Ledger) -> bool:
     if not ledger.at_most("contrast_loss", contrast_loss, policy.max_contrast_loss, "as_vivid", "faded"):
         return False
     return ledger.at_most("colour_loss", colour_loss, policy.max_colour_loss, "as_vivid", "faded")
+
+
+def vouches_for_all(shown_share: float, policy: ChangePolicy, ledger: Ledger) -> bool:
+    return ledger.at_least("vouched_share", shown_share, policy.min_vouched_share, "vouched", "ask_others")
 
 
 def framed_alike(corner_move: float, policy: ChangePolicy, ledger: Ledger) -> bool:

@@ -18,7 +18,6 @@ UNLIKE_LEVELS = 12
 UNMATCHED_TRUST = 0.2
 CLIPPED_LEVELS = (5, 250)
 FEWEST_JUDGED_CELLS = 20
-RIM_SQUARES = 5
 AROUND_CELLS = 11
 
 WHOLE = np.full((AREA_PX, AREA_PX), 255, np.uint8)
@@ -102,12 +101,6 @@ def unmatched_share(pair: Registered, patch: Mask) -> float:
     cells = (resized(patch * np.uint8(255), size_of(flow.trust)) > 0).view(np.uint8)
     ring = cv2.dilate(cells, square(9)) > cv2.dilate(cells, square(3))
     return float((ring & flow.textured & (flow.trust < UNMATCHED_TRUST)).sum() / max(ring.sum(), 1))
-
-
-def edge_share(pair: Registered, patch: Mask) -> float:
-    """How much of a patch lies at the rim of what both pictures show, where any move brings things into view."""
-    inner = cv2.erode(resized(pair.seen, size_of(patch)), square(2 * RIM_SQUARES + 1), borderValue=(0,))
-    return float((inner[patch > 0] == 0).mean())
 
 
 def lined_up(pair: Registered, size: tuple[int, int]) -> Mask:
