@@ -49,6 +49,7 @@ bench: setup
 	$(BIN)/python -m eval.parts --save
 	$(BIN)/python -m eval.station --save
 	$(BIN)/python -m eval.gate --held-out --save
+	$(BIN)/python -m eval.programme
 	$(BIN)/python -m eval.scale
 	$(BIN)/python -m eval.interfaces
 	$(BIN)/python -m eval.figures

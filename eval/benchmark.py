@@ -2,7 +2,7 @@
 
 import argparse
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 
 import cv2
@@ -21,7 +21,7 @@ from relook.input_files import BadInput
 
 FIELD_SUITES = ("light", "history", "extreme", "revisit", "wear", "repair")
 SUITES = (*FIELD_SUITES, "close", "wide", "real", "rooms", "parts", "pcb", "fine", "refuse", "gate", "speed")
-PEERS = {**baselines.METHODS, "dinov2": learned.dinov2}
+PEERS: dict[str, Callable[[bytes, bytes], baselines.Result]] = {**baselines.METHODS, "dinov2": learned.dinov2}
 METHODS = ("relook", *PEERS)
 
 

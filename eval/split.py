@@ -5,7 +5,6 @@ from pathlib import Path
 
 PHOTOS = Path(__file__).resolve().parents[2] / "shared/photos"
 HELD_OUT_PERCENT = 33
-TUNING_PERCENT = 14
 
 
 def family(scene: str) -> str:
@@ -19,16 +18,6 @@ def family(scene: str) -> str:
 def held_out(scene: str) -> bool:
     """Whether a scene is kept out of training and of choosing thresholds. A lone photo's scene is its path."""
     return _lot(scene) < HELD_OUT_PERCENT
-
-
-def for_training(scene: str) -> bool:
-    """Whether the scorer may learn from a scene from the start."""
-    return _lot(scene) >= HELD_OUT_PERCENT + TUNING_PERCENT
-
-
-def for_tuning(scene: str) -> bool:
-    """Whether a scene is kept from the scorer while its design and thresholds are chosen."""
-    return not held_out(scene) and not for_training(scene)
 
 
 def _lot(scene: str) -> int:

@@ -106,7 +106,7 @@ def real_thing(rng: Generator, under: Image, thing: Image) -> Paint:
     degrees = rng.uniform(0, 360) if rng.random() < 0.5 else 0
     thing = shrunk(thing, side_px)
     middle = np.divide(size_of(thing), 2)
-    placing = cv2.getRotationMatrix2D(middle.tolist(), degrees, side_px / max(thing.shape[:2]) * 0.9)
+    placing: Floats = cv2.getRotationMatrix2D(middle.tolist(), degrees, side_px / max(thing.shape[:2]) * 0.9)
     placing[:, 2] += side_px / 2 - middle
     placed = cv2.warpAffine(thing, placing, (side_px, side_px))
     paint, opacity = placed[..., :3].astype(np.float32), placed[..., 3] / np.float32(255)

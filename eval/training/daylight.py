@@ -42,7 +42,7 @@ def _faces(rng: Generator, picture: Image) -> Floats:
     waves = np.zeros(picture.shape[:2], np.float32)
     for _ in range(2):
         by_colour = rng.normal(0, 0.007, 3) + rng.normal(0, 0.008)
-        phase = cv2.transform(colours, by_colour[None])
+        phase: Floats = cv2.transform(colours, by_colour[None])
         phase += cv2.transform(pixel_grid(size_of(picture)), np.array([[*rng.normal(0, 0.015, 2), rng.uniform(0, 7)]]))
         waves += np.sin(phase)
     return np.asarray(0.38 * np.tanh(rng.uniform(0.7, 2.5) * waves), np.float32)

@@ -6,10 +6,10 @@ from dataclasses import replace
 from pathlib import Path
 
 import pytest
-from relook.engine.looks import Looks
 from typer.testing import CliRunner
 
 from relook.cli import app
+from relook.engine.scene import SceneComparer
 from relook.photos import open_photo
 from relook.results import Verdict
 from relook.samples import SAMPLES
@@ -96,11 +96,11 @@ def opinion(verdict):
 
 
 def test_four_set_ups_are_scored_on_the_same_cases(model, monkeypatch):
-    def doubting(looks, first_look=Looks.from_one_shot):
+    def doubting(looks, first_look=SceneComparer.from_one_shot):
         result = first_look(looks)
         return replace(result, verdict=Verdict.UNSURE) if result.regions else result
 
-    monkeypatch.setattr(Looks, "from_one_shot", doubting)
+    monkeypatch.setattr(SceneComparer, "from_one_shot", doubting)
     monkeypatch.setenv("RELOOK_MODEL_USD_IN", "1")
     put({"a.jpg": "baseline", "same/a.jpg": "unchanged", "changed/a.jpg": "foreign-object", "retake/a.jpg": "retake"})
     model.always(lambda request: opinion({1: "same", 2: "changed", 3: "changed"}[len(request.images)]))

@@ -41,14 +41,15 @@ def measure_shifts(pair: Registered, watched: Mask, unlike: Mask, settings: Sett
     least = np.full(watched.shape, -CERTAIN, np.float32)
     if not nothing_large_unlike(float(unlike.mean()), settings.policy.framing, ledger):
         least[unlike] = logit_of(policy.doubtful_score)
+    doubtful_share = policy.doubtful_shift_share if settings.thermal else policy.doubtful_surface_share
     for metric, shift, limit in shifts:
         shift = shift * (watched > 0)
         peak = float(shift.max())
-        level = rules.of_shift(metric, peak, limit, policy, ledger)
+        level = rules.of_shift(metric, peak, limit, doubtful_share, ledger)
         if level is ChangeLevel.CLEAR:
             continue
         sure = level is ChangeLevel.CHANGED
-        bar = limit if sure else limit * policy.doubtful_shift_share
+        bar = limit if sure else limit * doubtful_share
         parts = cv2.connectedComponents((shift >= min(bar, EXTENT_SHARE * peak)).view(np.uint8))[1]
         logit = CERTAIN if sure else logit_of(policy.doubtful_score)
         np.maximum(least, logit, out=least, where=np.isin(parts, parts[shift >= bar]))

@@ -38,12 +38,13 @@ class ChangePolicy(Thresholds):
     min_vouched_share: float = Field(0.9, ge=0, le=1)
     # Even soiling and fading, as logarithms of ratios to the surroundings. A third of dust gives 0.6 in contrast, and a
     # low sun or a cast shadow up to 0.55.
-    changed_contrast_shift: float = Field(0.7, gt=0)
+    changed_contrast_shift: float = Field(0.65, gt=0)
     changed_colour_shift: float = Field(0.5, gt=0)
+    doubtful_surface_share: float = Field(0.86, gt=0, le=1)  # of either
     changed_heat_levels: float = Field(26, gt=0)  # a tenth of a thermal picture's scale
-    doubtful_shift_share: float = Field(0.8, gt=0, le=1)  # of any of those three
-    # Over the whole view they look like haze, so they only ever raise a doubt. A quarter of dust takes 0.33 of the
-    # contrast or more, and fading by half 0.46 of the colour. Most other light takes under 0.2 and 0.3.
+    doubtful_shift_share: float = Field(0.55, gt=0, le=1)  # of that
+    # Over the whole view, dust and fading look like haze and only raise a doubt. A quarter of dust takes 0.33 of
+    # the contrast or more, and fading by half 0.46 of the colour. Most other light takes under 0.2 and 0.3.
     max_contrast_loss: float = Field(0.3, gt=0)
     max_colour_loss: float = Field(0.44, gt=0)
     fog_contrast_loss: float = Field(0.8, gt=0)  # with under half of the contrast left, far things vanish
@@ -107,8 +108,8 @@ def in_both_shots(second_score: float, joint_score: float, policy: ChangePolicy,
     return ChangeLevel.CHANGED if sure else ChangeLevel.DOUBTFUL
 
 
-def of_shift(metric: str, shift: float, limit: float, policy: ChangePolicy, ledger: Ledger) -> ChangeLevel:
-    return _level(metric, shift, round(limit * policy.doubtful_shift_share, 4), limit, ledger)
+def of_shift(metric: str, shift: float, limit: float, doubtful_share: float, ledger: Ledger) -> ChangeLevel:
+    return _level(metric, shift, round(limit * doubtful_share, 4), limit, ledger)
 
 
 def _level(metric: str, score: float, cleared: float, changed: float, ledger: Ledger) -> ChangeLevel:

@@ -5,7 +5,7 @@ from dataclasses import replace
 from relook.backends.blobs import Blobs
 from relook.engine import parts
 from relook.policy import parts as rules
-from relook.policy.change import Standing
+from relook.policy.change import ChangeLevel
 from relook.policy.ledger import Ledger
 from relook.policy.parts import PartsPolicy
 from relook.records.part_results import Act, Fate, PartResult, Report
@@ -84,9 +84,9 @@ def _fate_under(policy: PartsPolicy, measured: list[Decision]) -> Fate | None:
     allowed = (
         max(marks_mm) <= policy.allowed_mark_mm if marks_mm else marks_px and max(marks_px) <= policy.allowed_mark_px
     )
-    if standing is Standing.CLEAR or allowed:
+    if standing is ChangeLevel.CLEAR or allowed:
         return Fate.PASS
-    if standing is Standing.CHANGED:
+    if standing is ChangeLevel.CHANGED:
         return Fate.REJECT
     if not closer:
         return Fate.REVIEW

@@ -35,7 +35,7 @@ class TokenPair:
         self._grid = size_of(photo.tokens)
         self._apart = distances(photo.tokens, baseline.tokens)
         self._photo_xy, self._baseline_xy = middles(photo.tokens, photo.size), middles(baseline.tokens, baseline.size)
-        self._token_px = baseline.size[0] / baseline.tokens.shape[1]
+        self._token_px: float = baseline.size[0] / baseline.tokens.shape[1]
 
     @property
     def match_error_px(self) -> float:
