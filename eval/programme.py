@@ -1,6 +1,6 @@
 """Needless reviews, round after round, in a simulated programme on a real server: `python -m eval.programme`.
 
-Each view is a held-out field scene with at least three unchanged photos in different light. Each round brings one of
+Each view is a field scene, fitting or held out, with at least three unchanged photos in different light. Each round brings one of
 them at random, shot again from a little aside, so a light that was seen before comes back as weather does. Nothing ever
 changes, so every review is needless. One reviewer dismisses it and adds the photo, and another only dismisses it.
 """
@@ -15,7 +15,6 @@ import numpy as np
 from eval.benchmark import all_cases
 from eval.interfaces.api import Api, api_of
 from eval.saved import Programme
-from eval.split import held_out
 from relook.photos import encode_jpeg, open_photo
 from relook.vision.arrays import size_of
 
@@ -28,7 +27,7 @@ def lights_by_scene() -> list[list[Path]]:
     """For each scene, its baseline and then its other unchanged photos."""
     photos: dict[str, list[Path]] = defaultdict(list)
     for case in all_cases():
-        if case.suite == "light" and case.label == "same" and held_out(case.scene):
+        if case.suite == "light" and case.label == "same":
             photos[case.scene] += [*case.references, case.photo]
     return [lights for each in photos.values() if len(lights := list(dict.fromkeys(each))) >= FEWEST_LIGHTS]
 
@@ -49,6 +48,11 @@ def reviews_by_round(api: Api, lights: list[Path], seed: int, *, adding: bool, s
             api.call(f"/reviews/{check['id']}/decision", answer)
             api.settled(check["id"])
         needless.append(check["outcome"] != "unchanged")
+        if needless[-1]:
+            print(
+                f"{'adding' if adding else 'dismissing'}, {light.parent.name}/{light.name}: {check['reason']}",
+                flush=True,
+            )
     return needless
 
 

@@ -115,7 +115,7 @@ def test_a_stored_baseline_and_separate_steps_give_the_very_same_answer():
 
 class TestSecondShot:
     # One shot is never enough under this policy.
-    policy = relook.Policy.model_validate({"change": {"changed_score": 1 - 1e-9}})
+    policy = relook.Policy.model_validate({"change": {"changed_score": 1 - 1e-9, "fixed_camera_resting_share": 2}})
 
     def verdict(self, second):
         return relook.compare(shot(1), shot(2, LEFT), second=second, policy=self.policy)
@@ -156,6 +156,14 @@ def test_a_scorer_that_gives_no_number_passes_nothing(monkeypatch):
         "relook.engine.reference_match.change_logits", lambda planes: planes[0, ::4, ::4] * np.float32("nan")
     )
     assert relook.compare(shot(1), shot(2)).verdict == "unsure"
+
+
+@pytest.mark.parametrize(("resting_share", "bar"), [(0.9, 0.68), (2, 0.8)])
+def test_a_fixed_camera_needs_less_evidence(resting_share, bar):
+    policy = {"change": {"obvious_score": 1 - 1e-9, "fixed_camera_resting_share": resting_share}}
+    spotted = cv2.circle(picture(1), (280, 210), 6, (25, 25, 25), -1, cv2.LINE_AA)
+    decisions = relook.compare(picture(1), spotted, policy=policy).decisions
+    assert {each.threshold for each in decisions if (each.metric, each.branch) == ("closer_score", "changed")} == {bar}
 
 
 def test_a_misspelt_threshold_is_an_error():

@@ -76,13 +76,20 @@ def test_a_reference_that_misses_the_place_of_a_change_does_not_pass_it():
     assert relook.compare([other_light, narrow], photo).verdict == "changed"
 
 
+@pytest.mark.parametrize(("other_logit", "verdict"), [(-1.2, "unsure"), (-4, "same")])
+def test_another_reference_clears_a_change_only_by_showing_it_plainly_clean(monkeypatch, other_logit, verdict):
+    logits = itertools.chain([4], itertools.repeat(other_logit))
+    monkeypatch.setattr("relook.engine.verifier.RegionFeatures.logit", lambda *_: next(logits))
+    assert relook.compare([shot(1), shot(2)], shot(3, LEFT)).verdict == verdict
+
+
 def test_an_added_photo_from_aside_lets_the_next_from_there_pass():
     assert relook.compare(shot(1), shot(3, aside=0.4)).verdict != "same"
     assert relook.compare([shot(1), shot(2, aside=0.4)], shot(3, aside=0.4)).verdict == "same"
 
 
 def test_a_threshold_of_an_earlier_release_is_still_accepted():
-    assert relook.Policy.model_validate({"change": {"fixed_camera_changed_score": 0.9}}) == relook.Policy()
+    assert relook.Policy.model_validate({"change": {"max_unmatched_share": 0.9}}) == relook.Policy()
 
 
 class TestRealPhotos:

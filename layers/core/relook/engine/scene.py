@@ -30,7 +30,7 @@ from relook.results import Comparison, Verdict
 from relook.vision import coverage
 from relook.vision.arrays import Mask, square
 from relook.vision.patches import Patch
-from relook.vision.scorer import CERTAIN, score_of
+from relook.vision.scorer import CERTAIN, logit_of, score_of
 
 
 @dataclass
@@ -38,7 +38,7 @@ class SceneComparer:
     """One photo and one baseline. A later look reuses the work of an earlier one, or does it again to the same end.
 
     Each place is judged by the reference that explains it best. The photo is `same` if any one reference says so,
-    unless another shows a sure change where that one does not reach. So a further reference raises no doubt.
+    unless another shows a sure change at a place that this one does not show to be plainly clean.
     """
 
     prepared: Prepared
@@ -49,6 +49,8 @@ class SceneComparer:
         ledger = Ledger()
         self._matched = match_baseline(self.prepared, self.photo, self.settings, ledger)
         self._decisions, self._policy = ledger.decisions, self.settings.policy.change
+        if isinstance(self._matched, BaselineMatch) and (lead := self._matched.lead).easy:
+            self._policy = rules.for_camera(lead.alignment.overlay.resting_share, self._policy, ledger)
         self._verifier = RegionVerifier(self.photo, self.settings)
 
     def first(self) -> Comparison:
@@ -69,10 +71,13 @@ class SceneComparer:
         if isinstance(self._matched, Refusal):
             return first
         matched, ledger = self._matched, Ledger(list(first.decisions))
-        result = self._concluded(matched.lead, self._judge_closer(matched, ledger), ledger)
+        judged = self._judge_closer(matched, ledger)
+        result = self._concluded(matched.lead, judged, ledger)
         if result.verdict is Verdict.SAME:
             return self._change_out_of_reach(matched, matched.lead, ledger) or result
-        for other, own in matched.others() if result.verdict is not Verdict.CHANGED else ():
+        if result.verdict is Verdict.CHANGED or any(self._contested(matched.lead, each) for each in judged):
+            return result
+        for other, own in matched.others():
             ledger = Ledger([*result.decisions, *own.decisions])
             judged = [self._verified(other, each, ledger) for each in self._judge_first(other, ledger)]
             if (alone := self._concluded(other, judged, ledger)).verdict is Verdict.SAME:
@@ -140,11 +145,19 @@ class SceneComparer:
 
     def _least_logit(self, matched: BaselineMatch, match: ReferenceMatch, patch: Patch) -> float:
         """For a patch of one match: against the reference that explains it best, or the first that clears it."""
-        least = self._verifier.logit(match, patch)
+        scores = [score_of(self._verifier.logit(match, patch))]
         others = (each for each in matched.all() if each is not match and self._can_judge(each, patch))
-        while score_of(least) > self._policy.cleared_score and (other := next(others, None)):
-            least = min(least, self._verifier.logit(other, Patch.within(other.logits, patch.mask)))
-        return least
+        while (score := rules.over_references(scores, self._policy)) > self._policy.cleared_score:
+            if (other := next(others, None)) is None:
+                break
+            scores.append(score_of(self._verifier.logit(other, Patch.within(other.logits, patch.mask))))
+        return logit_of(score)
+
+    def _contested(self, lead: ReferenceMatch, judged: JudgedPatch) -> bool:
+        """Whether the likest reference calls the patch a change, and no other showed it to be clean."""
+        if judged.level is not ChangeLevel.DOUBTFUL:
+            return False
+        return score_of(self._verifier.logit(lead, judged.patch)) >= self._policy.changed_score
 
     def _can_judge(self, match: ReferenceMatch, patch: Patch) -> bool:
         """Whether the reference shows the patch's place, in conditions like the photo's."""

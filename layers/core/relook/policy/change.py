@@ -1,5 +1,6 @@
 """When a difference is a change. Scores run from 0 to 1, and come from the scorer and the verifier."""
 
+from collections.abc import Sequence
 from enum import StrEnum
 from typing import ClassVar
 
@@ -16,7 +17,7 @@ class ChangeLevel(StrEnum):
 
 class ChangePolicy(Thresholds):
     # The first look settles only what is plain, and leaves the rest to a closer one.
-    notice_score: float = Field(0.55, gt=0, lt=1)
+    notice_score: float = Field(0.5, gt=0, lt=1)
     obvious_score: float = Field(0.997, gt=0, lt=1)
     most_regions: int = Field(12, ge=1)  # the strongest that are noticed
     # The whole frame's tokens are searched too, unless the pixels agree so well that nothing large can have changed.
@@ -28,8 +29,14 @@ class ChangePolicy(Thresholds):
     logits_per_distance: float = Field(12, ge=0)
     least_lifted_logit: float = -1.3
     # After the closer look; between the two is `unsure`.
-    cleared_score: float = Field(0.4, gt=0, lt=1)
+    cleared_score: float = Field(0.3, gt=0, lt=1)
     changed_score: float = Field(0.8, gt=0, lt=1)
+    # A camera that has not moved, in light that has not changed, sees no parallax or reflections, so less will do.
+    fixed_camera_resting_share: float = Field(0.9, ge=0)  # of the cells that look alike, those that needed no flow
+    fixed_camera_cleared_score: float = Field(0.2, gt=0, lt=1)
+    fixed_camera_changed_score: float = Field(0.68, gt=0, lt=1)
+    # What one reference calls a change, another clears only by showing it as plainly clean. Each is a chance to miss.
+    cleared_by_other_score: float = Field(0.1, gt=0, lt=1)
     # A second shot clears a doubt only by its own score for that place. It confirms one by the two taken together.
     cleared_by_both_score: float = Field(0.15, gt=0, lt=1)
     changed_in_both_score: float = Field(0.68, gt=0, lt=1)
@@ -49,17 +56,21 @@ class ChangePolicy(Thresholds):
     max_colour_loss: float = Field(0.44, gt=0)
     fog_contrast_loss: float = Field(0.8, gt=0)  # with under half of the contrast left, far things vanish
 
-    retired: ClassVar = (
-        "fixed_camera_move_share",
-        "fixed_camera_cleared_score",
-        "fixed_camera_changed_score",
-        "max_unmatched_share",
-    )
+    retired: ClassVar = ("fixed_camera_move_share", "max_unmatched_share")
 
     @property
     def doubtful_score(self) -> float:
         """What a doubtful shift scores."""
-        return (self.cleared_score + self.changed_score) / 2
+        return (self.cleared_score + min(self.changed_score, self.fixed_camera_changed_score)) / 2
+
+
+def for_camera(resting_share: float, policy: ChangePolicy, ledger: Ledger) -> ChangePolicy:
+    """For an easy photo: the policy with its bars lowered, if the camera is fixed."""
+    if not ledger.at_least("camera_resting_share", resting_share, policy.fixed_camera_resting_share, "fixed", "moved"):
+        return policy
+    cleared = min(policy.cleared_score, policy.fixed_camera_cleared_score)
+    changed = min(policy.changed_score, policy.fixed_camera_changed_score)
+    return policy.model_copy(update={"cleared_score": cleared, "changed_score": changed})
 
 
 def is_easy(agreement: float, unlike_share: float, policy: ChangePolicy, ledger: Ledger) -> bool:
@@ -97,6 +108,13 @@ def at_first_look(score: float, policy: ChangePolicy, ledger: Ledger, *, easy: b
 
 def at_closer_look(score: float, policy: ChangePolicy, ledger: Ledger) -> ChangeLevel:
     return _level("closer_score", score, policy.cleared_score, policy.changed_score, ledger)
+
+
+def over_references(scores: Sequence[float], policy: ChangePolicy) -> float:
+    """One place's score from its score against each reference: the least, or in doubt if they contradict each other."""
+    least = min(scores)
+    contradicted = max(scores) >= policy.changed_score and least > policy.cleared_by_other_score
+    return max(least, policy.doubtful_score) if contradicted else least
 
 
 def in_both_shots(second_score: float, joint_score: float, policy: ChangePolicy, ledger: Ledger) -> ChangeLevel:
