@@ -1,7 +1,7 @@
 """Needless reviews, round after round, in a simulated programme on a real server: `python -m eval.programme`.
 
-Each view is a field scene, fitting or held out, with at least three unchanged photos in different light. Each round brings one of
-them at random, shot again from a little aside, so a light that was seen before comes back as weather does. Nothing ever
+Each view is a field scene, fitting or held out, with at least three unchanged photos in different light. Each round
+brings one of them at random, shot again from a little aside, so a light that was seen before comes back. Nothing ever
 changes, so every review is needless. One reviewer dismisses it and adds the photo, and another only dismisses it.
 """
 
@@ -20,6 +20,7 @@ from relook.vision.arrays import size_of
 
 ROUNDS = 8
 FEWEST_LIGHTS = 3
+ALLOW_WARPED_COPIES = {"resend": {"max_exact_share": 1}}
 SHAKE_SHARE = 0.012  # of the frame, at each corner
 
 
@@ -35,7 +36,7 @@ def lights_by_scene() -> list[list[Path]]:
 def reviews_by_round(api: Api, lights: list[Path], seed: int, *, adding: bool, scratch: Path) -> list[bool]:
     """Whether each round's check went to a person, or was sent back. A second shot is taken when it is asked for."""
     rng, needless = np.random.default_rng(seed), []
-    subject_id = api.call("/subjects", {"name": "View"})["id"]
+    subject_id = api.call("/subjects", {"name": "View", "policy": ALLOW_WARPED_COPIES})["id"]
     api.check(subject_id, lights[0], "baseline")
     for _ in range(ROUNDS):
         light = lights[rng.integers(1, len(lights))]
@@ -44,7 +45,8 @@ def reviews_by_round(api: Api, lights: list[Path], seed: int, *, adding: bool, s
         if check["status"] == "awaiting_shot":
             check = api.settled(api.send(subject_id, second, second_to=check["id"]))
         if check["status"] == "in_review":
-            answer = {"confirmed": False, "reason": "Only the light", "add_reference": adding}
+            compared = check["verdict"] in ("changed", "unsure")  # a refused photo cannot be added
+            answer = {"confirmed": False, "reason": "Only the light", "add_reference": adding and compared}
             api.call(f"/reviews/{check['id']}/decision", answer)
             api.settled(check["id"])
         needless.append(check["outcome"] != "unchanged")
