@@ -20,6 +20,12 @@ from relook.samples import SAMPLES, Visit
 
 ARM = ROOT / "build/arm64"
 GLIBC = "2.34"  # that of Lambda's Amazon Linux 2023
+# ONNX Runtime reads these, and this machine's would describe another processor. Lambda lists no processors in /sys.
+_AS_IN_LAMBDA = {
+    "proc/cpuinfo": "processor\t: 0\nCPU implementer\t: 0x41\nCPU architecture: 8\nCPU part\t: 0xd0c\n",
+    "sys/devices/system/cpu/possible": "",
+    "sys/devices/system/cpu/present": "",
+}
 
 _COMPARE = """
 import json, sys, relook
@@ -67,7 +73,11 @@ def _python() -> list[str]:
             "conda-forge",
         ]
         subprocess.run([*create, "--no-pyc", *packages], env=os.environ | {"CONDA_OVERRIDE_GLIBC": GLIBC}, check=True)
-    return [qemu, "-L", str(ARM / "aarch64-conda-linux-gnu/sysroot"), str(ARM / "bin/python3"), "-S", "-P"]
+    sysroot = ARM / "aarch64-conda-linux-gnu/sysroot"
+    for name, text in _AS_IN_LAMBDA.items():
+        (sysroot / name).parent.mkdir(parents=True, exist_ok=True)
+        (sysroot / name).write_text(text)
+    return [qemu, "-cpu", "neoverse-n1", "-L", str(sysroot), str(ARM / "bin/python3"), "-S", "-P"]
 
 
 def _run(python: list[str], installation: Installation, name: str, *arguments: str) -> str:
