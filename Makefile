@@ -30,6 +30,7 @@ test: setup
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
+	$(BIN)/lint-imports --no-cache
 	$(BIN)/relook model fetch
 	$(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadgroup
 

@@ -17,7 +17,7 @@ from relook.evaluation.cases import Case, find_cases
 from relook.evaluation.grading import Answer, Grade, Outcome, tallies
 from relook.evaluation.report import Report, table_text
 from relook.evaluation.running import Examiner
-from relook.input_files import BadInput
+from relook.platform.errors import BadInput
 
 FIELD_SUITES = ("light", "history", "extreme", "revisit", "wear", "repair")
 SUITES = (*FIELD_SUITES, "close", "wide", "real", "rooms", "parts", "pcb", "fine", "refuse", "gate", "speed")

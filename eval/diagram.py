@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 
-from relook.workflow.routes import FIRST, ROUTES
+from relook.checks.routes import FIRST, ROUTES
 
 
 def workflow_diagram() -> str:

@@ -16,17 +16,17 @@ from pydantic import BaseModel
 from eval.saved import Saved, table
 from eval.split import PHOTOS, held_out
 from relook import engine
+from relook.checks.geometry import corners
+from relook.checks.records.proofs import Proof, Purpose, Work
 from relook.engine import Settings
 from relook.evaluation.cases import Case, find_cases
+from relook.jobs.places import place_of
+from relook.jobs.verify_step import Seen, see_step
 from relook.photos import Photo, open_photo
 from relook.policy.ledger import Ledger
-from relook.records.geometry import corners
-from relook.records.proofs import Proof, Purpose, Work
 from relook.results import Box, Role
 from relook.vision.arrays import Floats, size_of
 from relook.vision.geometry import transformed
-from relook.workflow.seeing.places import place_of
-from relook.workflow.seeing.proving import Seen, see_step
 from relook.zones import Zone
 
 SUITES = ("close", "rooms", "real")

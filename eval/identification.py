@@ -20,8 +20,8 @@ from eval.stickers import with_label
 from relook import Policy, engine
 from relook.engine.identify import Index, describe, identify, labels_in
 from relook.evaluation.cases import Case, find_cases
-from relook.labels import label_text
 from relook.photos import Photo, encode_jpeg, open_photo
+from relook.platform.qr import label_text
 from relook.policy.identity import Identity, ViewKey
 from relook.vision import qr
 from relook.vision.arrays import grey, resized, size_of

@@ -15,10 +15,11 @@ import PIL.Image
 from pydantic import BaseModel
 
 from eval.saved import Saved, table
-from relook.advisor import framing, metered, verifier
-from relook.advisor.calls import Advisor
-from relook.advisor.errors import NoAnswer
-from relook.advisor.settings import Settings
+from relook.model import crops as framing
+from relook.model import metered, verifier
+from relook.model.calls import Advisor
+from relook.model.errors import NoAnswer
+from relook.model.settings import Settings
 from relook.photos import WORKING_PX
 
 PATCH_PX = 28  # Claude counts a token for each patch of a picture
@@ -73,7 +74,7 @@ def main() -> None:
 
 def _tokens(question: Callable[[], object]) -> tuple[int, int, int]:
     """Of the pictures and of the text as the provider is handed them, and the most that a reply may hold."""
-    with mock.patch.object(metered, "provider") as provider, mock.patch("relook.advisor.calls.log"):
+    with mock.patch.object(metered, "provider") as provider, mock.patch("relook.model.calls.log"):
         provider.return_value.stream.side_effect = NoAnswer("failed")
         with suppress(NoAnswer):
             question()

@@ -13,22 +13,22 @@ from statistics import fmean
 import cv2
 
 from eval.saved import Saved, machine, table
-from relook.backends.local import open_local
-from relook.backends.local.folder import DataFolder
-from relook.operations.access import Caller
-from relook.operations.parts.ingest import Batch, ingest
-from relook.operations.parts.part_types import NewPartType, create_part_type, keep_picture
-from relook.operations.people import owner
+from relook.admin.people import owner
+from relook.parts.ingest import Batch, ingest
+from relook.parts.part_types import NewPartType, create_part_type, keep_picture
+from relook.parts.station import simulation
+from relook.parts.station.desk import Order
+from relook.parts.station.executor import inspect_part
+from relook.parts.station.journal import Journal
+from relook.parts.station.line import Station
+from relook.parts.station.link import BATCH
+from relook.parts.station.simulation import Scores, Simulated, Trial
+from relook.photos.camera import Camera, Control
+from relook.platform.access import Caller
+from relook.platform.backends.local import open_local
+from relook.platform.backends.local.folder import DataFolder
 from relook.results import Box
-from relook.station import simulation
-from relook.station.camera import Camera, Control
-from relook.station.cell import SHAPES, Cell
-from relook.station.desk import Order
-from relook.station.executor import inspect_part
-from relook.station.journal import Journal
-from relook.station.line import Station
-from relook.station.link import BATCH
-from relook.station.simulation import Scores, Simulated, Trial
+from relook.samples.cell import SHAPES, Cell
 from relook.vision.arrays import Image
 
 NAME = "station"

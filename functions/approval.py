@@ -6,7 +6,7 @@ from aws_lambda_powertools.utilities.typing import LambdaContext
 
 from functions.runtime import connect, logger
 from functions.tasks import Output, Task, attempt
-from relook.records.stages import Branch
+from relook.checks.routes import Branch
 
 backend = connect()
 

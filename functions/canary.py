@@ -6,7 +6,7 @@ from aws_lambda_powertools.utilities.typing import LambdaContext
 
 from functions.metrics import Metric
 from functions.runtime import connect, emit, logger
-from relook.workflow.seeing.canary import run_canary
+from relook.checks.canary import run_canary
 
 backend = connect()
 

@@ -4,7 +4,8 @@ from typing import Any
 
 from aws_lambda_powertools.utilities.typing import LambdaContext
 
-import relook.workflow.stages.record  # noqa: F401 (every check needs it, so it loads while the function starts)
+import relook.assets.rules  # every check needs these, so they load while the function starts
+import relook.checks.stages.record  # noqa: F401
 from functions.runtime import connect, logger
 from functions.tasks import Task, perform
 

@@ -5,7 +5,7 @@ import os
 import time
 
 from functions.runtime import new_clients
-from relook.backends.aws.settings import KEYS, variable
+from relook.platform.backends.aws.clients import KEYS, variable
 
 _FRESH_FOR_S = 300  # so that a new key takes effect without a deploy
 

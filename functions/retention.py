@@ -7,7 +7,7 @@ from typing import Any
 from aws_lambda_powertools.utilities.typing import LambdaContext
 
 from functions.runtime import connect, logger
-from relook.workflow.retention import expire_photos
+from relook.admin.retention import expire_photos
 
 backend = connect()
 _KEPT_FOR = timedelta(days=int(os.environ["RELOOK_PHOTO_DAYS"]))

@@ -7,9 +7,8 @@ from aws_lambda_powertools import Logger
 from aws_lambda_powertools.metrics import EphemeralMetrics, MetricUnit
 
 from functions.metrics import NAMESPACE, Metric
-from relook.backends.aws import AwsBackend, open_aws
-from relook.backends.aws.clients import Clients
-from relook.backends.aws.settings import Settings
+from relook.platform.backends.aws import AwsBackend, open_aws
+from relook.platform.backends.aws.clients import Clients, Settings
 
 logger = Logger()
 

@@ -7,9 +7,9 @@ from aws_lambda_powertools.utilities.typing import LambdaContext
 
 from functions.metrics import Metric
 from functions.runtime import connect, emit, logger
-from relook.operations.sweep import sweep
-from relook.records.base import scan
-from relook.records.reviews import QUEUE, QueueEntry, Urgency
+from relook.admin.sweep import sweep
+from relook.checks.records.reviews import QUEUE, QueueEntry, Urgency
+from relook.platform.records import scan
 
 COUNTED_REVIEWS = 1000  # beyond this the number tells nobody more, and each minute's count would cost more
 

@@ -9,13 +9,13 @@ from pydantic import BaseModel
 
 from functions.metrics import Metric
 from functions.runtime import emit, logger
-from relook.backends import Backend
-from relook.backends.aws.clients import SERVICE_ERRORS
-from relook.records.base import load
-from relook.records.checks import Check
-from relook.records.photos import check_of_upload
-from relook.records.stages import Branch, Stage
-from relook.workflow.steps import fail, run_stage
+from relook.checks.records.checks import Check
+from relook.checks.records.photos import check_of_upload
+from relook.checks.routes import Branch, Stage
+from relook.checks.running import fail_stage, run_stage
+from relook.platform.backends import Backend
+from relook.platform.backends.aws.clients import SERVICE_ERRORS
+from relook.platform.records import load
 from statemachine.shape import CLOSES, error_name, runs_on
 
 
@@ -64,7 +64,7 @@ def attempt(backend: Backend, stage: Stage, check_id: str) -> Branch:
     except Exception as error:
         logger.exception("stage failed", stage=stage)
         emit(Metric.STAGE_FAILURES)
-        branch = fail(backend, check_id, stage, type(error).__name__)
+        branch = fail_stage(backend, check_id, stage, type(error).__name__)
     logger.info("stage done", stage=stage, branch=branch)
     emit(Metric.STAGE_TIME, 1000 * (time.perf_counter() - began_s), MetricUnit.Milliseconds, stage=stage)
     if branch is Branch.DONE:

@@ -4,8 +4,10 @@ from typing import Any
 
 from aws_lambda_powertools.utilities.typing import LambdaContext
 
-import relook.workflow.stages.compare  # OpenCV loads while the function starts, and not in the first check
-import relook.workflow.stages.intake  # noqa: F401
+import relook.assets.judging  # OpenCV loads while the function starts, and not in the first check
+import relook.assets.rules
+import relook.checks.stages.compare
+import relook.checks.stages.intake  # noqa: F401
 from functions.runtime import connect, logger
 from functions.tasks import Task, perform
 

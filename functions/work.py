@@ -6,7 +6,7 @@ from aws_lambda_powertools.utilities.typing import LambdaContext
 
 from functions.keys import Keys
 from functions.runtime import connect, logger
-from relook.backends.workers import routine_named
+from relook.platform.backends import routine_named
 
 backend = connect()
 _keys = Keys()

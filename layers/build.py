@@ -15,8 +15,8 @@ from pathlib import Path
 import numpy as np
 from uv import find_uv_bin
 
-from relook import facefile, pretrained
-from relook.words import LANGUAGES
+from relook.platform import face_model, pretrained
+from relook.platform.i18n import LANGUAGES
 
 ROOT = Path(__file__).resolve().parent.parent
 BUILT = ROOT / "build/lambda"
@@ -93,21 +93,21 @@ def build(root: Path = BUILT) -> Artefacts:
 
 def fetch_face_detector() -> None:
     """Into this machine's cache, from which `build` takes it. Raises NotFetched."""
-    if facefile.model_file() is None:
+    if face_model.model_file() is None:
         try:
-            facefile.fetch()
-        except facefile.NotFetched as error:
-            raise facefile.NotFetched(f"{error} {facefile.HOW_TO_GET}") from None
+            face_model.fetch()
+        except face_model.NotFetched as error:
+            raise face_model.NotFetched(f"{error} {face_model.HOW_TO_GET}") from None
 
 
 def _add_models(folder: Path) -> None:
     shutil.rmtree(folder, ignore_errors=True)
     folder.mkdir()
     np.savez_compressed(folder / pretrained.FILE, allow_pickle=False, **pretrained.load())  # the layer is nearly full
-    if found := facefile.model_file():
+    if found := face_model.model_file():
         shutil.copyfile(found, folder / found.name)  # without its mode, by which Lambda could not read it
     else:
-        print(f"The vision layer has no face detector, so it blurs no faces. {facefile.HOW_TO_GET}", file=sys.stderr)
+        print(f"The vision layer has no face detector, so it blurs no faces. {face_model.HOW_TO_GET}", file=sys.stderr)
 
 
 def _copy(target: Path, compiler: str | None, *packages: Path) -> None:

@@ -10,13 +10,13 @@ import typer
 from boto3 import Session
 
 from layers.build import ROOT, fetch_face_detector
-from relook.backends.aws.clients import SERVICE_ERRORS
-from relook.backends.aws.settings import KEYS
-from relook.backends.aws.stack import open_stack
+from relook.admin.people import NewPerson, admit
 from relook.cli.guard import Guarded, stop
-from relook.facefile import NotFetched
-from relook.operations.people import NewPerson, admit, everyone
-from relook.records.people import Access
+from relook.platform.access import everyone
+from relook.platform.backends.aws import open_stack
+from relook.platform.backends.aws.clients import KEYS, SERVICE_ERRORS
+from relook.platform.face_model import NotFetched
+from relook.platform.records.people import Access
 from stacks import names
 from stacks.cdk import synthesize
 from stacks.lifecycle import Account

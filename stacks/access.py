@@ -3,8 +3,8 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-from relook.backends.aws.settings import Settings
-from relook.backends.workers import Needs
+from relook.platform.backends import Needs
+from relook.platform.backends.aws.clients import Settings
 from stacks.data import Data
 from stacks.exceptions import excuse_wildcard
 from stacks.function import Function, arn

@@ -7,10 +7,10 @@ from aws_cdk import aws_s3 as s3
 from aws_cdk import aws_secretsmanager as secretsmanager
 from constructs import Construct
 
-from relook.backends.aws.settings import output
-from relook.backends.aws.store import PARTITION, SORT
-from relook.backends.staging import STAGED_FOR, STAGING
-from relook.records.tasks import TASK_FILES
+from relook.platform.backends.aws.clients import output
+from relook.platform.backends.aws.store import PARTITION, SORT
+from relook.platform.backends.blobs import STAGED_FOR, STAGING
+from relook.platform.records.tasks import TASK_FILES
 from stacks import names
 from stacks.exceptions import excuse
 

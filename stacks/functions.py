@@ -6,14 +6,13 @@ from dataclasses import asdict
 from aws_cdk import Duration, Stack
 
 from layers.build import MODELS_IN_LAMBDA, Libraries
-from relook.backends.aws.settings import variable
-from relook.backends.staging import STAGING
-from relook.backends.workers import Needs
-from relook.records.stages import Stage
-from relook.records.tasks import TASK_FILES
-from relook.tasks.work import LONGEST_RUN
-from relook.workflow.erasure import BLOB_FOLDERS
-from relook.workflow.routes import MODEL_STAGES, VISION_STAGES
+from relook.admin.erasure import BLOB_FOLDERS
+from relook.checks.routes import MODEL_STAGES, VISION_STAGES, Stage
+from relook.platform.backends import Needs
+from relook.platform.backends.aws.clients import variable
+from relook.platform.backends.blobs import STAGING
+from relook.platform.records.tasks import TASK_FILES
+from relook.platform.tasks.work import LONGEST_RUN
 from stacks import names
 from stacks.access import Access
 from stacks.function import ONE_CPU_MB, Code, Function

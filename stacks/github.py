@@ -6,7 +6,7 @@ from aws_cdk import Aws, BootstraplessSynthesizer, CfnCondition, CfnOutput, CfnP
 from aws_cdk import aws_iam as iam
 from constructs import Construct
 
-from relook.records.format import TABLE_STATE
+from relook.platform.records.data_format import TABLE_STATE
 from stacks import names
 from stacks.exceptions import excuse_wildcards
 from stacks.function import arn

@@ -9,10 +9,10 @@ from pathlib import Path
 from boto3 import Session
 from botocore.config import Config
 
-from relook.backends.aws.settings import output
-from relook.backends.aws.stack import outputs_of
-from relook.backends.aws.store import DynamoStore
-from relook.records.format import require_readable
+from relook.platform.backends.aws import outputs_of
+from relook.platform.backends.aws.clients import output
+from relook.platform.backends.aws.store import DynamoStore
+from relook.platform.records.data_format import require_readable
 from stacks import names
 from stacks.cdk import cdk
 

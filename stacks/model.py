@@ -7,8 +7,8 @@ from aws_cdk import aws_bedrock as bedrock
 from aws_cdk import aws_iam as iam
 from constructs import Construct
 
-from relook.advisor.settings import DEFAULT_BEDROCK_MODEL
-from relook.backends.aws.settings import output
+from relook.model.settings import DEFAULT_BEDROCK_MODEL
+from relook.platform.backends.aws.clients import output
 from stacks import names
 from stacks.exceptions import excuse_wildcard
 from stacks.function import Function, arn

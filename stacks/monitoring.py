@@ -9,9 +9,8 @@ from aws_cdk import aws_stepfunctions as stepfunctions
 from constructs import Construct
 
 from functions.metrics import NAMESPACE, Metric
-from relook.records.checks import Outcome
-from relook.records.stages import Stage
-from relook.workflow.routes import ROUTES
+from relook.checks.records.checks import Outcome
+from relook.checks.routes import ROUTES, Stage
 from stacks.alerts import Alerts
 from stacks.function import Function
 from stacks.timers import CANARY_EVERY

@@ -5,8 +5,8 @@ from aws_cdk import aws_iam as iam
 from constructs import Construct
 
 from layers.build import Artefacts
-from relook.backends.aws.settings import Settings, output
-from relook.workflow.routes import ROUTES
+from relook.checks.routes import ROUTES
+from relook.platform.backends.aws.clients import Settings, output
 from stacks import names
 from stacks.access import Access
 from stacks.alerts import Alerts

@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-from relook.advisor.settings import DEFAULT_BEDROCK_MODEL
-from relook.backends.aws.settings import output
+from relook.model.settings import DEFAULT_BEDROCK_MODEL
+from relook.platform.backends.aws.clients import output
 
 NO_MODEL = "none"
 

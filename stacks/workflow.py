@@ -12,8 +12,8 @@ from aws_cdk import aws_sqs as sqs
 from aws_cdk import aws_stepfunctions as stepfunctions
 from constructs import Construct
 
-from relook.records.photos import upload_key
-from relook.records.stages import Stage
+from relook.checks.records.photos import upload_key
+from relook.checks.routes import Stage
 from stacks.exceptions import excuse
 from stacks.function import Function
 from statemachine.definition import definition

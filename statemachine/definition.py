@@ -5,8 +5,8 @@ from collections.abc import Mapping
 from datetime import timedelta
 from typing import Any
 
-from relook.records.stages import Branch, Stage
-from relook.workflow import routes
+from relook.checks import routes
+from relook.checks.routes import Branch, Stage
 from statemachine.shape import CLOSES, WAITS, error_name, ways_out
 
 State = dict[str, Any]
@@ -75,6 +75,6 @@ def _choice(stage: Stage) -> State:
 
 
 def _target(stage: Stage, branch: Branch) -> str:
-    if following := routes.after(stage, branch):
+    if following := routes.next_stage(stage, branch):
         return following.value
     return LEFT_TO_SWEEP if branch is Branch.ERROR else STOPPED

@@ -3,8 +3,8 @@
 A transition costs more than the comparison itself, so the way of an unchanged photo is kept to three states.
 """
 
-from relook.records.stages import Branch, Stage
-from relook.workflow import routes
+from relook.checks import routes
+from relook.checks.routes import Branch, Stage
 
 # After these the first Task goes on to the next stage in the same invocation, which saves a Task and a Choice each.
 _RUNS_ON = frozenset({(Stage.INTAKE, Branch.NAMED), (Stage.COMPARE, Branch.CLOSER)})
@@ -22,7 +22,7 @@ def error_name(branch: Branch) -> str:
 
 def runs_on(task: Stage, stage: Stage, branch: Branch) -> Stage | None:
     """The stage that this Task goes on to by itself, if there is one."""
-    return routes.after(stage, branch) if task is routes.FIRST and (stage, branch) in _RUNS_ON else None
+    return routes.next_stage(stage, branch) if task is routes.FIRST and (stage, branch) in _RUNS_ON else None
 
 
 def ways_out(task: Stage, stage: Stage | None = None) -> list[tuple[Stage, Branch]]:

@@ -9,7 +9,6 @@ from typer.main import get_command
 
 from relook.cli import app
 from relook.policy import Policy
-from tests.support.installation import relook  # noqa: F401
 
 ROOT = Path(__file__).parents[1]
 DOCS = sorted((ROOT / "docs").glob("*.md"))
@@ -76,7 +75,7 @@ def test_every_command_is_listed():
     assert missing(dict(commands()), "commands.md") == []
 
 
-def test_every_group_of_routes_is_listed(relook):  # noqa: F811
+def test_every_group_of_routes_is_listed(relook):
     assert missing({re.match(r"(/api)?/[^/]+", path)[0] for path in relook.app.openapi()["paths"]}, "api.md") == []
 
 

@@ -16,23 +16,22 @@ from PIL import ExifTags, Image
 from pydantic import ValidationError
 
 import relook
-from relook.backends.blobs import Blob, MissingBlob
-from relook.backends.store import Key
-from relook.input_files import BadInput, read_zones
-from relook.labels import label_text, subject_in
-from relook.operations.errors import Invalid
-from relook.operations.loading.paths import moment_in
-from relook.operations.paging import Window, paged_from, sort_key_in
+from relook.assets.importing.grids import DELIMITERS
+from relook.assets.importing.options import LONGEST_DAYS, Column, Reading, Unclear, Unit, days_in
+from relook.assets.importing.tables import read_table
+from relook.assets.loading.paths import moment_in
+from relook.checks.photo_library import PhotoLibrary
+from relook.checks.records.photos import StoredPhoto
+from relook.jobs.records.templates import Template
 from relook.photos import Photo, open_photo
 from relook.photos.taken import taken
-from relook.records.job_templates import Template
-from relook.records.photos import StoredPhoto
-from relook.reports.sheets import as_csv, as_xlsx
-from relook.spreadsheets.grids import DELIMITERS
-from relook.spreadsheets.intervals import LONGEST_DAYS, days_in
-from relook.spreadsheets.options import Column, Reading, Unclear, Unit
-from relook.spreadsheets.tables import read_table
-from relook.workflow.seeing.library import Library
+from relook.platform.backends.blobs import Blob, MissingBlob
+from relook.platform.backends.store import Key
+from relook.platform.errors import BadInput, Invalid
+from relook.platform.paging import Window, paged_from, sort_key_in
+from relook.platform.qr import label_text, subject_in
+from relook.platform.spreadsheets import as_csv, as_xlsx
+from relook.policy.files import read_zones
 from relook.zones import ZONES
 
 seeded = settings(derandomize=True, database=None, deadline=None, max_examples=40)
@@ -173,10 +172,10 @@ class Kept:
 def test_a_prepared_baseline_reads_back_and_a_damaged_one_is_made_again(data):
     stored = StoredPhoto(check_id="a", upload_version="1", sha256="0" * 64, shot=0, fingerprint=b"")
     blobs = {stored.working_key: open_photo(NOISE).to_bytes()}
-    made = Library(Kept(blobs)).prepared((stored,)).to_bytes()
+    made = PhotoLibrary(Kept(blobs)).prepared((stored,)).to_bytes()
     (key,) = blobs.keys() - {stored.working_key}
     whole, blobs[key] = blobs[key], data.draw(damaged(blobs[key]))
-    assert Library(Kept(blobs)).prepared((stored,)).to_bytes() == made
+    assert PhotoLibrary(Kept(blobs)).prepared((stored,)).to_bytes() == made
     assert blobs[key] == whole
 
 
@@ -214,7 +213,7 @@ def test_a_cursor_leads_back_to_its_entry_and_any_other_is_within_the_list_or_in
 
 
 @seeded
-@given(altered(json.loads((files("relook") / "job_templates/ups-battery.json").read_bytes())))
+@given(altered(json.loads((files("relook.jobs") / "shipped_templates/ups-battery.json").read_bytes())))
 def test_an_altered_template_is_refused_or_reads_back(document):
     try:
         template = Template.model_validate_json(json.dumps(document))

@@ -38,7 +38,7 @@ assert catalog("es").gettext("Report") == "Informe"
 _SPANISH_PDF = """
 from datetime import UTC, datetime
 from relook.pdf import Document
-from relook.reports.sections import day
+from relook.assets.reports.sections import day
 from relook.words import speaking
 with speaking("es"):
     assert day(datetime(2027, 1, 1, tzinfo=UTC)) == "1 ene 2027"

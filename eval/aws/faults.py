@@ -71,7 +71,7 @@ class Faults:
             patch.object(BotocoreStubber, "process_request", lambda *given: self._answer(answer, *given)),
             patch.object(stack, "invoke", partial(self._invoke, stack.invoke)),
             patch("botocore.endpoint.time"),  # no pause before a retry
-            patch("relook.backends.aws.store.time"),
+            patch("relook.platform.backends.aws.store.time"),
         ):
             yield
 

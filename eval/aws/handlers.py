@@ -17,7 +17,7 @@ from eval.aws.calls import Call, Invocation
 from eval.aws.isolation import ACCOUNT, REGION
 from eval.aws.services import own_cpu_s
 from eval.aws.template import Installation
-from relook.backends.aws.clients import Clients
+from relook.platform.backends.aws.clients import Clients
 
 _TRANSACTED = {"Put": "PutItem", "Delete": "DeleteItem", "ConditionCheck": "ConditionCheckItem"}
 _LOADING = threading.RLock()  # neither the environment nor a session is for several threads at once

@@ -7,28 +7,37 @@ from pathlib import Path
 
 from eval.aws.template import Installation
 from layers.build import ROOT
-from relook.workflow.routes import MODEL_STAGES, ROUTES, VISION_STAGES
+from relook.checks.routes import MODEL_STAGES, ROUTES, VISION_STAGES
+from relook.checks.running import implementation_of
 from stacks import names
 
 _CORE = ROOT / "layers/core"
 _STAGES = {"vision": VISION_STAGES, "model": MODEL_STAGES, "flow": ROUTES.keys() - VISION_STAGES - MODEL_STAGES}
-_MODEL = ["relook.advisor.metered", "relook.advisor.providers", "strands.models.bedrock", "strands.models.openai"]
+_MODEL = ["relook.model.metered", "relook.model.providers", "strands.models.bedrock", "strands.models.openai"]
+_RULES = ["relook.assets.rules", "relook.jobs.rules"]
 # What is imported further down than in a task's own body.
 _DEEPER = {
-    "api": ["relook.advisor.planner", "relook.outbound.signing", "babel.messages.pofile", "zxingcpp"],
-    "approval": ["babel.messages.pofile"],
+    "api": [*_RULES, "relook.jobs.planner", "relook.platform.outbound.signing", "babel.messages.pofile", "zxingcpp"],
+    "vision": ["relook.assets.judging", "relook.jobs.judging", *_RULES],
+    "flow": _RULES,
+    "approval": [*_RULES, "babel.messages.pofile"],
     "canary": ["relook.samples.shoot"],
-    "model": _MODEL,
+    "model": [*_MODEL, *_RULES],
     "sweep": ["babel.messages.pofile"],
-    "work-model": [*_MODEL, "relook.advisor.guide.harness"],
-    "work-plain": ["relook.webhooks.delivering", "relook.outbound.signing", "relook.label_sheets", "openpyxl"],
-    "work-vision": ["relook.faces", "relook.photos.taken", "relook.station.calibration"],
+    "work-model": [*_MODEL, "relook.agents.guide.harness"],
+    "work-plain": [
+        "relook.admin.delivery",
+        "relook.platform.outbound.signing",
+        "relook.assets.label_sheets",
+        "openpyxl",
+    ],
+    "work-vision": ["relook.photos.faces", "relook.photos.taken", "relook.parts.station.calibration"],
 }
 
 
 def modules_of(installation: Installation, function: str) -> list[str]:
     modules = [installation.functions[function]["Handler"].rpartition(".")[0], *_DEEPER.get(function, ())]
-    modules += (f"relook.workflow.stages.{stage.name.lower()}" for stage in _STAGES.get(function, ()))
+    modules += (implementation_of(stage).__module__ for stage in _STAGES.get(function, ()))
     for worker, module, inside in _routines():
         if function == worker:
             modules += [module, *inside]

@@ -17,9 +17,9 @@ from eval.aws.mock_stack import MockStack
 from eval.aws.saved import OneCheck
 from eval.aws.template import own_name
 from functions.runtime import logger
-from relook.operations.people import NewPerson, admit
-from relook.records.people import Access
-from relook.workflow.seeing import library
+from relook.admin.people import NewPerson, admit
+from relook.checks import photo_library
+from relook.platform.records.people import Access
 
 _RUNS_AN_HOUR = {"rate(1 minute)": 60, "rate(1 hour)": 1}
 
@@ -74,7 +74,7 @@ class Meter:
         return total
 
     def _check(self, view: dict[str, str], photo: bytes) -> Run:
-        library._prepared_once.cache_clear()  # among many assets, a warm function has seldom seen this one
+        photo_library._prepared_once.cache_clear()  # among many assets, a warm function has seldom seen this one
         run = self._metered(partial(self._send, view, photo))
         check_id, outcome, answered_bytes = run.result
         states = [state for each in self._stack.executions(check_id) for state in self._stack.states_of(each)]

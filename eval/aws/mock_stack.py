@@ -24,11 +24,11 @@ from eval.aws.handlers import Handler
 from eval.aws.isolation import ACCOUNT, REGION
 from eval.aws.services import mock_services
 from eval.aws.template import URL, Installation, own_name
-from relook.backends import utc_now
-from relook.backends.aws import open_aws
-from relook.backends.aws.clients import Clients
-from relook.records.base import load
-from relook.records.checks import Check, Status
+from relook.checks.records.checks import Check, Status
+from relook.platform.backends import utc_now
+from relook.platform.backends.aws import open_aws
+from relook.platform.backends.aws.clients import Clients
+from relook.platform.records import load
 
 MAX_PAYLOAD_BYTES = 6 * 2**20
 

@@ -20,10 +20,9 @@ from moto.dynamodb.models.table import Table
 from moto.sns.models import sns_backends
 
 from eval.aws.isolation import ACCOUNT, REGION, no_account
-from relook.backends.aws.clients import Clients
-from relook.backends.aws.settings import Settings
-from relook.backends.aws.store import PARTITION, SORT
-from relook.backends.notifier import Mail
+from relook.platform.backends import Mail
+from relook.platform.backends.aws.clients import Clients, Settings
+from relook.platform.backends.aws.store import PARTITION, SORT
 from stacks import names
 
 _spent: defaultdict[int, float] = defaultdict(float)  # by the mock services, on each thread

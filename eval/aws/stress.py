@@ -23,20 +23,20 @@ from eval.aws.faults import Fault, Faults
 from eval.aws.mock_stack import LambdaError, MockStack, mock_stack
 from eval.aws.services import delivered
 from eval.aws.template import Installation, synthesized
-from relook.backends.aws.clients import SERVICE_ERRORS
-from relook.backends.store import Conflict
-from relook.operations.audit import audit
-from relook.operations.people import NewPerson, admit
+from relook.admin.audit import audit
+from relook.admin.people import NewPerson, admit
+from relook.assets.records import Finding
+from relook.checks.records.baselines import Baseline
+from relook.checks.records.checks import Check, CheckEntry, Outcome, Status
+from relook.checks.records.photos import upload_key
+from relook.checks.records.reviews import Review
+from relook.checks.records.subjects import View
+from relook.checks.routes import Branch
 from relook.photos import encode_jpeg
-from relook.records.base import find, load, scan
-from relook.records.baselines import Baseline
-from relook.records.checks import Check, CheckEntry, Outcome, Status
-from relook.records.findings import Finding
-from relook.records.people import Access
-from relook.records.photos import upload_key
-from relook.records.reviews import Review
-from relook.records.stages import Branch
-from relook.records.subjects import View
+from relook.platform.backends.aws.clients import SERVICE_ERRORS
+from relook.platform.backends.store import Conflict
+from relook.platform.records import find, load, scan
+from relook.platform.records.people import Access
 
 PHOTOS_A_VIEW = 8
 AT_ONCE = 4

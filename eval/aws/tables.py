@@ -5,9 +5,9 @@ from collections.abc import Callable, Sequence
 from eval.aws import prices
 from eval.aws.bill import PRICES, dollars
 from eval.aws.saved import AwsCost
-from relook.records.checks import Outcome
-from relook.records.stages import Stage
-from relook.workflow.retention import CHECKS_PER_RUN
+from relook.admin.retention import CHECKS_PER_RUN
+from relook.checks.records.checks import Outcome
+from relook.checks.routes import Stage
 
 HOURS_A_MONTH = 730
 VOLUMES = (1_000, 1_000_000)

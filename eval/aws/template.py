@@ -9,7 +9,7 @@ from typing import Any
 
 from eval.aws.isolation import ACCOUNT, REGION, no_account
 from layers.build import BUILT, Artefacts
-from relook.backends.aws.settings import Settings
+from relook.platform.backends.aws.clients import Settings
 from stacks import names
 from stacks.cdk import synthesize
 

@@ -11,14 +11,14 @@ from mcp import Client, StdioServerParameters
 
 from eval.interfaces.inputs import Pair
 from eval.interfaces.meter import metered, only_child
-from relook.backends.local import open_local
-from relook.backends.local.folder import DataFolder
-from relook.operations import checks
-from relook.operations.access import Caller
-from relook.operations.people import owner
-from relook.operations.subjects import NewSubject, create_subject
-from relook.records.base import new_id
-from relook.workflow.steps import walk
+from relook.admin.people import owner
+from relook.assets.register import NewSubject, create_subject
+from relook.checks import starting
+from relook.checks.running import run_check
+from relook.platform.access import Caller
+from relook.platform.backends.local import open_local
+from relook.platform.backends.local.folder import DataFolder
+from relook.platform.records import new_id
 
 Call = Callable[..., tuple[Any, dict[str, float]]]  # a tool's result, and its cost
 
@@ -64,11 +64,11 @@ def tool_cpu_ms(pair: Pair, data: Path) -> dict[str, int]:
 
 def _assets_with(baseline: Path, folder: DataFolder) -> list[str]:
     folder.create()
-    with open_local(folder, walk) as backend:
+    with open_local(folder, run_check) as backend:
         caller = Caller(owner(backend))
         made = [create_subject(backend, caller, NewSubject(name=f"Asset {number}")).id for number in range(2)]
         for subject_id in made:
-            draft = checks.drafted(backend, caller, checks.NewCheck(subject_id=subject_id), new_id())
-            checks.submit(backend, draft, baseline.read_bytes())
+            draft = starting.draft_check(backend, caller, starting.NewCheck(subject_id=subject_id), new_id())
+            starting.submit(backend, draft, baseline.read_bytes())
         backend.runner.wait_until_idle()
     return made

@@ -12,11 +12,11 @@ import httpx
 from eval.interfaces.inputs import Pair
 from eval.interfaces.meter import only_child
 from eval.scale.timing import serving
-from relook.backends.local import open_local
-from relook.backends.local.folder import DataFolder
-from relook.operations.people import NewPerson, admit
-from relook.records.people import Access
-from relook.workflow.steps import walk
+from relook.admin.people import NewPerson, admit
+from relook.checks.running import run_check
+from relook.platform.backends.local import open_local
+from relook.platform.backends.local.folder import DataFolder
+from relook.platform.records.people import Access
 
 POLL_S = 0.05
 
@@ -80,7 +80,7 @@ class Api:
 @contextmanager
 def api_of(data: Path) -> Iterator[Api]:
     (folder := DataFolder(data)).create()
-    with open_local(folder, walk) as backend:
+    with open_local(folder, run_check) as backend:
         key = admit(backend, NewPerson(name="Timer", role=Access.ADMIN)).key
     with serving(data) as http:
         yield Api(http, key, only_child())

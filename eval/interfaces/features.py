@@ -16,8 +16,8 @@ from eval.interfaces.saved import Cost, Growth
 from eval.interfaces.stocked import stock
 from eval.scale.seeding import part_report
 from eval.scale.specimen import Specimen, specimen
-from relook.backends.local.folder import DataFolder
-from relook.operations.parts.ingest import MAX_BATCH, Batch
+from relook.parts.ingest import MAX_BATCH, Batch
+from relook.platform.backends.local.folder import DataFolder
 
 Spent = dict[str, float]
 _STEP = {"title": "Work", "instruction": "Do it.", "claim": "It is done.", "must_show": "All of it."}

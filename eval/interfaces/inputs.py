@@ -15,7 +15,7 @@ from eval.split import held_out
 from relook.engine import Settings, judge_baseline, prepare
 from relook.evaluation.cases import Case
 from relook.photos import encode_jpeg, open_photo
-from relook.station.cell import Cell, Condition, Truth
+from relook.samples.cell import Cell, Condition, Truth
 from relook.vision.arrays import Image, size_of
 
 CLIP_SIZE, CLIP_FRAMES_PER_S = (1440, 1080), 30

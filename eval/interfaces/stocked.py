@@ -12,10 +12,10 @@ import numpy as np
 
 from eval.scale.seeding import seed_assets
 from eval.scale.specimen import Specimen
-from relook.backends.local import open_local
-from relook.backends.local.folder import DataFolder
+from relook.checks.running import run_check
 from relook.photos import encode_jpeg, open_photo
-from relook.workflow.steps import walk
+from relook.platform.backends.local import open_local
+from relook.platform.backends.local.folder import DataFolder
 
 CHECKS_EACH = 20
 
@@ -23,7 +23,7 @@ CHECKS_EACH = 20
 def stock(data: Path, like: Specimen, assets: int, photo: Path) -> Path:
     (folder := DataFolder(data)).create()
     scene, rng = cv2.resize(open_photo(photo).working, (1224, 968)), np.random.default_rng(0)
-    with open_local(folder, walk) as backend:
+    with open_local(folder, run_check) as backend:
         seed_assets(data / "records.sqlite", like, assets, CHECKS_EACH * assets)
         for key in set(_own_pictures(data / "records.sqlite", like)):
             x, y = rng.integers(0, 200, 2)

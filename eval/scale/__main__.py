@@ -10,12 +10,12 @@ from eval.scale import timing
 from eval.scale.saved import LIMIT_MS, Scale, scale_table
 from eval.scale.seeding import SITES, Landmarks, seed_assets, seed_jobs_and_parts, site_of
 from eval.scale.specimen import specimen
-from relook.backends.local import open_local
-from relook.backends.local.folder import DataFolder
-from relook.operations.access import Caller
-from relook.operations.people import NewPerson, admit
-from relook.records.people import Access
-from relook.workflow.steps import walk
+from relook.admin.people import NewPerson, admit
+from relook.checks.running import run_check
+from relook.platform.access import Caller
+from relook.platform.backends.local import open_local
+from relook.platform.backends.local.folder import DataFolder
+from relook.platform.records.people import Access
 
 ASSETS, CHECKS, REQUESTS = 5000, 100_000, 9
 
@@ -24,7 +24,7 @@ def seeded(root: Path, assets: int, checks: int) -> tuple[Landmarks, tuple[str, 
     """With the keys of an administrator, and of one who is limited to a site."""
     like, folder = specimen(root / "specimen"), DataFolder(root / "data")
     folder.create()
-    with open_local(folder, walk) as backend:
+    with open_local(folder, run_check) as backend:
         first, limited = (admit(backend, NewPerson(name="Lead", role=Access.ADMIN, site=s)) for s in ("", site_of(0)))
         for number in range(2 * SITES):
             admit(backend, NewPerson(name=f"Technician {number}", site=site_of(number)))

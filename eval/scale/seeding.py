@@ -13,18 +13,18 @@ from pathlib import Path
 
 from eval.scale.specimen import Specimen
 from relook import __version__
-from relook.backends import Backend
-from relook.operations.access import Caller
-from relook.operations.jobs import NewJob, create_job
-from relook.operations.parts.ingest import MAX_BATCH, Batch, NewReport, ingest
-from relook.operations.parts.part_types import NewPartType, create_part_type
-from relook.records.base import Record, new_id
-from relook.records.checks import Check
-from relook.records.findings import Progress
-from relook.records.lots import lot_id_of
-from relook.records.news import News
-from relook.records.part_results import Act, Fate, Step, new_result_id
-from relook.records.subjects import Subject, View
+from relook.assets.records import FindingStatus
+from relook.checks.records.checks import Check
+from relook.checks.records.subjects import Subject, View
+from relook.jobs.steps import NewJob, create_job
+from relook.parts.ingest import MAX_BATCH, Batch, NewReport, ingest
+from relook.parts.part_types import NewPartType, create_part_type
+from relook.parts.records.lots import lot_id_of
+from relook.parts.records.results import Act, PartOutcome, Step, new_result_id
+from relook.platform.access import Caller
+from relook.platform.backends import Backend
+from relook.platform.records import Record, new_id
+from relook.platform.records.events import WebhookEvent
 
 SITES = 25
 BUSY_SHARE = 0.02  # of all checks, which are of one asset
@@ -90,7 +90,7 @@ def _asset(like: Specimen, subject: Subject, view: View, checks: int, rank: int)
         if kind is like.confirmed:
             sizes = tuple(size.but(check_id=check.id) for size in like.finding.sizes)
             finding = like.finding.but(id=check.id, opened_at=at, sizes=sizes, **of)
-            yield finding.updated(Progress.WITHDRAWN, check.sender, at) if rank % 10 else finding
+            yield finding.updated(FindingStatus.WITHDRAWN, check.sender, at) if rank % 10 else finding
         if kind is like.waiting:
             yield like.review.but(check_id=check.id, title=subject.name, opened_at=at, wake_at=None, **of)
 
@@ -102,7 +102,7 @@ def _moved(check: Check, at: datetime) -> Check:
 def _rows(records: Iterable[Record]) -> Iterator[tuple[str, str, str]]:
     for record in records:
         for stored in (record, *record.listings()):
-            if not isinstance(stored, News):  # the sweep would have passed it on long ago
+            if not isinstance(stored, WebhookEvent):  # the sweep would have passed it on long ago
                 key = stored.key
                 yield key.partition, key.sort, stored.model_dump_json()
 
@@ -128,7 +128,7 @@ def part_report(lot: str, at: datetime, *, good: bool) -> NewReport:
         station="Line 1",
         lot=lot,
         taken_at=at,
-        outcome=Fate.PASS if good else Fate.REJECT,
+        outcome=PartOutcome.PASS if good else PartOutcome.REJECT,
         reason="same" if good else "changed",
         message="",
         steps=tuple(Step(at=at, act=act, by="rules") for act in (Act.CAPTURE, Act.INSPECT)),

@@ -3,21 +3,22 @@
 from dataclasses import dataclass
 from pathlib import Path
 
-from relook.backends.local import open_local
-from relook.backends.local.folder import DataFolder
-from relook.operations.access import Caller
-from relook.operations.checks import NewCheck, drafted, submit
-from relook.operations.people import owner
-from relook.operations.reviews import NewAnswer, decide
-from relook.operations.subjects import NewSubject, create_subject, views_of
-from relook.records.base import load, new_id, scan
-from relook.records.baselines import Baseline
-from relook.records.checks import Check, Outcome, Status
-from relook.records.findings import Finding
-from relook.records.reviews import Review
-from relook.records.subjects import View
+from relook.admin.people import owner
+from relook.assets.records import Finding
+from relook.assets.register import NewSubject, create_subject
+from relook.assets.reviews import NewAnswer, decide
+from relook.checks.lookup import views_of
+from relook.checks.records.baselines import Baseline
+from relook.checks.records.checks import Check, Outcome, Status
+from relook.checks.records.reviews import Review
+from relook.checks.records.subjects import View
+from relook.checks.running import run_check
+from relook.checks.starting import NewCheck, draft_check, submit
+from relook.platform.access import Caller
+from relook.platform.backends.local import open_local
+from relook.platform.backends.local.folder import DataFolder
+from relook.platform.records import load, new_id, scan
 from relook.samples import SAMPLES, Visit
-from relook.workflow.steps import walk
 
 
 @dataclass(frozen=True)
@@ -35,7 +36,7 @@ class Specimen:
 def specimen(root: Path) -> Specimen:
     folder = DataFolder(root)
     folder.create()
-    with open_local(folder, walk) as backend:
+    with open_local(folder, run_check) as backend:
         caller, store = Caller(owner(backend)), backend.store
         new = NewSubject(name="Specimen", policy={"review": {"review_severity": "low"}})
         (view,) = views_of(backend, subject := create_subject(backend, caller, new))
@@ -45,7 +46,7 @@ def specimen(root: Path) -> Specimen:
             return load(store, Check, check.key)
 
         def checked(visit: Visit) -> Check:
-            check = drafted(backend, caller, NewCheck(subject_id=subject.id), new_id())
+            check = draft_check(backend, caller, NewCheck(subject_id=subject.id), new_id())
             return settled(submit(backend, check, SAMPLES[0].shots[visit].jpeg()))
 
         first, unchanged, damaged = map(checked, (Visit.BASELINE, Visit.UNCHANGED, Visit.DAMAGE))

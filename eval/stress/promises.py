@@ -9,21 +9,21 @@ from functools import cached_property
 
 from eval.stress.clients import REVIEWERS, Receipt
 from eval.stress.peers import Peers
-from relook.backends import Backend
-from relook.operations.audit import audit
-from relook.records.base import find, parsed, scan
-from relook.records.baselines import Baseline
-from relook.records.checks import Check, Status
-from relook.records.photos import upload_key
-from relook.records.reviews import QUEUE, QueueEntry, Review
-from relook.records.stages import Branch
+from relook.admin.audit import audit
+from relook.checks.records.baselines import Baseline
+from relook.checks.records.checks import Check, Status
+from relook.checks.records.photos import upload_key
+from relook.checks.records.reviews import QUEUE, QueueEntry, Review
+from relook.checks.routes import Branch
+from relook.platform.backends import Backend
+from relook.platform.records import find, parse_item, scan
 
 _ONCE = (Branch.DECIDED, Branch.WRITTEN, Branch.DONE)
 
 
 def stored_checks(backend: Backend) -> dict[str, Check]:
     items = (item for item in backend.store.everything() if item.key == Check.at(item.key.partition.partition("#")[2]))
-    return {check.id: check for check in (parsed(Check, item) for item in items)}
+    return {check.id: check for check in (parse_item(Check, item) for item in items)}
 
 
 def stalled(backend: Backend) -> Iterator[str]:

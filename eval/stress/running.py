@@ -18,13 +18,13 @@ from eval.stress.peers import Peers
 from eval.stress.promises import Aftermath, stalled
 from eval.stress.saved import ALLOWED_GROWTH_MB, Memory, Stress
 from eval.stress.server import Server
-from relook.backends import utc_now
-from relook.backends.local import open_local
-from relook.backends.local.folder import DataFolder
-from relook.backends.local.mail import Smtp
-from relook.operations.sweep import sweep
-from relook.records.stages import Branch
-from relook.workflow.steps import walk
+from relook.admin.sweep import sweep
+from relook.checks.routes import Branch
+from relook.checks.running import run_check
+from relook.platform.backends import utc_now
+from relook.platform.backends.local import open_local
+from relook.platform.backends.local.folder import DataFolder
+from relook.platform.backends.local.mail import Smtp
 
 # Past the pauses between tries of a mail or an event, and short of the first reminder.
 _CATCH_UP_HOURS = (3, 6, 9, 12, 15, 22)
@@ -36,7 +36,7 @@ def run(root: Path, checks: int, clients: int, seed: int, *, sabotaged: bool = F
         chaos = Chaos(Server(root / "data", peers.settings, log, sabotaged=sabotaged), seed, checks)
         load = _load(chaos, peers, clients)
         peers.healed, smtp = True, Smtp.from_environment(peers.settings)
-        with open_local(DataFolder(root / "data"), walk, smtp=smtp, now=lambda: utc_now() + ahead) as backend:
+        with open_local(DataFolder(root / "data"), run_check, smtp=smtp, now=lambda: utc_now() + ahead) as backend:
             standing = list(stalled(backend))  # before the sweep below can help them
             for hours in _CATCH_UP_HOURS:
                 ahead = timedelta(hours=hours)

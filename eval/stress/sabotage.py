@@ -3,13 +3,18 @@
 from unittest.mock import patch
 
 from relook import cli
-from relook.backends import Backend
-from relook.backends.local.blobs import FileBlobs
-from relook.backends.local.runner import PoolRunner
-from relook.records import traces
-from relook.workflow import steps
+from relook.checks import running
+from relook.checks.records import traces
+from relook.platform.backends import Backend
+from relook.platform.backends.local.blobs import FileBlobs
+from relook.platform.backends.local.threads import PoolRunner
 
-_keep_upload, _start, _walk, _signed_bytes = FileBlobs.keep_upload, PoolRunner.start, steps.walk, traces._signed_bytes
+_keep_upload, _start, _walk, _signed_bytes = (
+    FileBlobs.keep_upload,
+    PoolRunner.start,
+    running.run_check,
+    traces._signed_bytes,
+)
 _leaked: list[bytes] = []
 
 
@@ -34,8 +39,8 @@ def main() -> None:
     with (
         patch.object(FileBlobs, "keep_upload", _drops_some),
         patch.object(PoolRunner, "start", _forgets_some),
-        patch.object(steps, "walk", _leaks),
+        patch.object(running, "walk", _leaks),
         patch.object(traces, "_signed_bytes", _signs_some_wrongly),
-        patch("relook.operations.reviews.ensure_may_decide"),  # so a second decision is taken
+        patch("relook.checks.reviewing.ensure_may_decide"),  # so a second decision is taken
     ):
         cli.main()

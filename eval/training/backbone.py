@@ -1,4 +1,4 @@
-"""Writes DINOv2-small's graph without its weights, which `relook.pretrained` supplies when it is run."""
+"""Writes DINOv2-small's graph without its weights, which `relook.platform.pretrained` supplies when it is run."""
 
 from pathlib import Path
 from typing import Any
@@ -7,7 +7,7 @@ import numpy as np
 import onnx
 from onnx import TensorProto, helper, numpy_helper
 
-from relook import pretrained
+from relook.platform import pretrained
 from relook.vision.tokens import TOKEN_PX, WIDTH
 
 EARLY_LAYER = 5

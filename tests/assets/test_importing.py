@@ -3,8 +3,8 @@ from pathlib import Path
 import pytest
 
 import relook as package
-from relook.operations import importing
-from relook.tasks import work
+from relook.assets import importing
+from relook.platform.tasks import work
 from tests.support.assets import everything_in, import_task, imported, names
 
 EXAMPLE = (Path(package.__file__).parent / "web/static/assets-example.csv").read_bytes()

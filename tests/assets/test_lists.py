@@ -1,9 +1,9 @@
 import pytest
 
-from relook.operations.audit import audit
-from relook.operations.subjects import NewView, new_view
-from relook.records.base import save
-from relook.records.subjects import Subject, Use
+from relook.admin.audit import audit
+from relook.assets.register import NewView, new_view
+from relook.checks.records.subjects import Subject, Use
+from relook.platform.records import save
 from tests.support.assets import imported, names
 from tests.support.client import path_of
 from tests.support.scenes import LEFT, labelled, shot

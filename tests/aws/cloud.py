@@ -10,8 +10,8 @@ from functools import partial
 
 from eval.aws.mock_stack import LambdaError, mock_stack
 from eval.aws.services import delivered
-from relook.operations.people import NewPerson, admit
-from relook.records.photos import check_of_upload
+from relook.admin.people import NewPerson, admit
+from relook.checks.records.photos import check_of_upload
 from tests.support.client import Client, until
 from tests.support.scenes import dark, shot
 

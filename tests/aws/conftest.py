@@ -2,9 +2,6 @@ import pytest
 
 from eval.aws.template import synthesized
 from tests.aws.cloud import running
-from tests.support.manuals import web  # noqa: F401
-from tests.support.model import model  # noqa: F401
-from tests.support.receiver import receiver  # noqa: F401
 
 
 @pytest.fixture(scope="session")

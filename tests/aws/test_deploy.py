@@ -11,10 +11,11 @@ from boto3 import Session
 from typer.testing import CliRunner
 
 from layers.build import BUILT, MODELS_IN_LAMBDA, Libraries
-from relook import cli, pretrained
-from relook.backends.aws.stack import open_stack
-from relook.backends.store import Delete, Item, Put
-from relook.records.format import TABLE_STATE
+from relook import cli
+from relook.platform import pretrained
+from relook.platform.backends.aws import open_stack
+from relook.platform.backends.store import Delete, Item, Put
+from relook.platform.records.data_format import TABLE_STATE
 from stacks import __main__ as commands
 from stacks.cdk import command_line
 from tests.aws.ministack import ministack

@@ -8,12 +8,12 @@ import pytest
 
 import relook
 from eval.aws.services import delivered
-from relook.backends import utc_now
-from relook.backends.aws.settings import KEYS, variable
-from relook.operations.audit import audit
-from relook.records.part_results import new_result_id
-from relook.station.cell import Cell
-from relook.station.recipe import packed
+from relook.admin.audit import audit
+from relook.parts.records.results import new_result_id
+from relook.parts.station.recipe import packed
+from relook.platform.backends import utc_now
+from relook.platform.backends.aws.clients import KEYS, variable
+from relook.samples.cell import Cell
 from tests.support.assets import imported, loaded
 from tests.support.guided import FOR_ANYONE, ask, draft
 from tests.support.jobs import Doing

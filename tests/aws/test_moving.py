@@ -5,10 +5,10 @@ from pathlib import Path
 
 import pytest
 
-from relook.archive import into_stack
-from relook.backends.aws import stack as stacks
-from relook.backends.store import Item, Key, Put
-from relook.records.photos import upload_key
+from relook.admin.backup import into_stack
+from relook.checks.records.photos import upload_key
+from relook.platform.backends import aws as stacks
+from relook.platform.backends.store import Item, Key, Put
 from tests.support.client import Client
 from tests.support.kept import ahead_for, finish, flat, reopened, run, unpacked
 from tests.support.scenes import LEFT, RIGHT

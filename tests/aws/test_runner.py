@@ -6,8 +6,8 @@ from unittest.mock import Mock
 import pytest
 from botocore.exceptions import ReadTimeoutError
 
-from relook.backends.aws.runner import StepRunner
-from relook.backends.local.store import SqliteStore
+from relook.platform.backends.aws.runners import StepRunner
+from relook.platform.backends.local.store import SqliteStore
 
 
 def test_a_walk_that_waits_is_let_go_though_the_first_try_fails(tmp_path):

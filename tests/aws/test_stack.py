@@ -12,9 +12,9 @@ from eval.aws.imports import modules_of
 from eval.aws.isolation import ACCOUNT, REGION, no_account
 from eval.aws.template import URL, Installation, listed
 from layers.build import BUILT, ROOT, Artefacts, Libraries
-from relook.advisor.settings import DEFAULT_BEDROCK_MODEL
-from relook.records.stages import Branch
-from relook.workflow import routes
+from relook.checks import routes
+from relook.checks.routes import Branch
+from relook.model.settings import DEFAULT_BEDROCK_MODEL
 from stacks import names
 from stacks.tuning import BadSetting, parameters_from
 from statemachine.shape import CLOSES, WAITS, error_name, runs_on

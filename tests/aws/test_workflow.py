@@ -8,11 +8,11 @@ from datetime import timedelta
 import pytest
 from botocore.exceptions import ClientError
 
-from relook.operations.audit import audit
-from relook.records.stages import Branch, Stage
+from relook.admin.audit import audit
+from relook.checks import routes
+from relook.checks.routes import Branch, Stage
+from relook.checks.stages import record
 from relook.results import Severity, Verdict
-from relook.workflow import routes
-from relook.workflow.stages import record
 from statemachine.definition import LONGEST_WAIT
 from tests.aws.cloud import AT_ONCE, running
 from tests.support.client import Client, until
@@ -52,7 +52,7 @@ def way_through(stage, branch):
                 ways[there] = [*ways[here], (here, out)]
                 waiting.append(there)
     way = [*ways[stage], (stage, branch)]
-    while following := routes.after(*way[-1]):
+    while following := routes.next_stage(*way[-1]):
         onward = [each for each in (Branch.DONE, Branch.DECIDED, Branch.SAME) if each in routes.ROUTES[following]]
         way.append((following, (onward or list(routes.ROUTES[following]))[0]))
     return way
@@ -167,7 +167,7 @@ def test_a_forged_wake_up_approves_nothing(cloud):
 def test_throttling_and_a_services_error_are_tried_again(cloud, monkeypatch):
     view = cloud.add_subject()
     cloud.failing("Intake", "Lambda.TooManyRequestsException", times=5)
-    real, errors = record.run, [ClientError({"Error": {"Code": "ThrottlingException"}}, "GetItem")]
+    real, errors = record.record, [ClientError({"Error": {"Code": "ThrottlingException"}}, "GetItem")]
 
     def flaky(*arguments):
         if errors:
@@ -217,7 +217,7 @@ def test_doubt_asks_for_a_second_shot_and_then_for_a_person(cloud):
     with engine_altered(doubt):
         answered, unanswered = cloud.check(shot(1), view), cloud.check(shot(2), view)
     assert cloud.walks(answered)[0][-3:] == ["AskAgain", "AfterAskAgain", "Stopped"]
-    with engine_altered(lambda found: replace(found, verdict=Verdict.SAME), ["look_again"]):
+    with engine_altered(lambda found: replace(found, verdict=Verdict.SAME), ["again"]):
         cloud.check(shot(3), second_to=answered["id"])
     assert cloud.settled(answered["id"])["outcome"] == "followed_up"
     cloud.later(hours=1)

@@ -1,4 +1,3 @@
-# ruff: noqa: F811
 import base64
 import json
 import re
@@ -13,7 +12,7 @@ from relook.engine.scene import SceneComparer
 from relook.photos import open_photo
 from relook.results import Verdict
 from relook.samples import SAMPLES
-from tests.support.model import Fault, model  # noqa: F401
+from tests.support.model import Fault
 
 SHOTS = {shot.slug: shot for shot in SAMPLES[0].shots}
 

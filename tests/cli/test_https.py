@@ -12,9 +12,9 @@ from cryptography import x509
 from cryptography.hazmat.primitives.serialization import Encoding, load_pem_private_key
 from typer.testing import CliRunner
 
-from relook.backends.local.folder import DataFolder
 from relook.cli import app, certificates, phone
 from relook.cli.certificates import own_certificate
+from relook.platform.backends.local.folder import DataFolder
 from relook.vision.qr import codes
 from relook.web.trust import fingerprint
 from tests.support.server import reserved_port, serving

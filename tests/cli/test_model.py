@@ -1,13 +1,12 @@
-# ruff: noqa: F811
 from contextlib import closing
 
 from typer.testing import CliRunner
 
-from relook.advisor.calls import Advisor
-from relook.backends.local.folder import DataFolder
-from relook.backends.local.store import SqliteStore
 from relook.cli.model import app
-from tests.support.model import Fault, hazard, model  # noqa: F401
+from relook.model.calls import Advisor
+from relook.platform.backends.local.folder import DataFolder
+from relook.platform.backends.local.store import SqliteStore
+from tests.support.model import Fault, hazard
 from tests.support.portrait import PORTRAIT
 
 

@@ -11,8 +11,8 @@ from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
 from cryptography.hazmat.primitives.serialization import load_pem_public_key
 from typer.testing import CliRunner
 
+from relook.checks.records.traces import key_id
 from relook.cli import app
-from relook.records.traces import key_id
 from tests.support.client import path_of
 from tests.support.installation import Installation, engine_altered
 from tests.support.scenes import LEFT, RIGHT, dark, shot

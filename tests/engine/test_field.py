@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 import relook
-from relook.records.geometry import WHOLE, corners
+from relook.checks.geometry import WHOLE, corners
 from tests.support.kept import flat
 from tests.support.scenes import LEFT, RIGHT, picture, shot
 

@@ -8,8 +8,8 @@ from eval.identification import Site
 from eval.stickers import with_label
 from relook import Policy
 from relook.engine.identify import Index, check_labels, identify, labels_in
-from relook.labels import label_text
 from relook.photos import Photo, encode_jpeg, open_photo
+from relook.platform.qr import label_text
 from relook.policy.identity import ViewKey, Vote, contenders, judge_contenders
 from relook.policy.ledger import Ledger
 from relook.samples import SAMPLES, Visit

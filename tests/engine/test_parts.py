@@ -8,7 +8,7 @@ import relook
 from relook.engine import Settings, parts
 from relook.policy import Policy
 from relook.results import Kind, Severity, Verdict
-from relook.station.cell import MM_PER_PX, SHAPES, Cell, Condition, Defect, Faults, Truth
+from relook.samples.cell import MM_PER_PX, SHAPES, Cell, Condition, Defect, Faults, Truth
 from relook.vision.parts.figure import Figure
 from relook.zones import Zone
 

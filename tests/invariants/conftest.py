@@ -2,7 +2,7 @@ import logging
 
 import pytest
 
-from relook.workflow.steps import load_stages
+from relook.checks.running import load_stages
 from tests.invariants.script import scripted
 
 

@@ -12,21 +12,22 @@ from hypothesis import HealthCheck, settings
 from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, invariant, precondition, rule
 
-from relook.operations import checks
-from relook.operations.access import Caller, authenticate
-from relook.operations.audit import audit
-from relook.operations.errors import Forbidden, Invalid, TooLate
-from relook.operations.people import NewPerson, admit
-from relook.operations.sweep import resume_unfinished, sweep
-from relook.records.base import scan
-from relook.records.baselines import Baseline
-from relook.records.checks import Check, Status
-from relook.records.photos import upload_key
-from relook.records.reviews import QUEUE, QueueEntry, Review
-from relook.records.stages import Branch, Stage
+from relook.admin.audit import audit
+from relook.admin.people import NewPerson, admit
+from relook.admin.sweep import resume_unfinished, sweep
+from relook.checks import starting
+from relook.checks.records.baselines import Baseline
+from relook.checks.records.checks import Check, Status
+from relook.checks.records.photos import upload_key
+from relook.checks.records.reviews import QUEUE, QueueEntry, Review
+from relook.checks.replay import replay
+from relook.checks.routes import Branch, Stage
+from relook.checks.running import run_check
+from relook.platform import records
+from relook.platform.access import Caller, authenticate
+from relook.platform.errors import Forbidden, Invalid, TooLate
+from relook.platform.records import scan
 from relook.web.app import create_app
-from relook.workflow.seeing.replay import replay
-from relook.workflow.steps import walk
 from tests.invariants.script import MODEL, PLACE_IN_METADATA, shows_a_face
 from tests.invariants.world import World, faults
 
@@ -148,14 +149,14 @@ class Checking(Installation):
         MODEL.reset()
 
     def send(self, shot, fault=None, *, wait=False, caller=None, **new):
-        request = caller or self.sender, checks.NewCheck(request_id=str(len(self.requests)), **new), shot
+        request = caller or self.sender, starting.NewCheck(request_id=str(len(self.requests)), **new), shot
         self.requests.append(request)
         self._send(*request, fault, wait)
 
     def _send(self, caller, new, shot, fault, wait):
-        self.shots[checks.derived_id(caller.person.id, new.request_id)] = shot
+        self.shots[records.derived_id(caller.person.id, new.request_id)] = shot
         with self.world.under(fault), suppress(*REFUSALS):
-            check, form = checks.begin_check(self.backend, caller, new)
+            check, form = starting.begin_check(self.backend, caller, new)
             if form:
                 self.backend.blobs.put(upload_key(check.id), shot.png())
             self.uploaded.add(check.id)
@@ -205,7 +206,7 @@ class Checking(Installation):
     def at_rest(self):
         stored = {check.id: check for check in self.world.all(Check)}
         for check_id in self.uploaded:  # each event comes once more
-            walk(self.backend, check_id)
+            run_check(self.backend, check_id)
         self.every_write_keeps_the_invariants()
         super().at_rest()
         assert sum(check.photo is not None for check in stored.values()) <= len(self.requests)

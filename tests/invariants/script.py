@@ -5,24 +5,24 @@ import math
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from types import SimpleNamespace
+from typing import NamedTuple
 
 import numpy as np
 import pytest
 from PIL import Image
 
 from relook import engine
-from relook.advisor.calls import Advisor, Answer
-from relook.advisor.errors import NoAnswer
-from relook.advisor.pictures import Picture
+from relook.checks.geometry import IDENTITY, corners
+from relook.checks.photo_library import PhotoLibrary
+from relook.checks.records.baselines import Description
 from relook.engine.verdicts import NEEDS_CLOSER_LOOK
-from relook.faces.detectors import Face
+from relook.model.calls import Advisor, Answer
+from relook.model.errors import NoAnswer
+from relook.model.pictures import Picture
+from relook.model.records import Usage
+from relook.photos.face_detectors import Face
 from relook.policy.resend import RESENT
-from relook.records.baselines import Description
-from relook.records.geometry import IDENTITY, corners
-from relook.records.usage import Usage
 from relook.results import Comparison, Decision, Kind, Region, Role, Severity, Verdict
-from relook.workflow.seeing.library import Library
-from relook.workflow.seeing.pairs import Pairs
 
 SPOILT = ("dark", "elsewhere", "doubtful", "crashes", "not a number", "cut off", "half seen")
 IN_A_JOB = ("keep hidden", "keep changed", "written on")
@@ -95,11 +95,28 @@ def _first_look(prepared, photo, settings):
     return _found(Verdict.DIFFERENT, "no_match")
 
 
-def _look_again(prepared, photo, first, second, settings):
-    """A flawless second shot of the same wear settles the doubt."""
-    if (Shot.of(second).flaw, Shot.of(second).wear) != ("", Shot.of(photo).wear):
-        return first
-    return _first_look(prepared, second, settings)
+class _Prepared(NamedTuple):
+    photos: tuple
+
+
+class _Comparer:
+    def __init__(self, prepared, photo, settings):
+        self.prepared, self.photo, self.settings = prepared, photo, settings
+
+    def first(self):
+        return _first_look(self.prepared, self.photo, self.settings)
+
+    def closer(self, first):
+        return replace(first, reason="doubtful")
+
+    def from_one_shot(self):
+        return self.closer(first) if engine.wants_closer_look(first := self.first()) else first
+
+    def again(self, first, second):
+        """A flawless second shot of the same wear settles the doubt."""
+        if (Shot.of(second).flaw, Shot.of(second).wear) != ("", Shot.of(self.photo).wear):
+            return first
+        return _first_look(self.prepared, second, self.settings)
 
 
 def _judge_baseline(prepared, _settings):
@@ -137,29 +154,27 @@ MODEL = Model()
 @contextmanager
 def scripted():
     seams = {
-        "first_look": _first_look,
-        "look_closer": lambda _prepared, _photo, first, _settings: replace(first, reason="doubtful"),
-        "look_again": _look_again,
+        "comparer_for": _Comparer,
         "judge_baseline": _judge_baseline,
         "locate": _locate,
-        "prepare": lambda photo: SimpleNamespace(photos=(photo,)),
+        "prepare": lambda photo: _Prepared((photo,)),
     }
     costly = {
-        "seeing.looks.judge_resend": lambda photo, earlier, *_: RESENT if Shot.of(photo) == Shot.of(earlier) else None,
-        "seeing.proving.new_letters": lambda _, after: 9 * (FLAWS[after[0, 2, 0]] == "written on"),
-        "seeing.conclusion.described": lambda _: Description(version="", data=b""),
-        "seeing.conclusion.draw_panels": lambda before, *_: before,
-        "stages.intake.check_labels": lambda *_: SimpleNamespace(refusal=None, by_label=False, decisions=()),
+        "checks.judging.judge_resend": lambda photo, earlier, *_: (
+            RESENT if Shot.of(photo) == Shot.of(earlier) else None
+        ),
+        "jobs.verify_step.new_letters": lambda _, after: 9 * (FLAWS[after[0, 2, 0]] == "written on"),
+        "checks.stages.compare.describe_photo": lambda _: Description(version="", data=b""),
+        "checks.stages.compare.draw_panels": lambda before, *_: before,
+        "checks.stages.intake.check_labels": lambda *_: SimpleNamespace(refusal=None, by_label=False, decisions=()),
     }
     with pytest.MonkeyPatch.context() as patch:
         for name, stand_in in seams.items():
-            patch.setattr(
-                *((Pairs, name, staticmethod(stand_in)) if hasattr(Pairs, name) else (engine, name, stand_in))
-            )
+            patch.setattr(engine, name, stand_in)
         for name, stand_in in costly.items():
-            patch.setattr(f"relook.workflow.{name}", stand_in)
-        patch.setattr(Library, "prepared", lambda self, stored: SimpleNamespace(photos=tuple(map(self.photo, stored))))
-        patch.setattr("relook.faces.find_faces", lambda *_: [Face(0.72, 0.05, 0.97, 0.37, 1)])
+            patch.setattr(f"relook.{name}", stand_in)
+        patch.setattr(PhotoLibrary, "prepared", lambda self, stored: _Prepared(tuple(map(self.photo, stored))))
+        patch.setattr("relook.photos.faces.find_faces", lambda *_: [Face(0.72, 0.05, 0.97, 0.37, 1)])
         patch.setattr(Advisor, "of", lambda _backend: MODEL)
         patch.setenv("RELOOK_MODEL", "scripted")
         yield

@@ -4,12 +4,12 @@ import pytest
 from hypothesis import strategies as st
 from hypothesis.stateful import initialize, precondition, rule, run_state_machine_as_test
 
-from relook.operations import baselines, reviews, subjects
-from relook.records.base import save, scan
-from relook.records.baselines import Baseline
-from relook.records.checks import Check, Outcome, Status
-from relook.records.reviews import Review
-from relook.records.subjects import View
+from relook.assets import history, register, reviews
+from relook.checks.records.baselines import Baseline
+from relook.checks.records.checks import Check, Outcome, Status
+from relook.checks.records.reviews import Review
+from relook.checks.records.subjects import View
+from relook.platform.records import save, scan
 from tests.invariants.machine import REFUSALS, Checking, picked, picks, seeded
 from tests.invariants.script import MODEL, REPLIES, SEEN_FROM, SERIOUS_FROM, SPOILT, UNMATCHED_FROM, Shot
 from tests.invariants.world import WAYS, Fault, faults
@@ -23,7 +23,7 @@ class Asset(Checking):
 
     @initialize(first=st.sampled_from(["", "", "dark", "crashes"]))
     def begin(self, first):
-        self.id = subjects.create_subject(self.backend, self.reviewer, subjects.NewSubject(name="Tank")).id
+        self.id = register.create_subject(self.backend, self.reviewer, register.NewSubject(name="Tank")).id
         self.wear = 0
         self.photograph(0, first, None, wait=False)
 
@@ -88,8 +88,8 @@ class Asset(Checking):
     def go_back_to_a_baseline(self, number):
         view = self.view
         with suppress(*REFUSALS):
-            why = baselines.Rollback(reason="Wrong photo", on_baseline=view.baseline)
-            baselines.restore_baseline(self.backend, self.reviewer, self.id, view.id, number, why)
+            why = history.Rollback(reason="Wrong photo", on_baseline=view.baseline)
+            history.restore_baseline(self.backend, self.reviewer, self.id, view.id, number, why)
 
     def judge(self, before, now):
         super().judge(before, now)

@@ -3,15 +3,15 @@ from contextlib import suppress
 from hypothesis import strategies as st
 from hypothesis.stateful import initialize, invariant, precondition, rule, run_state_machine_as_test
 
-from relook.operations import job_reviews, job_templates, jobs
-from relook.records.base import load
-from relook.records.baselines import Baseline
-from relook.records.checks import Check, Outcome
-from relook.records.job_templates import Template
-from relook.records.jobs import Job, State
-from relook.records.proofs import Purpose
-from relook.records.reviews import Question, Review
-from relook.workflow.checklist import checklist
+from relook.checks.records.baselines import Baseline
+from relook.checks.records.checks import Check, Outcome
+from relook.checks.records.proofs import Purpose
+from relook.checks.records.reviews import Question, Review
+from relook.jobs import answers, steps, templates
+from relook.jobs.gate import checklist
+from relook.jobs.records.jobs import Job, State
+from relook.jobs.records.templates import Template
+from relook.platform.records import load
 from tests.invariants.machine import REFUSALS, Checking, picked, picks, seeded
 from tests.invariants.script import FLAWS, IN_A_JOB, MODEL, REPLIES, SEEN_FROM, SPOILT, Shot
 from tests.invariants.world import faults
@@ -28,8 +28,8 @@ class GuidedJob(Checking):
     @initialize(flaw=st.sampled_from(["", "", "dark"]), reply=replies)
     def begin(self, flaw, reply):
         template = Template.model_validate({"id": "crates", "plans": {"en": LONG_JOB}})
-        job_templates.save_template(self.backend, self.reviewer, template)
-        self.id = jobs.create_job(self.backend, self.sender, jobs.NewJob(template_id="crates")).id
+        templates.save_template(self.backend, self.reviewer, template)
+        self.id = steps.create_job(self.backend, self.sender, steps.NewJob(template_id="crates")).id
         self.proved, self.hazards = set(), set()
         self.photograph(worked=False, flaw=flaw, reply=reply, fault=None, wait=False)
 
@@ -46,8 +46,8 @@ class GuidedJob(Checking):
     def photograph(self, worked, flaw, reply, fault, wait):
         MODEL.reply, job = reply, self.job
         if job.state is State.WORKING and job.present.work and not job.zones:
-            marks = jobs.Marks(step=job.step, zones=[zone("Left", WORK_BOX), zone("Right", KEEP_BOX)])
-            jobs.mark(self.backend, self.sender, self.id, marks)
+            marks = steps.Marks(step=job.step, zones=[zone("Left", WORK_BOX), zone("Right", KEEP_BOX)])
+            steps.mark(self.backend, self.sender, self.id, marks)
         wear = self.shot_in(job.scene.photo).wear if job.scene else 0
         self.send(
             Shot(len(self.requests) % 256, 3 - wear if worked else wear, flaw), fault, wait=wait, subject_id=self.id
@@ -59,7 +59,7 @@ class GuidedJob(Checking):
         self.world.work()
         for _ in (review for review in self.world.all(Review) if not review.answer):
             self.answer(0, confirmed=False, untick=0, who="reviewer", fault=None)
-        for operation in (jobs.advance, jobs.attest, jobs.advance):
+        for operation in (steps.advance, steps.attest, steps.advance):
             self.move(operation)
         self.photograph(worked, flaw, reply, None, wait=False)
 
@@ -80,14 +80,14 @@ class GuidedJob(Checking):
         for _ in range(3):
             self.photograph(worked=reply == "fail", flaw="", reply=reply, fault=None, wait=False)
 
-    @rule(operation=st.sampled_from([jobs.advance, jobs.attest, jobs.go_back]), fault=faults)
+    @rule(operation=st.sampled_from([steps.advance, steps.attest, steps.go_back]), fault=faults)
     def press(self, operation, fault):
         self.move(operation, fault)
 
     @rule(fault=faults)
     def raise_an_alarm(self, fault):
         with self.world.under(fault):
-            job_reviews.raise_alarm(self.backend, self.sender, self.id, job_reviews.Alarm(what="Smoke"))
+            answers.raise_alarm(self.backend, self.sender, self.id, answers.Alarm(what="Smoke"))
             assert self.job.hazards
 
     @precondition(lambda self: self.world.all(Review))
@@ -105,8 +105,8 @@ class GuidedJob(Checking):
 
         def answer(reason):
             ticked = [item.key for item in checklist(check)][untick:]
-            given = job_reviews.StepAnswer(confirmed=confirmed, ticked=ticked, reason=reason)
-            job_reviews.answer(self.backend, caller, check.id, given)
+            given = answers.StepAnswer(confirmed=confirmed, ticked=ticked, reason=reason)
+            answers.answer(self.backend, caller, check.id, given)
 
         if check.proof:
             self.deciding(check.id, fault, answer)

@@ -5,15 +5,15 @@ from hypothesis import strategies as st
 from hypothesis.stateful import initialize, precondition, rule, run_state_machine_as_test
 from pydantic import ValidationError
 
-from relook.operations.parts import ingest, lots, part_types, results
-from relook.records.base import find
-from relook.records.lots import Lot, lot_id_of
-from relook.records.part_results import Fate, PartResult
-from relook.records.reviews import Review
+from relook.checks.records.reviews import Review
+from relook.parts import ingest, lots, part_types, results
+from relook.parts.records.lots import Lot, lot_id_of
+from relook.parts.records.results import PartOutcome, PartResult
+from relook.platform.records import find
 from tests.invariants.machine import REFUSALS, Installation, picked, picks, seeded
 from tests.invariants.world import faults
 
-FATES = (Fate.PASS, Fate.HOLD, Fate.REVIEW, Fate.REJECT, Fate.REFUSED)
+FATES = (PartOutcome.PASS, PartOutcome.HOLD, PartOutcome.REVIEW, PartOutcome.REJECT, PartOutcome.REFUSED)
 
 
 class Line(Installation):
@@ -60,14 +60,14 @@ class Line(Installation):
         with self.world.under(fault), suppress(*REFUSALS):
             lots.change_hold(self.backend, self.reviewer, self.lot.id, lots.NewHoldChange(reason="Seen"), held=held)
             assert self.lot.held == held
-            assert held or all(each.fate is not Fate.HOLD for each in self.world.all(PartResult))
+            assert held or all(each.fate is not PartOutcome.HOLD for each in self.world.all(PartResult))
 
     def judge(self, before, now):
         if isinstance(now, PartResult):
             number = int(now.id.removeprefix("p-"), 16)
             assert now.answer or now.fate is FATES[number % 5], "a part's fate changed without a person"
-            assert now.answer or now.fate is not Fate.PASS or number % 7, "a part passed without an inspection"
-            assert not now.answer or now.answer.signed_in or FATES[number % 5] is not Fate.HOLD
+            assert now.answer or now.fate is not PartOutcome.PASS or number % 7, "a part passed without an inspection"
+            assert not now.answer or now.answer.signed_in or FATES[number % 5] is not PartOutcome.HOLD
 
     def at_rest(self):
         super().at_rest()
@@ -75,7 +75,7 @@ class Line(Installation):
         assert self.received <= {each.id for each in stored}
         assert (self.lot.counts if stored else {}) == Counter(each.fate for each in stored)
         asked = {review.check_id for review in self.world.all(Review) if not review.answer}
-        assert asked == {each.id for each in stored if each.fate in (Fate.HOLD, Fate.REVIEW)}
+        assert asked == {each.id for each in stored if each.fate in (PartOutcome.HOLD, PartOutcome.REVIEW)}
 
 
 def test_a_line_of_parts_keeps_the_invariants(script):

@@ -9,17 +9,17 @@ from types import SimpleNamespace
 from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
 from hypothesis import strategies as st
 
-from relook.backends import Backend
-from relook.backends.blobs import Blob, MissingBlob, UploadForm
-from relook.backends.errors import NoRoom
-from relook.backends.local.store import SqliteStore
-from relook.backends.store import Put
-from relook.records.base import parsed
-from relook.records.baselines import Baseline
-from relook.records.checks import Check
-from relook.records.part_results import PartResult
-from relook.records.reviews import Review
-from relook.workflow.steps import walk
+from relook.checks.records.baselines import Baseline
+from relook.checks.records.checks import Check
+from relook.checks.records.reviews import Review
+from relook.checks.running import run_check
+from relook.parts.records.results import PartResult
+from relook.platform.backends import Backend
+from relook.platform.backends.blobs import Blob, MissingBlob, UploadForm
+from relook.platform.backends.local.store import SqliteStore
+from relook.platform.backends.store import Put
+from relook.platform.errors import NoRoom
+from relook.platform.records import parse_item
 
 _WATCHED = {"check": Check, "review": Review, "part": PartResult, "baseline": Baseline}
 
@@ -103,12 +103,12 @@ class World:
             self.table.transact(writes)
             for write in writes:
                 if isinstance(write, Put) and (kind := _kind_at(write.key)):
-                    self.unjudged.append((self.latest(write.key), record := parsed(kind, write.item)))
+                    self.unjudged.append((self.latest(write.key), record := parse_item(kind, write.item)))
                     self.versions[write.key].append(record)
 
     def work(self):
         while self.walks:
-            walk(self.backend, self.walks.pop())
+            run_check(self.backend, self.walks.pop())
 
     def start(self, check_id):
         self.walks.append(check_id)

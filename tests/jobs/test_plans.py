@@ -2,10 +2,10 @@ from copy import deepcopy
 
 import pytest
 
-from relook.operations import planning
-from relook.plans import Plan
-from relook.records.base import load, save
-from relook.records.jobs import Job
+from relook.jobs import planning
+from relook.jobs.plans import Plan
+from relook.jobs.records.jobs import Job
+from relook.platform.records import load, save
 from tests.support.jobs import CRATES, Doing
 from tests.support.scenes import LEFT, shot
 

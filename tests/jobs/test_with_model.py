@@ -2,11 +2,11 @@ import cv2
 import numpy as np
 import pytest
 
-from relook.faces import find_faces
+from relook.checks.records.health import Health
+from relook.jobs import gate
 from relook.photos import encode_jpeg
-from relook.records.base import save
-from relook.records.health import Health
-from relook.workflow import gate
+from relook.photos.faces import find_faces
+from relook.platform.records import save
 from tests.support.jobs import KEEP_BOX, Doing, with_note, zone
 from tests.support.model import FAIL, PASS, Fault, hazard
 from tests.support.portrait import with_face

@@ -4,11 +4,11 @@ import cv2
 import pytest
 from pypdf import PdfReader
 
-from relook.operations.audit import audit
+from relook.admin.audit import audit
+from relook.checks.records.checks import Check
+from relook.checks.replay import replay
 from relook.photos import encode_jpeg
-from relook.records.base import load
-from relook.records.checks import Check
-from relook.workflow.seeing.replay import replay
+from relook.platform.records import load
 from tests.support.installation import Installation, crash, engine_altered
 from tests.support.jobs import KEEP_BOX, WORK_BOX, Doing, zone
 from tests.support.scenes import LEFT, RIGHT, dark, labelled, picture, shot

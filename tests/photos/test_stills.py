@@ -12,9 +12,9 @@ import pytest
 from PIL import Image, ImageCms
 
 from relook import UnreadablePhoto
-from relook.limits import MAX_BYTES
 from relook.photos import WORKING_PX, Photo, encode_jpeg, open_photo
 from relook.photos.colour import from_code_points
+from relook.platform.limits import MAX_BYTES
 
 FORMATS = ["JPEG", "PNG", "WEBP", "TIFF", "AVIF", "HEIF"]
 STORED_AS = {

@@ -9,15 +9,15 @@ import pytest
 from fastapi.testclient import TestClient
 
 from relook import engine
-from relook.backends import utc_now
-from relook.backends.local import open_local
-from relook.backends.local.folder import DataFolder
-from relook.operations.people import NewPerson, admit
-from relook.operations.sweep import sweep
+from relook.admin.people import NewPerson, admit
+from relook.admin.sweep import sweep
+from relook.checks.running import run_check
+from relook.engine.scene import SceneComparer
+from relook.platform.backends import utc_now
+from relook.platform.backends.local import open_local
+from relook.platform.backends.local.folder import DataFolder
 from relook.results import Verdict
 from relook.web.local import create_local_app
-from relook.workflow.seeing.pairs import Pairs
-from relook.workflow.steps import walk
 from tests.support.client import Client
 from tests.support.scenes import shot
 
@@ -43,7 +43,7 @@ class Installation(Client):
 
     def _walk(self, backend, check_id):
         if not self.held:
-            walk(backend, check_id)
+            run_check(backend, check_id)
 
     def browser(self, link=None):
         """With no cookies but those that the link is traded for."""
@@ -100,11 +100,11 @@ def relook(tmp_path):
 
 
 @contextmanager
-def engine_altered(alter, steps=("first_look", "look_closer")):
+def engine_altered(alter, steps=("first", "closer")):
     """The real engine's answers, altered: the way to reach a branch that no photo reaches under every scorer."""
     with pytest.MonkeyPatch.context() as patch:
         for step in steps:
-            owner = Pairs if hasattr(Pairs, step) else engine
+            owner = SceneComparer if hasattr(SceneComparer, step) else engine
             patch.setattr(owner, step, lambda *arguments, real=getattr(owner, step): alter(real(*arguments)))  # noqa: B008
         yield
 

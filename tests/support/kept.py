@@ -16,12 +16,12 @@ import cv2
 import numpy as np
 from typer.testing import CliRunner
 
-from relook.backends import utc_now
+from relook.admin.records import Webhook
 from relook.cli import app
+from relook.parts.station.recipe import sha256_of
 from relook.photos import encode_jpeg
-from relook.records.base import FORMAT, load, save
-from relook.records.webhooks import Webhook
-from relook.station.recipe import sha256_of
+from relook.platform.backends import utc_now
+from relook.platform.records import FORMAT, load, save
 from tests.support.client import Client
 from tests.support.installation import Installation
 from tests.support.jobs import KEEP_BOX, WORK_BOX, Doing, zone

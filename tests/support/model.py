@@ -124,7 +124,7 @@ def serving(service, monkeypatch):
         }
         for name, value in script.env.items():
             monkeypatch.setenv(name, value)
-        monkeypatch.setattr("relook.advisor.metered.PAUSES_S", (0, 0))
+        monkeypatch.setattr("relook.model.metered.PAUSES_S", (0, 0))
         try:
             yield script
         finally:

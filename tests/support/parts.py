@@ -4,14 +4,14 @@ import copy
 from contextlib import closing, contextmanager
 from functools import cache
 
-from relook.station.cell import SHAPES, Cell, Condition, Defect, Faults, Truth
-from relook.station.desk import Order
-from relook.station.executor import inspect_part
-from relook.station.journal import Journal
-from relook.station.line import Station
-from relook.station.recipe import packed, sha256_of
-from relook.station.reports import Label, report_of
-from relook.station.simulation import recipe_of
+from relook.parts.station.desk import Order
+from relook.parts.station.executor import inspect_part
+from relook.parts.station.journal import Journal
+from relook.parts.station.line import Station
+from relook.parts.station.recipe import packed, sha256_of
+from relook.parts.station.reports import Label, report_of
+from relook.parts.station.simulation import recipe_of
+from relook.samples.cell import SHAPES, Cell, Condition, Defect, Faults, Truth
 
 GOOD, FLIPPED = Truth(Condition.GOOD), Truth(Condition.FLIPPED)
 STAINED, HOLE_MISSING = Truth(Condition.MINOR, Defect.STAIN), Truth(Condition.CRITICAL, Defect.MISSING_HOLE)

@@ -8,7 +8,7 @@ from urllib.parse import quote
 from fastapi.routing import iter_route_contexts
 from starlette.routing import Mount
 
-from relook.station.recipe import sha256_of
+from relook.parts.station.recipe import sha256_of
 from tests.support.jobs import CRATES, KEEP_BOX, WORK_BOX, zone
 from tests.support.scenes import shot
 

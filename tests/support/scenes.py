@@ -5,8 +5,8 @@ from functools import cache
 import cv2
 import numpy as np
 
-from relook.labels import label_text
 from relook.photos import encode_jpeg
+from relook.platform.qr import label_text
 
 SIZE = (560, 420)
 LEFT, RIGHT = (0.27, 0.5), (0.73, 0.5)  # where things can be put, in fractions of the frame

@@ -14,24 +14,34 @@ from pathlib import Path
 from babel.messages.extract import extract
 from jinja2.ext import extract_from_ast
 
-from relook import words
+from relook.platform import i18n
 from relook.web.rendering import environment
 
-PACKAGE = Path(words.__file__).parent
+PACKAGE = Path(i18n.__file__).parents[1]
 # What these are given is shown to a person.
-SPOKEN = {"Invalid", "Forbidden", "TooLate", "NotSignedIn", "NotFound", "Refusal", "UnreadablePhoto", "Entry", "say"}
-NOT_FOR_PAGES = ("cli", "mcp", "evaluation", "backends")
+SPOKEN = {
+    "Invalid",
+    "Forbidden",
+    "TooLate",
+    "NotSignedIn",
+    "NotFound",
+    "Refusal",
+    "UnreadablePhoto",
+    "Entry",
+    "translate",
+}
+NOT_FOR_PAGES = {"cli", "mcp.py", "evaluation", "backends"}
 NAMES = re.compile(r"\b(relook|[A-Z][A-Z0-9_]+s?|xlsx|px|ms|mm|kB)\b")
 
 
 def sources():
     found = [path for suffix in ("py", "html", "js") for path in PACKAGE.rglob(f"*.{suffix}")]
-    return sorted(path for path in found if path.relative_to(PACKAGE).parts[0] not in NOT_FOR_PAGES)
+    return sorted(path for path in found if NOT_FOR_PAGES.isdisjoint(path.relative_to(PACKAGE).parts))
 
 
 def missing(path):
     """The entries that the Spanish catalogs lack for one file."""
-    source, spanish = path.read_text(encoding="utf-8"), words.catalog("es")
+    source, spanish = path.read_text(encoding="utf-8"), i18n.catalog("es")
     if path.suffix == ".html":
         found = [texts for _, _, texts in extract_from_ast(environment("en").parse(source))]
     elif path.suffix == ".js":

@@ -1,8 +1,8 @@
 """An installation with one of everything, all at one site, and all that people wrote in it marked."""
 
-from relook.operations import samples
-from relook.records.base import load, save
-from relook.records.subjects import Subject
+from relook.assets import sample_walks
+from relook.checks.records.subjects import Subject
+from relook.platform.records import load, save
 from relook.samples import SAMPLES
 from tests.support import manuals
 from tests.support.installation import crash, doubt, engine_altered
@@ -89,8 +89,8 @@ def _parts(relook):
 
 def _sample(relook):
     backend, sample = relook.backend, SAMPLES[0]
-    samples.create_samples(backend)
-    backend.blobs.put(samples.shot_key(sample, sample.shots[0]), shot(0))  # drawing the real one takes long
-    subject = load(backend.store, Subject, Subject.at(samples.subject_id_of(sample)))
+    sample_walks.create_samples(backend)
+    backend.blobs.put(sample_walks.shot_key(sample, sample.shots[0]), shot(0))  # drawing the real one takes long
+    subject = load(backend.store, Subject, Subject.at(sample_walks.subject_id_of(sample)))
     save(backend.store, subject.but(site=SITE))
     return {"sample": subject.id}

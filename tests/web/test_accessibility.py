@@ -9,7 +9,6 @@ from tests.support import manuals
 from tests.support.browsing import PHONE, crawl, listening, serious_faults, visiting
 from tests.support.client import path_of
 from tests.support.jobs import Doing
-from tests.support.model import model  # noqa: F401
 from tests.support.parts import fill_with_parts
 from tests.support.receiver import receiving
 from tests.support.scenes import LEFT, RIGHT, dark, shot

@@ -4,8 +4,8 @@ from datetime import timedelta
 import pytest
 from PIL import Image
 
-from relook.records.base import save
-from relook.records.subjects import Subject
+from relook.checks.records.subjects import Subject
+from relook.platform.records import save
 from tests.support.client import path_of
 from tests.support.scenes import shot
 

@@ -8,14 +8,13 @@ from datetime import timedelta
 import pytest
 from fastapi.testclient import TestClient
 
-from relook.operations.samples import shot_key
+from relook.assets.sample_walks import shot_key
 from relook.samples import SAMPLES, Visit
 from relook.web import sandboxes as limits
 from relook.web.demo import COOKIE, Demo
 from relook.web.sandboxes import Sandboxes
 from tests.support.client import Client
 from tests.support.installation import URL, Installation
-from tests.support.model import model  # noqa: F401
 from tests.support.routes import ANYONE, DEMO_ROWS, ROWS, shapes_of
 from tests.support.scenes import LEFT, shot
 
@@ -65,7 +64,7 @@ def test_looking_at_the_door_opens_no_sandbox_and_nothing_else_is_shown(demo, lo
     assert list(tmp_path.iterdir()) == []
 
 
-def test_a_visitor_walks_a_sample_unseen_by_another_and_no_model_is_asked(demo, model):  # noqa: F811
+def test_a_visitor_walks_a_sample_unseen_by_another_and_no_model_is_asked(demo, model):
     ana, ben = Visitor(demo).entered(), Visitor(demo).entered()
     ana.settled(ana.post(f"{WALK}/baseline")["id"])
     check = ana.settled(ana.post(f"{WALK}/damage")["id"])

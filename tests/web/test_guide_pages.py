@@ -3,11 +3,9 @@ from playwright.sync_api import expect
 
 from tests.support.browsing import launched, listening, visiting
 from tests.support.guided import FOR_ANYONE, draft
-from tests.support.manuals import UNPLUG, pdf, web  # noqa: F401
-from tests.support.model import NO_HAZARD, PASS, Call, model  # noqa: F401
+from tests.support.manuals import UNPLUG, pdf
+from tests.support.model import NO_HAZARD, PASS, Call
 from tests.support.scenes import LEFT, shot
-
-# ruff: noqa: F811
 
 
 def test_a_job_is_planned_from_a_manual_and_the_chat_shows_what_the_gate_did(relook, model, web):

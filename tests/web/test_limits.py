@@ -12,9 +12,9 @@ from pathlib import Path
 import pytest
 from openpyxl import Workbook
 
-from relook.limits import MAX_BYTES
-from relook.records.manuals import MAX_MANUAL_BYTES
-from relook.spreadsheets.options import MAX_FILE_BYTES, MAX_ROWS
+from relook.assets.importing.options import MAX_FILE_BYTES, MAX_ROWS
+from relook.jobs.records.manuals import MAX_MANUAL_BYTES
+from relook.platform.limits import MAX_BYTES
 from tests.support import manuals
 from tests.support.client import until
 from tests.support.jobs import CRATES

@@ -3,8 +3,8 @@
 import pytest
 from typer.testing import CliRunner
 
+from relook.checks.notes import MAX_NOTES
 from relook.cli import app
-from relook.operations.notes import MAX_NOTES
 from tests.support.installation import doubt, engine_altered
 from tests.support.scenes import LEFT, dark, shot
 

@@ -5,8 +5,8 @@ import numpy as np
 import pytest
 from playwright.sync_api import expect
 
-from relook.labels import label_text
 from relook.photos import encode_jpeg
+from relook.platform.qr import label_text
 from tests.support.browsing import listening, serious_faults
 from tests.support.client import path_of, until
 from tests.support.installation import Installation, doubt, engine_altered

@@ -3,9 +3,9 @@
 import pytest
 
 from relook import Severity
-from relook.records.base import load, save
-from relook.records.checks import Check
-from relook.records.geometry import carried
+from relook.checks.geometry import transform_outline
+from relook.checks.records.checks import Check
+from relook.platform.records import load, save
 from tests.support.installation import crash, engine_altered, graded
 from tests.support.scenes import LEFT, RIGHT, dark, shot
 
@@ -27,7 +27,7 @@ def test_a_review_has_both_pictures_lined_up_and_the_number_that_caused_it(reloo
     cause, pair = review["causes"][0], review["pair"]
     assert cause in check["decisions"]
     assert (cause["branch"], cause["value"]) == ("changed", pytest.approx(check["regions"][0]["score"], abs=0.01))
-    landed = carried([(0.4, 0.4), (0.6, 0.4), (0.5, 0.6)], pair["before_to_now"])
+    landed = transform_outline([(0.4, 0.4), (0.6, 0.4), (0.5, 0.6)], pair["before_to_now"])
     assert landed[0] == pytest.approx((0.32, 0.4), abs=0.025)
     assert max(map(abs, pair["spots"][0]["nudge"])) < 0.02
     assert all(relook.http.get(pair[url]).headers["content-type"] == "image/jpeg" for url in ("before_url", "now_url"))

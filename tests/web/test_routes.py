@@ -10,10 +10,10 @@ import pytest
 from openpyxl import load_workbook
 from pypdf import PdfReader
 
-from relook.backends.local.folder import DataFolder
 from relook.cli.certificates import own_certificate
-from relook.records.base import save
-from relook.records.people import mint
+from relook.platform.backends.local.folder import DataFolder
+from relook.platform.records import save
+from relook.platform.records.people import mint
 from relook.web.trust import offer_authority
 from tests.support import world
 from tests.support.client import Client
@@ -100,7 +100,7 @@ def stage(tmp_path_factory):
             relook.held = True
             stage.start_work = relook.backend.workers.start
             patch.setattr(relook.backend.workers, "start", lambda *_: None)
-            patch.setattr("relook.operations.rates.SHARED_EVERY", 10**9)
+            patch.setattr("relook.platform.rate_limit.SHARED_EVERY", 10**9)
             stage.records.backup(stage.kept)
             yield stage
 

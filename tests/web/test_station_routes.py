@@ -4,7 +4,7 @@ import threading
 
 from fastapi.testclient import TestClient
 
-from relook.station.desk import Desk
+from relook.parts.station.desk import Desk
 from relook.web.station import create_station_app
 from tests.support.parts import STAINED, frame_of, station_in, take
 from tests.support.routes import ANYONE, STATION_ROWS, send, shapes_of

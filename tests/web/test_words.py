@@ -5,21 +5,21 @@ from types import SimpleNamespace
 
 import pytest
 
-from relook import words
+from relook.assets.anchor import DRIFT_MESSAGES
+from relook.checks import wording
+from relook.checks.records.reviews import Question
+from relook.checks.routes import Branch, Stage
 from relook.engine.verdicts import DOUBTS
+from relook.platform import i18n
 from relook.policy import framing, quality
 from relook.policy.ledger import Ledger
-from relook.records.reviews import Question
-from relook.records.stages import Branch, Stage
 from relook.results import Kind, Severity
 from relook.samples import SAMPLES
-from relook.workflow import wording
-from relook.workflow.seeing.anchor import DRIFT_MESSAGES
 from tests.support import untranslated
 from tests.support.installation import crash, engine_altered
 from tests.support.scenes import LEFT, dark, shot
 
-SPANISH = words.catalog("es")
+SPANISH = i18n.catalog("es")
 IN_SPANISH = {"Accept-Language": "fr-CH, es-MX;q=0.8, en;q=0.5"}
 
 
@@ -77,7 +77,7 @@ def test_a_translation_has_the_blanks_and_the_markup_of_its_english():
     def blanks(text):
         return set(re.findall(r"%\(\w+\)|\{\w+|<[^>]*>|%%", text))
 
-    entries = [entry for path in (words.CATALOGS / "es").glob("*.po") for entry in words.read(path)]
+    entries = [entry for path in (i18n.CATALOGS / "es").glob("*.po") for entry in i18n.read(path)]
     assert [(english, spanish) for english, spanish in entries if not blanks(spanish) <= blanks(english)] == []
 
 
@@ -99,7 +99,7 @@ def test_a_translation_has_the_blanks_and_the_markup_of_its_english():
 )
 def test_a_finished_sentence_is_translated_and_a_users_text_in_it_is_not(english, spanish):
     assert SPANISH.say(english) == spanish
-    assert words.catalog("en").say(english) == english
+    assert i18n.catalog("en").say(english) == english
 
 
 @pytest.mark.parametrize(

@@ -3,7 +3,7 @@
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-from relook.errors import MissingWeights, UnreadablePhoto
+from relook.platform.errors import MissingWeights, UnreadablePhoto
 from relook.results import Comparison, Decision, Kind, Region, Severity, Verdict
 
 if TYPE_CHECKING:

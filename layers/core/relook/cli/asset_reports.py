@@ -2,10 +2,10 @@
 
 from collections.abc import Iterator
 
-from relook.operations.importing import line_about
-from relook.operations.importing.report import ImportReport, ShownAsset
-from relook.operations.loading import LoadReport
-from relook.spreadsheets.rows import Remark
+from relook.assets.importing import line_about
+from relook.assets.importing.report import ImportReport, ShownAsset
+from relook.assets.importing.rows import Remark
+from relook.assets.loading import LoadReport
 
 _OPTIONS = {
     "encoding": "--encoding NAME",

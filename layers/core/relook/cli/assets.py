@@ -37,10 +37,10 @@ def import_file(
     stack: StackOption = "",
 ) -> None:
     """Add and update assets from a spreadsheet. Exits 1 if a row has an error, and 2 if the file cannot be read."""
+    from relook.assets.importing import ImportOptions, import_assets
+    from relook.assets.importing.options import MAX_FILE_BYTES
     from relook.cli.asset_reports import import_lines
     from relook.cli.pace import progress_bar
-    from relook.operations.importing import ImportOptions, import_assets
-    from relook.spreadsheets.options import MAX_FILE_BYTES
 
     if any("=" not in each for each in column or ()):
         stop('Write --column like name="Equipment description".')
@@ -73,11 +73,11 @@ def load(
     """Load existing photos into their assets. It is safe to stop, and to run again. Exits 1 if a photo failed."""
     from datetime import UTC, datetime
 
+    from relook.assets.loading import Loader, Placed, Purpose
+    from relook.assets.loading.paths import Places, is_photo
     from relook.cli.asset_reports import load_line
     from relook.cli.pace import progress_bar
-    from relook.limits import MAX_BYTES
-    from relook.operations.loading import Loader, Placed, Purpose
-    from relook.operations.loading.paths import Places, is_photo
+    from relook.platform.limits import MAX_BYTES
 
     if not folder.is_dir():
         stop(f"There is no folder {folder}.")
@@ -128,9 +128,9 @@ def labels(
     stack: StackOption = "",
 ) -> None:
     """Write sheets of QR labels. Print them at actual size."""
+    from relook.assets.label_stock import StockName
+    from relook.assets.labels import LabelOrder, labels_for
     from relook.cli.pace import progress_bar
-    from relook.label_stock import StockName
-    from relook.operations.labelling import LabelOrder, labels_for
 
     check_output(out, (".pdf",), ())
     with opened(data, stack) as backend, progress_bar() as pace:

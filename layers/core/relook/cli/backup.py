@@ -14,8 +14,8 @@ from relook.cli.data import DEFAULT_FOLDER, DataOption, StackOption, deployed, o
 from relook.cli.guard import stop
 
 if TYPE_CHECKING:
-    from relook.archive.contents import Counts
-    from relook.archive.exporting import Source
+    from relook.admin.backup.container import Counts
+    from relook.admin.backup.exporting import Source
 
 _PASSPHRASE = "RELOOK_PASSPHRASE"  # no option takes it, since others on the machine can read a command line
 
@@ -29,8 +29,8 @@ def export_all(
     stack: StackOption = "",
 ) -> None:
     """Back up all records, photos and keys to one file. The server may be running."""
-    from relook.archive.container import writing
-    from relook.archive.exporting import export
+    from relook.admin.backup.container import writing
+    from relook.admin.backup.exporting import export
     from relook.cli.pace import progress_bar
 
     with _source(data, stack) as source, _new_file(file) as output:
@@ -48,9 +48,8 @@ def import_all(
     stack: StackOption = "",
 ) -> None:
     """Restore a backup into a new data folder or a new stack. It overwrites nothing."""
-    from relook.archive import into_folder
-    from relook.archive.container import Reader, header_in, unzipped
-    from relook.archive.contents import counts_in
+    from relook.admin.backup import importing
+    from relook.admin.backup.container import Reader, counts_in, header_in, unzipped
     from relook.cli.pace import progress_bar
 
     require_one_place(data, stack)
@@ -62,21 +61,21 @@ def import_all(
                 counts, result = counts_in(Reader(zipped, passphrase, pace)), "The archive is whole"
             elif stack:
                 with deployed(stack) as backend:
-                    from relook.archive import into_stack
+                    from relook.admin.backup import into_stack
 
-                    into_stack.require_empty(backend)
+                    into_stack.require_empty_stack(backend)
                     counts = into_stack.import_into_stack(Reader(zipped, passphrase, pace), backend, pace)
                 result = f"Imported to {backend.public_url}"
             else:
-                into_folder.require_empty(data)
-                counts = into_folder.import_into_folder(Reader(zipped, passphrase, pace), data, pace)
+                importing.require_empty_folder(data)
+                counts = importing.import_into_folder(Reader(zipped, passphrase, pace), data, pace)
                 result = f"Imported to {data}"
     typer.echo(f"{result}: {_told(counts)}, as of {header.made_at:%Y-%m-%d %H:%M} UTC.")
 
 
 @contextmanager
 def _source(data: Path, stack: str) -> Iterator["Source"]:
-    from relook.archive.exporting import Source
+    from relook.admin.backup.exporting import Source
 
     with opened(data, stack) as backend:
         # Both signers that a command can have give up their key. Only the API's on AWS has none.

@@ -16,8 +16,8 @@ from cryptography.hazmat.primitives import hashes, serialization
 from cryptography.hazmat.primitives.asymmetric import ec
 from cryptography.x509.oid import ExtendedKeyUsageOID, NameOID
 
-from relook.backends.local.files import write_whole
-from relook.backends.local.folder import DataFolder
+from relook.platform.backends.local.files import write_whole
+from relook.platform.backends.local.folder import DataFolder
 
 LIFE = timedelta(days=820)  # iOS refuses a server's certificate that lasts over 825 days
 RENEWED_BEFORE = timedelta(days=30)  # so that it does not run out under a server that is left running

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from relook.cli import guard
-from relook.errors import UnreadablePhoto
+from relook.platform.errors import UnreadablePhoto
 from relook.results import Comparison, Verdict
 
 if TYPE_CHECKING:
@@ -40,7 +40,7 @@ def compare(
     import cv2
 
     from relook import engine
-    from relook.marks import draw_marked
+    from relook.photos.marks import draw_marked
 
     references = [baseline, *(reference or ())]
     if out:
@@ -67,7 +67,7 @@ def _shots(path: Path) -> list["Photo"]:
 
 
 def plain_answer(comparison: Comparison) -> str:
-    from relook.marks import region_text
+    from relook.photos.marks import region_text
 
     width, height = comparison.photo_size
     lines = [f"{comparison.verdict}: {comparison.message}"]

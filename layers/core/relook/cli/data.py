@@ -11,10 +11,10 @@ import typer
 from relook.cli.guard import stop
 
 if TYPE_CHECKING:
-    from relook.backends import Backend
-    from relook.backends.aws import AwsBackend
-    from relook.extras import Extra
-    from relook.operations.access import Caller
+    from relook.platform.access import Caller
+    from relook.platform.backends import Backend
+    from relook.platform.backends.aws import AwsBackend
+    from relook.platform.extras import Extra
 
 DEFAULT_FOLDER = Path("relook-data")
 
@@ -25,7 +25,7 @@ StackOption = Annotated[
 
 
 def require_extra(extra: "Extra", needed_by: str) -> None:
-    from relook.extras import lacking
+    from relook.platform.extras import lacking
 
     if advice := lacking(extra):
         stop(f"{needed_by} {advice}")
@@ -39,15 +39,15 @@ def require_one_place(data: Path, stack: str) -> None:
 
 def operator(backend: "Backend") -> "Caller":
     """Whoever can open the data folder or the stack has every right already."""
-    from relook.operations.access import Caller
-    from relook.records.people import Access, Person
+    from relook.platform.access import Caller
+    from relook.platform.records.people import Access, Person
 
     return Caller(Person(id="command-line", name="Command line", role=Access.ADMIN, created_at=backend.now()))
 
 
 @contextmanager
 def opened(data: Path, stack: str) -> Iterator["Backend"]:
-    from relook.records.format import require_whole
+    from relook.platform.records.data_format import require_whole
 
     require_one_place(data, stack)
     with deployed(stack) if stack else _local(data) as backend:
@@ -60,8 +60,8 @@ def deployed(stack: str) -> Iterator["AwsBackend"]:
     require_extra("aws", "--stack")
     from boto3 import Session
 
-    from relook.backends.aws.clients import SERVICE_ERRORS
-    from relook.backends.aws.stack import NoSuchStack, open_stack
+    from relook.platform.backends.aws import NoSuchStack, open_stack
+    from relook.platform.backends.aws.clients import SERVICE_ERRORS
 
     try:
         yield open_stack(Session(), stack)
@@ -72,14 +72,14 @@ def deployed(stack: str) -> Iterator["AwsBackend"]:
 @contextmanager
 def _local(data: Path) -> Iterator["Backend"]:
     """An existing folder. A server may be running on it."""
-    from relook.backends.local import open_local
-    from relook.backends.local.folder import DataFolder
-    from relook.backends.local.mail import Smtp
-    from relook.workflow.steps import walk
+    from relook.checks.running import run_check
+    from relook.platform.backends.local import open_local
+    from relook.platform.backends.local.folder import DataFolder
+    from relook.platform.backends.local.mail import Smtp
 
     try:
         smtp = Smtp.from_environment(os.environ)
     except ValueError as error:
         stop(error)
-    with open_local(DataFolder(data), walk, smtp=smtp) as backend:
+    with open_local(DataFolder(data), run_check, smtp=smtp) as backend:
         yield backend

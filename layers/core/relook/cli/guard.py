@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Annotated, Any, NoReturn
 import typer
 from typer.core import TyperGroup
 
-from relook.errors import MissingWeights, UnreadablePhoto
+from relook.platform.errors import MissingWeights, UnreadablePhoto
 
 if TYPE_CHECKING:
     from relook.engine import Settings
@@ -44,11 +44,9 @@ def _in_words(error: Exception) -> str:
 
     from pydantic import ValidationError
 
-    from relook.backends.local.folder import UnusableFolder
-    from relook.input_files import BadInput
-    from relook.operations.errors import Invalid, TooLate
-    from relook.operations.inputs import explain
-    from relook.records.base import NotFound, UnusableData
+    from relook.platform.backends.local.folder import UnusableFolder
+    from relook.platform.errors import BadInput, Invalid, NotFound, TooLate, UnusableData
+    from relook.platform.inputs import explain
 
     match error:
         case ValidationError():
@@ -67,8 +65,8 @@ def _in_words(error: Exception) -> str:
 
 def settings_from(zones: Path | None, policy: Path | None, thermal: bool) -> "Settings":
     from relook.engine import Settings
-    from relook.input_files import read_policy, read_zones
     from relook.policy import Policy
+    from relook.policy.files import read_policy, read_zones
 
     return Settings(read_zones(zones) if zones else (), read_policy(policy) if policy else Policy(), thermal)
 

@@ -8,10 +8,10 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from urllib.parse import urlsplit
 
-from relook.backends.local.folder import DataFolder
 from relook.cli.certificates import Tls, own_certificate
 from relook.cli.guard import stop
 from relook.cli.phone import local_address
+from relook.platform.backends.local.folder import DataFolder
 
 
 @dataclass(frozen=True)

@@ -24,8 +24,8 @@ PhotosOption = Annotated[
 def mcp(photos: PhotosOption = None, data: DataOption = DEFAULT_FOLDER, stack: StackOption = "") -> None:
     """Serve the inspection tools to an MCP client over stdio. RELOOK_KEY limits it to that key's site."""
     require_extra("mcp", "This command")
-    from relook.mcp.server import Desk, serve
-    from relook.operations.errors import NotSignedIn
+    from relook.agents.mcp import Desk, serve
+    from relook.platform.errors import NotSignedIn
 
     with opened(data, stack) as backend:
         desk = Desk(backend, os.environ.get("RELOOK_KEY", ""), tuple(photos or [Path.cwd()]))

@@ -10,14 +10,14 @@ from relook.cli.data import DEFAULT_FOLDER, DataOption, StackOption, opened
 from relook.cli.guard import stop
 
 if TYPE_CHECKING:
-    from relook.advisor.settings import Settings
-    from relook.records.usage import Usage
+    from relook.model.records import Usage
+    from relook.model.settings import Settings
 
 app = typer.Typer(help="Try a model, see its use, and fetch weights.", no_args_is_help=True, rich_markup_mode=None)
 
 
 def required_settings() -> "Settings":
-    from relook.advisor.settings import configured, require_ready
+    from relook.model.settings import configured, require_ready
 
     try:
         require_ready()
@@ -32,10 +32,10 @@ def try_out(
     save: Annotated[Path | None, typer.Option(help="Also write the picture that is sent.", metavar="FILE")] = None,
 ) -> None:
     """Ask the configured model to look for hazards in one photo, and print its answer and the cost."""
-    from relook.advisor.calls import Advisor
-    from relook.advisor.errors import NoAnswer
-    from relook.advisor.framing import photo_pictures
-    from relook.advisor.verifier import look_for_hazards
+    from relook.model.calls import Advisor
+    from relook.model.crops import photo_pictures
+    from relook.model.errors import NoAnswer
+    from relook.model.verifier import look_for_hazards
     from relook.photos import open_photo
     from relook.samples import SAMPLES
 
@@ -61,8 +61,8 @@ def usage(
     stack: StackOption = "",
 ) -> None:
     """List each day's calls, tokens and cost, newest first."""
-    from relook.advisor.caps import recent_days
-    from relook.records.usage import Usage
+    from relook.model.caps import recent_days
+    from relook.model.records import Usage
 
     with opened(data, stack) as backend:
         counted = recent_days(backend.store, backend.now().date(), days)
@@ -75,7 +75,7 @@ def usage(
 @app.command()
 def fetch() -> None:
     """Download the DINOv2-small weights (88 MB) into RELOOK_MODELS, by default ~/.cache/relook."""
-    from relook import pretrained
+    from relook.platform import pretrained
 
     typer.echo(pretrained.fetch())
 
@@ -83,11 +83,11 @@ def fetch() -> None:
 @app.command()
 def fetch_faces() -> None:
     """Download the YuNet face detector (230 KB) into RELOOK_FACES_DIR, or else beside the weights."""
-    from relook import facefile
+    from relook.platform import face_model
 
     try:
-        typer.echo(facefile.fetch())
-    except facefile.NotFetched as error:
+        typer.echo(face_model.fetch())
+    except face_model.NotFetched as error:
         stop(error)
 
 

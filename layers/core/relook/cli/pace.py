@@ -7,7 +7,7 @@ from pydantic import BaseModel
 from rich.console import Console
 from rich.progress import MofNCompleteColumn, Progress
 
-from relook.operations.pace import B
+from relook.platform.tasks.work import Bookmark
 
 
 class Bar:
@@ -17,7 +17,7 @@ class Bar:
     def progress(self, done: int, total: int, note: str = "") -> None:
         self._shown.update(self._task, completed=done, total=total or None, description=note)
 
-    def bookmark(self, kind: type[B]) -> B | None:
+    def bookmark(self, kind: type[Bookmark]) -> Bookmark | None:
         return None
 
     def keep(self, bookmark: BaseModel) -> None:

@@ -20,9 +20,9 @@ def invite(
     """Print a personal link. The part after # is also their API key."""
     from difflib import get_close_matches
 
-    from relook.operations.people import NewPerson, admit, is_unconfirmed
-    from relook.operations.search import list_sites
-    from relook.records.people import Access
+    from relook.admin.people import NewPerson, admit, is_unconfirmed
+    from relook.assets.search import list_sites
+    from relook.platform.records.people import Access
 
     with opened(data, stack) as backend:
         new = NewPerson(name=name, role=Access(role), email=email, site=site, days=days, stand_in=stand_in)
@@ -41,7 +41,8 @@ def invite(
 
 def people(data: DataOption = DEFAULT_FOLDER, stack: StackOption = "") -> None:
     """List who has access."""
-    from relook.operations.people import everyone, is_unconfirmed
+    from relook.admin.people import is_unconfirmed
+    from relook.platform.access import everyone
 
     with opened(data, stack) as backend:
         for person in everyone(backend):
@@ -57,7 +58,7 @@ def revoke(
     stack: StackOption = "",
 ) -> None:
     """End every link, key and cookie that a person holds."""
-    from relook.operations.people import shut_out
+    from relook.admin.people import shut_out
 
     with opened(data, stack) as backend:
         typer.echo(f"{shut_out(backend, person_id).name} no longer has access.")

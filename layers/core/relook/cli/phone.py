@@ -5,7 +5,7 @@ import ipaddress
 import ifaddr
 from rich.console import Console
 
-from relook.qr import QUIET_MODULES, code_of
+from relook.platform.qr import QUIET_MODULES, code_of
 
 _VIRTUAL = (
     "docker",

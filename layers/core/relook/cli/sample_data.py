@@ -2,26 +2,26 @@
 
 import threading
 
-from relook.backends import Backend
-from relook.backends.local import LocalBackend
+from relook.admin.people import owner
+from relook.assets import sample_walks
+from relook.checks.records.checks import Check
+from relook.checks.wording import message_of
 from relook.cli.compare import plain_answer
-from relook.operations import samples
-from relook.operations.access import Caller
-from relook.operations.people import owner
-from relook.records.base import load
-from relook.records.checks import Check
+from relook.platform.access import Caller
+from relook.platform.backends import Backend
+from relook.platform.backends.local import LocalBackend
+from relook.platform.records import load
 from relook.samples import SAMPLES, Sample, SampleShot, Visit
-from relook.workflow.wording import message_of
 
 
 def first_check(backend: LocalBackend) -> str:
     """Send a sample's baseline and its damage through the workflow, the first time only, and say what came of it."""
-    samples.create_samples(backend)
+    sample_walks.create_samples(backend)
     sample, caller = SAMPLES[0], Caller(owner(backend))
-    view = samples.start_up_view(backend, sample)
+    view = sample_walks.start_up_view(backend, sample)
     for shot in (sample.shots[Visit.BASELINE], sample.shots[Visit.DAMAGE]):
         _draw(backend, sample, shot)
-        sent = samples.send_shot(backend, caller, sample, view, shot)
+        sent = sample_walks.send_shot(backend, caller, sample, view, shot)
         backend.runner.wait_until_idle()
     check = load(backend.store, Check, sent.key)
     answer = (
@@ -40,5 +40,5 @@ def draw_the_rest(backend: Backend, stopping: threading.Event) -> None:
 
 
 def _draw(backend: Backend, sample: Sample, shot: SampleShot) -> None:
-    if not backend.blobs.exists(key := samples.shot_key(sample, shot)):
+    if not backend.blobs.exists(key := sample_walks.shot_key(sample, shot)):
         backend.blobs.put(key, shot.jpeg())

@@ -15,23 +15,23 @@ import typer
 import uvicorn
 from starlette.types import ASGIApp
 
-from relook import facefile, pretrained
-from relook.advisor.settings import require_ready
-from relook.backends import Backend
-from relook.backends.local import open_local
-from relook.backends.local.folder import DataFolder
-from relook.backends.local.mail import Smtp
+from relook.admin.people import owner, owner_link
+from relook.admin.sweep import resume_unfinished, sweep
+from relook.checks.running import load_stages, run_check
 from relook.cli import sample_data
 from relook.cli.guard import stop
 from relook.cli.listening import Listener, Wanted, bound, listener_on
 from relook.cli.phone import print_qr
-from relook.operations.people import owner, owner_link
-from relook.operations.sweep import resume_unfinished, sweep
+from relook.model.settings import require_ready
+from relook.platform import face_model, pretrained
+from relook.platform.backends import Backend
+from relook.platform.backends.local import open_local
+from relook.platform.backends.local.folder import DataFolder
+from relook.platform.backends.local.mail import Smtp
 from relook.web.demo import Demo
 from relook.web.local import create_local_app
 from relook.web.sandboxes import Sandboxes
 from relook.web.trust import fingerprint, offer_authority
-from relook.workflow.steps import load_stages, walk
 
 log = logging.getLogger(__name__)
 
@@ -65,15 +65,15 @@ def run(data: Path, wanted: Wanted, *, samples: bool, demo: bool) -> None:
 def _ready_vision() -> None:
     pretrained.fetch()
     try:
-        facefile.ensure()
-    except facefile.NotFetched as error:
+        face_model.ensure()
+    except face_model.NotFetched as error:
         log.warning("%s", error)
     load_stages()
 
 
 def _serve(folder: DataFolder, listener: Listener, smtp: Smtp | None, *, phone: bool, samples: bool) -> None:
     folder.remember_url(listener.url)
-    with open_local(folder, walk, smtp=smtp) as backend:
+    with open_local(folder, run_check, smtp=smtp) as backend:
         owner(backend)
         resume_unfinished(backend)
         chores: list[Chore] = [partial(_repeat, partial(sweep, backend))]
@@ -96,7 +96,10 @@ def _serve_demo(folder: DataFolder, listener: Listener, *, phone: bool) -> None:
     shelf = DataFolder(root / "samples")
     shelf.create()
     shelf.remember_url(listener.url)
-    with open_local(shelf, walk, isolated=True) as lobby, closing(Sandboxes(root / "sandboxes", lobby)) as sandboxes:
+    with (
+        open_local(shelf, run_check, isolated=True) as lobby,
+        closing(Sandboxes(root / "sandboxes", lobby)) as sandboxes,
+    ):
         typer.echo("Drawing the samples...")
         sample_data.draw_the_rest(lobby, threading.Event())
         app = Demo(lobby, sandboxes)

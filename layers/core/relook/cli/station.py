@@ -71,8 +71,8 @@ def calibrate(
 
     Exits 0, or 1 if a reference is at fault, or 2 for bad input.
     """
-    from relook.station.calibration import calibration_of
-    from relook.station.recipe import pictures_in, recipe_from
+    from relook.parts.station.calibration import calibration_of
+    from relook.parts.station.recipe import pictures_in, recipe_from
 
     recipe = recipe_from(references, zones, policy, mm_per_px)
     found = calibration_of(recipe, [path.name for path in pictures_in(references)])

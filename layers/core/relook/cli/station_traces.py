@@ -8,15 +8,15 @@ import typer
 from relook.cli.guard import stop
 
 if TYPE_CHECKING:
-    from relook.backends import Backend
-    from relook.records.traces import Trace
+    from relook.checks.records.traces import Trace
+    from relook.platform.backends import Backend
 
 
 def trace_of(backend: "Backend", some_id: str) -> "Trace | None":
     """None if the id is neither a result's nor a lot's."""
-    from relook.records.base import find
-    from relook.records.lots import Lot
-    from relook.records.part_results import PartResult
+    from relook.parts.records.lots import Lot
+    from relook.parts.records.results import PartResult
+    from relook.platform.records import find
 
     record = find(backend.store, PartResult, PartResult.at(some_id)) or find(backend.store, Lot, Lot.at(some_id))
     if record and not record.events:
@@ -26,12 +26,13 @@ def trace_of(backend: "Backend", some_id: str) -> "Trace | None":
 
 def replay(backend: "Backend", result_id: str) -> None:
     """The stored picture is a JPEG of the live frame, so it is the outcome that must agree, and not each number."""
-    from relook.operations.parts.audit import examine
-    from relook.records.base import load
-    from relook.records.part_types import Setup
-    from relook.station import history
+    from relook.parts.audit import audit_result
+    from relook.parts.records.part_types import Setup
+    from relook.parts.station import history
+    from relook.platform.records import load
 
-    result, fault = examine(backend, result_id, backend.signer.public_key())
+    audited = audit_result(backend, backend.signer.public_key(), result_id)
+    result, fault = audited.record, audited.fault
     if result is None:
         stop(f"There is no result {result_id} that can be read.")
     report = result.report
@@ -51,6 +52,6 @@ def replay(backend: "Backend", result_id: str) -> None:
         for then, now in zip_longest(*sides):
             numbers = (then and then.value, now and now.value, (then or now).threshold)
             typer.echo(f"{metric:<28}" + "".join(f"{'-' if each is None else f'{each:.4g}':>12}" for each in numbers))
-    fate = history.fate_of(found)
+    fate = history.outcome_of(found)
     typer.echo(f"The outcome was {report.outcome}, and now is {fate}.")
     raise typer.Exit(0 if fate is report.outcome else 1)

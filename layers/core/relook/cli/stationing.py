@@ -17,37 +17,37 @@ from pathlib import Path
 import typer
 from pydantic import TypeAdapter, ValidationError
 
-from relook.advisor.calls import Advisor
-from relook.backends.local.files import write_whole
-from relook.backends.local.folder import DataFolder
-from relook.backends.local.store import SqliteStore
 from relook.cli.guard import stop
 from relook.cli.listening import Wanted, bound, listener_on
 from relook.cli.model import required_settings
-from relook.input_files import BadInput
-from relook.operations.inputs import Name, explain
-from relook.outbound import RefusedAddress, addresses, signing
-from relook.station import simulation
-from relook.station.advised import ModelPlanner
-from relook.station.calibration import calibration_of
-from relook.station.camera import CameraFault
-from relook.station.cell import Cell
-from relook.station.desk import Desk
-from relook.station.devices import LiveCamera, open_camera
-from relook.station.executor import RULES
-from relook.station.feeds import CameraFeed, CellFeed, Feed, FolderFeed, run_feed
-from relook.station.gate import Gate
-from relook.station.journal import Journal
-from relook.station.keys import read_keys
-from relook.station.line import Station
-from relook.station.link import Link
-from relook.station.planning import Planner
-from relook.station.recipe import Recipe, overrides_in, pictures_in, recipe_from
-from relook.station.server import Outage, Server
-from relook.station.stills import WatchedFolder
-from relook.station.teaching import teach
+from relook.model.calls import Advisor
+from relook.parts.station import simulation
+from relook.parts.station.advised import ModelPlanner
+from relook.parts.station.calibration import calibration_of
+from relook.parts.station.desk import Desk
+from relook.parts.station.executor import RULES
+from relook.parts.station.feeds import CameraFeed, CellFeed, Feed, FolderFeed, run_feed
+from relook.parts.station.gate import Gate
+from relook.parts.station.journal import Journal
+from relook.parts.station.keys import read_keys
+from relook.parts.station.line import Station
+from relook.parts.station.link import Link
+from relook.parts.station.planning import Planner
+from relook.parts.station.recipe import Recipe, overrides_in, pictures_in, recipe_from
+from relook.parts.station.server import Outage, Server
+from relook.parts.station.stills import WatchedFolder
+from relook.parts.station.teaching import teach
+from relook.photos.camera import CameraFault
+from relook.photos.devices import LiveCamera, open_camera
+from relook.platform.backends.local.files import write_whole
+from relook.platform.backends.local.folder import DataFolder
+from relook.platform.backends.local.store import SqliteStore
+from relook.platform.errors import BadInput
+from relook.platform.inputs import Name, explain
+from relook.platform.outbound import RefusedAddress, addresses, signing
+from relook.samples.cell import Cell
 
-log = logging.getLogger("relook.station")
+log = logging.getLogger("relook.parts.station")
 
 CELL_EVERY_S = 1  # slow enough to watch
 

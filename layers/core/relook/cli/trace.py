@@ -14,9 +14,9 @@ from relook.cli.guard import stop
 if TYPE_CHECKING:
     from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PublicKey
 
-    from relook.backends import Backend
-    from relook.operations.audit import Audited
-    from relook.records.checks import Check
+    from relook.checks.audit import Audited, Traced
+    from relook.checks.records.checks import Check
+    from relook.platform.backends import Backend
     from relook.results import Decision
 
 app = typer.Typer(help="Export, verify and replay the signed traces of checks.", no_args_is_help=True)
@@ -27,7 +27,7 @@ CheckArgument = Annotated[str, typer.Argument(help="A check's, result's or lot's
 @app.command()
 def key(data: DataOption = DEFAULT_FOLDER, stack: StackOption = "") -> None:
     """Print the public key. Keep a copy away from the data folder, to verify with."""
-    from relook.records.traces import public_pem
+    from relook.checks.records.traces import public_pem
 
     with opened(data, stack) as backend:
         typer.echo(public_pem(backend.signer.public_key()), nl=False)
@@ -38,7 +38,7 @@ def export(check_id: CheckArgument, data: DataOption = DEFAULT_FOLDER, stack: St
     """Print a check's trace as JSON."""
     import json
 
-    from relook.operations.checks import signed_trace
+    from relook.checks.starting import signed_trace
 
     with opened(data, stack) as backend:
         trace = station_traces.trace_of(backend, check_id) or signed_trace(_check(backend, check_id))
@@ -55,8 +55,8 @@ def verify(
     stack: StackOption = "",
 ) -> None:
     """Check that traces are whole and signed with the trusted key. Exits 0 if so, 1 if not, 2 for bad input."""
-    from relook.operations.audit import audit
-    from relook.records.traces import key_id
+    from relook.admin.audit import audit
+    from relook.checks.records.traces import key_id
 
     if file and not key and not stack and not data.is_dir():
         stop("Name the trusted public key with --key. `relook trace key` prints it where the traces were made.")
@@ -75,17 +75,17 @@ def verify(
 def replay(check_id: CheckArgument, data: DataOption = DEFAULT_FOLDER, stack: StackOption = "") -> None:
     """Work a check's decisions out again from the stored photos. Exits 0 if they agree, 1 if not, 2 if it cannot."""
     import relook
-    from relook.backends.blobs import MissingBlob
-    from relook.operations.audit import audit_one
+    from relook.checks import replay as replaying
+    from relook.checks.audit import audit_check
+    from relook.checks.records.photos import AlteredPhoto
+    from relook.platform.backends.blobs import MissingBlob
     from relook.vision.networks import weights_name
-    from relook.workflow.originals import AlteredPhoto
-    from relook.workflow.seeing import replay as replaying
 
     with opened(data, stack) as backend:
         if check_id.startswith("p-"):
             return station_traces.replay(backend, check_id)
         check = _check(backend, check_id)
-        if fault := audit_one(backend, check_id, backend.signer.public_key()).fault:
+        if fault := audit_check(backend, backend.signer.public_key(), check_id).fault:
             stop(f"Check {check_id} cannot be replayed: {fault}.")
         try:
             looks = replaying.replay(backend, check)
@@ -107,8 +107,8 @@ def replay(check_id: CheckArgument, data: DataOption = DEFAULT_FOLDER, stack: St
 
 
 def _check(backend: "Backend", check_id: str) -> "Check":
-    from relook.records.base import load
-    from relook.records.checks import Check
+    from relook.checks.records.checks import Check
+    from relook.platform.records import load
 
     return load(backend.store, Check, Check.at(check_id))
 
@@ -135,8 +135,8 @@ def _trusted_key(key: Path | None, data: Path, stack: str) -> "Ed25519PublicKey"
 def _verify_file(file: Path, trusted: "Ed25519PublicKey") -> int:
     from pydantic import ValidationError
 
-    from relook.operations.inputs import explain
-    from relook.records.traces import Trace, fault_in
+    from relook.checks.records.traces import Trace, trace_fault
+    from relook.platform.inputs import explain
 
     text = file.read_bytes()
     try:
@@ -144,7 +144,7 @@ def _verify_file(file: Path, trusted: "Ed25519PublicKey") -> int:
     except ValidationError as error:
         typer.echo(f"FAULT in {file}: it is cut off, edited, or not a trace ({explain(error)}).")
         return 1
-    if fault := fault_in(trace, trusted):
+    if fault := trace_fault(trace, trusted):
         typer.echo(f"FAULT in {file}: {fault}.")
         return 1
     waiting = "" if trace.seal and trace.seal.final else " The check was still waiting, so a longer trace may exist."
@@ -152,7 +152,7 @@ def _verify_file(file: Path, trusted: "Ed25519PublicKey") -> int:
     return 0
 
 
-def _report(audited: Iterable["Audited"]) -> int:
+def _report(audited: Iterable["Audited[Traced]"]) -> int:
     total = faults = 0
     for one in audited:
         total += 1

@@ -6,8 +6,8 @@ import numpy as np
 
 from relook.engine import Prepared, Settings, locate
 from relook.engine.index import DESCRIPTOR_VERSION, Candidate, Index, describe
-from relook.labels import subject_in
 from relook.photos import Photo
+from relook.platform.qr import subject_in
 from relook.policy import Policy
 from relook.policy.identity import (
     Identity,

@@ -8,12 +8,12 @@ from typing import Any
 
 import numpy as np
 
-from relook import pretrained
 from relook.engine.align import Aligner, Alignment
 from relook.engine.parts import GoodParts
 from relook.engine.parts.stage import staged_figure
-from relook.errors import UnreadablePhoto
 from relook.photos import Photo, Source, open_photo
+from relook.platform import pretrained
+from relook.platform.errors import UnreadablePhoto
 from relook.policy.alignment import AlignmentPolicy
 from relook.policy.ledger import Ledger
 from relook.policy.parts import PartsPolicy

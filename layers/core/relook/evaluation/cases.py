@@ -5,8 +5,10 @@ from typing import Literal
 
 from pydantic import BaseModel, ConfigDict, Field, TypeAdapter
 
-from relook.input_files import BadInput, read_json, read_zones
-from relook.limits import SUFFIXES
+from relook.platform.errors import BadInput
+from relook.platform.inputs import read_json
+from relook.platform.limits import SUFFIXES
+from relook.policy.files import read_zones
 from relook.results import Box
 from relook.zones import Zone
 

@@ -14,9 +14,9 @@ from relook import __version__
 from relook.evaluation.grading import Grade, Outcome, Tally, share_text, tallies
 from relook.evaluation.running import Examined, Unread
 from relook.evaluation.setups import Score, Trial
-from relook.faces import blur_faces
-from relook.marks import draw_marked
 from relook.photos import encode_jpeg
+from relook.photos.faces import blur_faces
+from relook.photos.marks import draw_marked
 from relook.vision.arrays import shrunk, size_of
 
 PICTURE_PX = 1400

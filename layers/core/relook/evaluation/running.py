@@ -5,10 +5,10 @@ from functools import lru_cache
 
 from relook import engine
 from relook.engine.staged import comparer_for
-from relook.errors import UnreadablePhoto
 from relook.evaluation.cases import Case
 from relook.evaluation.grading import Answer, Outcome
 from relook.photos import Photo, open_shots
+from relook.platform.errors import UnreadablePhoto
 from relook.results import Comparison, Verdict
 
 

@@ -5,16 +5,16 @@ from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
-from relook.advisor import framing
-from relook.advisor.calls import Advisor
-from relook.advisor.errors import NoAnswer
-from relook.advisor.pictures import Picture
-from relook.advisor.settings import Settings
-from relook.advisor.verifier import second_opinion
 from relook.evaluation.cases import Case
 from relook.evaluation.running import Examined, Unread
-from relook.input_files import BadInput
-from relook.records.usage import Usage
+from relook.model import crops
+from relook.model.calls import Advisor
+from relook.model.errors import NoAnswer
+from relook.model.pictures import Picture
+from relook.model.records import Usage
+from relook.model.settings import Settings
+from relook.model.verifier import second_opinion
+from relook.platform.errors import BadInput
 from relook.results import Verdict
 
 SETUPS = ("model on one photo", "model on two", "OpenCV alone", "OpenCV then model")
@@ -68,11 +68,11 @@ class Trial:
             return
         self._waiting.remove(examined.case)
         before, now, first = examined.baseline.working, examined.photo.working, examined.first
-        one = self._asked(lambda: framing.photo_pictures(now))
-        two = self._asked(lambda: framing.unaligned_pictures(before, now))
+        one = self._asked(lambda: crops.photo_pictures(now))
+        two = self._asked(lambda: crops.unaligned_pictures(before, now))
         alone = both = _Said(first.verdict)
         if first.verdict is Verdict.UNSURE and first.regions:
-            both = self._asked(lambda: framing.doubt_pictures(before, now, first.regions[0]))
+            both = self._asked(lambda: crops.doubt_pictures(before, now, first.regions[0]))
         self._rows.append((examined.case, (one, two, alone, both)))
 
     def scores(self) -> list[Score]:

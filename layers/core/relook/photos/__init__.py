@@ -9,13 +9,13 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from relook.errors import UnreadablePhoto
-from relook.limits import MAX_BYTES
 from relook.photos.clips import spread_frames
 from relook.photos.formats import Format, format_of
 from relook.photos.photo import WORKING_PX, Photo
 from relook.photos.pixels import from_array
 from relook.photos.stills import decode_still
+from relook.platform.errors import UnreadablePhoto
+from relook.platform.limits import MAX_BYTES
 from relook.vision.arrays import Image, grey, shrunk, size_of
 from relook.vision.focus import frame_sharpness
 

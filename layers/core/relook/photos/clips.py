@@ -7,10 +7,10 @@ from contextlib import contextmanager
 
 import cv2
 
-from relook.errors import UnreadablePhoto
-from relook.limits import MAX_CLIP_SECONDS, MAX_FRAME_PIXELS
 from relook.photos.faults import check_size, damaged
 from relook.photos.formats import Format
+from relook.platform.errors import UnreadablePhoto
+from relook.platform.limits import MAX_CLIP_SECONDS, MAX_FRAME_PIXELS
 from relook.vision.arrays import Image
 
 MAX_FRAMES = 8

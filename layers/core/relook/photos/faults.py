@@ -1,6 +1,6 @@
 """The ways in which a file fails to be a photo, each worded once."""
 
-from relook.errors import UnreadablePhoto
+from relook.platform.errors import UnreadablePhoto
 
 
 def cut_off(format_name: str) -> UnreadablePhoto:

@@ -3,9 +3,9 @@
 import struct
 from enum import StrEnum
 
-from relook.errors import UnreadablePhoto
-from relook.limits import FORMATS
 from relook.photos.faults import cut_off
+from relook.platform.errors import UnreadablePhoto
+from relook.platform.limits import FORMATS
 
 
 class Format(StrEnum):

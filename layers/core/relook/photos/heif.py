@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from relook.limits import MAX_BYTES
+from relook.platform.limits import MAX_BYTES
 
 _MAX_FIELDS = 500_000  # bounds the work on a crafted index; a 200 MP photo's has some 20,000
 _ALPHA_NAMES = (b"urn:mpeg:hevc:2015:auxid:1\0", b"urn:mpeg:mpegB:cicp:systems:auxiliary:alpha\0")

@@ -6,10 +6,10 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from relook.errors import UnreadablePhoto
 from relook.photos.clips import frame_at
 from relook.photos.formats import Format, format_of
 from relook.photos.stills import decode_still
+from relook.platform.errors import UnreadablePhoto
 from relook.vision.arrays import Image, shrunk, size_of
 
 WORKING_PX = 1024

@@ -6,9 +6,9 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from relook.errors import UnreadablePhoto
-from relook.limits import MAX_PIXELS
 from relook.photos.faults import check_size
+from relook.platform.errors import UnreadablePhoto
+from relook.platform.limits import MAX_PIXELS
 from relook.vision.arrays import Image, size_of
 
 

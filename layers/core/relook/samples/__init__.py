@@ -28,7 +28,13 @@ class SampleShot:
         """Drawn on demand, and the same each time."""
         from relook.samples.shoot import shoot  # listing the samples must not load OpenCV
 
-        return shoot(self.scene, self.visit)
+        return shoot(
+            self.scene,
+            self.visit,
+            damaged=self.visit >= Visit.DAMAGE,
+            foreign_object=self.visit >= Visit.FOREIGN_OBJECT,
+            spoiled=self.visit is Visit.RETAKE,
+        )
 
 
 @dataclass(frozen=True)

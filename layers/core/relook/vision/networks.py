@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from relook import pretrained
+from relook.platform import pretrained
 from relook.vision.arrays import Floats
 
 BACKBONE = "backbone"  # its file holds only the graph; the weights are pretrained

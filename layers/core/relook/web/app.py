@@ -7,8 +7,8 @@ from types import ModuleType
 from fastapi import APIRouter, FastAPI
 
 import relook
-from relook.backends import Backend
-from relook.operations.rates import Turnstile
+from relook.platform.backends import Backend
+from relook.platform.rate_limit import RateLimiter
 from relook.web import api, errors, pages
 from relook.web.guard import GuardedApp
 
@@ -19,7 +19,7 @@ def create_app(backend: Backend, *, blob_origin: str = "") -> FastAPI:
         backend.public_url, blob_origin, title="relook", version=relook.__version__, summary=relook.__doc__
     )
     app.state.backend = backend
-    app.state.turnstile = Turnstile()
+    app.state.turnstile = RateLimiter()
     app.state.has_outbox = False
     for router in _routers(api):
         app.include_router(router, prefix="/api", responses=errors.RESPONSES)

@@ -7,12 +7,12 @@ from typing import Annotated
 from fastapi import Depends, Path, Query, Request, Response
 from fastapi.security import HTTPAuthorizationCredentials, HTTPBearer
 
-from relook.backends import Backend
-from relook.operations.access import Caller, authenticate
-from relook.operations.errors import NotSignedIn
-from relook.operations.paging import Window
-from relook.records.base import ID_PATTERN
-from relook.records.people import Access
+from relook.platform.access import Caller, authenticate
+from relook.platform.backends import Backend
+from relook.platform.errors import NotSignedIn
+from relook.platform.paging import Window
+from relook.platform.records import ID_PATTERN
+from relook.platform.records.people import Access
 
 REVIEW_COOKIE = "relook-review"
 
@@ -24,7 +24,7 @@ async def _backend(request: Request) -> Backend:
     return backend
 
 
-Here = Annotated[Backend, Depends(_backend)]
+BackendDep = Annotated[Backend, Depends(_backend)]
 
 
 def session_cookie(backend: Backend) -> str:
@@ -44,21 +44,21 @@ def admitted(request: Request, backend: Backend, secret: str) -> Caller:
     return caller
 
 
-def _caller(request: Request, backend: Here, bearer: Bearer) -> Caller:
+def _caller(request: Request, backend: BackendDep, bearer: Bearer) -> Caller:
     secret = bearer.credentials if bearer else request.cookies.get(session_cookie(backend))
     if not secret:
         raise NotSignedIn("Open your personal link, or send your key as a bearer token.")
     return admitted(request, backend, secret)
 
 
-def _visitor(request: Request, backend: Here, bearer: Bearer) -> Caller | None:
+def _visitor(request: Request, backend: BackendDep, bearer: Bearer) -> Caller | None:
     try:
         return _caller(request, backend, bearer)
     except NotSignedIn:
         return None
 
 
-def _reviewer(request: Request, backend: Here, bearer: Bearer) -> Caller:
+def _reviewer(request: Request, backend: BackendDep, bearer: Bearer) -> Caller:
     """The signed-in reviewer if there is one, and otherwise whoever opened this review's link."""
     mailed = request.cookies.get(REVIEW_COOKIE)
     try:
@@ -78,7 +78,7 @@ async def _window(
     return Window(cursor, limit)
 
 
-Who = Annotated[Caller, Depends(_caller)]
+CallerDep = Annotated[Caller, Depends(_caller)]
 Visitor = Annotated[Caller | None, Depends(_visitor)]
 Reviewer = Annotated[Caller, Depends(_reviewer)]
 Paging = Annotated[Window, Depends(_window)]

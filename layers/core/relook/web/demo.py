@@ -9,14 +9,14 @@ from starlette.datastructures import State
 from starlette.requests import HTTPConnection
 from starlette.types import ASGIApp, Receive, Scope, Send
 
-from relook.backends.local import LocalBackend
+from relook.platform.backends.local import LocalBackend
+from relook.platform.i18n import _
 from relook.web.context import session_cookie, set_cookie
 from relook.web.errors import refused
 from relook.web.guard import SIGN_OUT
 from relook.web.local import create_local_app
 from relook.web.rendering import render
 from relook.web.sandboxes import LIFE, Allowance, Full, Sandbox, Sandboxes
-from relook.words import _
 
 COOKIE = "relook-demo"
 

@@ -9,14 +9,12 @@ from fastapi.responses import JSONResponse
 from pydantic import BaseModel
 from starlette.exceptions import HTTPException
 
-from relook.backends.errors import NoRoom
-from relook.backends.store import Conflict, TooLarge
-from relook.operations.errors import Forbidden, Invalid, NotSignedIn, TooLate
-from relook.operations.inputs import problem
-from relook.operations.rates import TooFast
-from relook.records.base import NotFound
+from relook.platform.backends.store import Conflict
+from relook.platform.errors import Forbidden, Invalid, NoRoom, NotFound, NotSignedIn, TooLarge, TooLate
+from relook.platform.i18n import translate
+from relook.platform.inputs import problem
+from relook.platform.rate_limit import TooFast
 from relook.web.rendering import render
-from relook.words import say
 
 _STATUSES = {NotSignedIn: 401, Forbidden: 403, NotFound: 404, TooLate: 409, TooLarge: 413, Invalid: 422, NoRoom: 507}
 
@@ -39,7 +37,7 @@ def install(app: FastAPI) -> None:
 
 
 def refused(status: int, request: Request, why: object) -> Response:
-    said = say(str(why))
+    said = translate(str(why))
     if request.url.path.startswith("/api/") or "text/html" not in request.headers.get("accept", ""):
         headers = {"WWW-Authenticate": "Bearer"} if status == 401 else None
         return JSONResponse({"detail": said}, status, headers)
@@ -50,7 +48,7 @@ def _from_elsewhere(request: Request, error: Exception) -> Response:
     if isinstance(error, RequestValidationError):
         # Without the rejected input, which may be a key.
         faults = ((detail["loc"][1:], detail["msg"].removeprefix("Value error, ")) for detail in error.errors()[:5])
-        problems = "; ".join(problem(where, say(what)) for where, what in faults)
+        problems = "; ".join(problem(where, translate(what)) for where, what in faults)
         return refused(422, request, problems.encode(errors="replace").decode())
     if isinstance(error, HTTPException):
         return refused(error.status_code, request, error.detail)

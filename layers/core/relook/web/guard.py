@@ -13,10 +13,10 @@ from starlette.requests import HTTPConnection
 from starlette.responses import JSONResponse
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from relook.backends.local.blobs import UPLOAD_PATH
-from relook.limits import MAX_BYTES
+from relook.platform.backends.local.blobs import UPLOAD_PATH
+from relook.platform.i18n import _, use_language
+from relook.platform.limits import MAX_BYTES
 from relook.web.language import language_for
-from relook.words import _, speaking
 
 MAX_REQUEST_BYTES = 1_000_000
 MAX_UPLOAD_REQUEST_BYTES = MAX_BYTES + 10_000  # the form around the photo
@@ -79,7 +79,7 @@ class _Guard:
 
         # Whatever answers GET answers HEAD; the server leaves out the body.
         routed = {**scope, "method": "GET"} if scope["method"] == "HEAD" else scope
-        with speaking(language_for(HTTPConnection(scope))):
+        with use_language(language_for(HTTPConnection(scope))):
             refusal = self._refusal(routed, Headers(scope=scope))
             answer = JSONResponse({"detail": refusal[1]}, refusal[0]) if refusal else self._app
             return await answer(routed, receive, send_with_headers)

@@ -6,13 +6,13 @@ from typing import Annotated
 from pydantic import PlainSerializer, ValidationError
 from starlette.requests import HTTPConnection
 
-from relook.records.preferences import Preferences
-from relook.words import LANGUAGES, Language, say
+from relook.platform.i18n import LANGUAGES, Language, translate
+from relook.platform.records.people import Preferences
 
 COOKIE = "relook-preferences"
 
 # A field that holds a sentence of ours. JSON gives it in the reader's language; a template needs `| say`.
-Said = Annotated[str, PlainSerializer(say, return_type=str, when_used="json")]
+TranslatedStr = Annotated[str, PlainSerializer(translate, return_type=str, when_used="json")]
 
 _OFFER = re.compile(r"(?:^|,)\s*([a-z]+)[\w-]*\s*(?:;\s*q=(\d(?:\.\d+)?))?")
 

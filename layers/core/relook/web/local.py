@@ -7,16 +7,15 @@ from typing import Annotated
 
 from fastapi import APIRouter, Depends, FastAPI, Request, Response
 
-from relook.backends.blobs import MissingBlob
-from relook.backends.local import LocalBackend
-from relook.backends.local.blobs import DOWNLOAD_PATH, UPLOAD_PATH, BadSignature
-from relook.backends.local.mail import Letter
-from relook.operations.errors import Forbidden, TooLate
-from relook.records.base import NotFound
-from relook.records.people import Access
-from relook.records.photos import check_of_upload, is_upload
+from relook.checks.records.photos import check_of_upload, is_upload
+from relook.platform.backends.blobs import MissingBlob
+from relook.platform.backends.local import LocalBackend
+from relook.platform.backends.local.blobs import DOWNLOAD_PATH, UPLOAD_PATH, BadSignature
+from relook.platform.backends.local.mail import Letter
+from relook.platform.errors import Forbidden, NotFound, TooLate
+from relook.platform.records.people import Access
 from relook.web.app import create_app
-from relook.web.context import Here, Who
+from relook.web.context import BackendDep, CallerDep
 from relook.web.errors import RESPONSES, refused
 from relook.web.rendering import render
 from relook.web.uploads import Upload, read_upload
@@ -33,7 +32,7 @@ def create_local_app(backend: LocalBackend) -> FastAPI:
     return app
 
 
-async def _local(backend: Here) -> LocalBackend:
+async def _local(backend: BackendDep) -> LocalBackend:
     assert isinstance(backend, LocalBackend)
     return backend
 
@@ -72,7 +71,7 @@ def download(backend: _Local, key: str, expires: int, signature: str) -> Respons
 
 
 @_router.get("/api/outbox", tags=["access"])
-def list_outbox(backend: _Local, caller: Who) -> list[Letter]:
+def list_outbox(backend: _Local, caller: CallerDep) -> list[Letter]:
     """The newest mail that was not sent by SMTP."""
     caller.require(Access.ADMIN)
     if caller.person.site:
@@ -81,5 +80,5 @@ def list_outbox(backend: _Local, caller: Who) -> list[Letter]:
 
 
 @_router.get("/outbox", include_in_schema=False)
-def outbox_page(request: Request, backend: _Local, caller: Who) -> Response:
+def outbox_page(request: Request, backend: _Local, caller: CallerDep) -> Response:
     return render(request, "outbox", letters=list_outbox(backend, caller), smtp=backend.notifier.smtp is not None)

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Literal
 
-from relook.records.people import Access
+from relook.platform.records.people import Access
 
 
 @dataclass(frozen=True)

@@ -10,12 +10,12 @@ from fastapi import Request
 from fastapi.responses import HTMLResponse
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
-from relook import limits
-from relook.records.people import Access
+from relook.checks.wording import event_text, stage_title
+from relook.platform import limits
+from relook.platform.i18n import Language, catalog, current_language
+from relook.platform.records.people import Access
 from relook.web import navigation
 from relook.web.language import preferences_of
-from relook.words import Language, catalog, language
-from relook.workflow.wording import stage_told, step_told
 
 TEMPLATES = Path(__file__).parent / "templates"
 
@@ -51,7 +51,7 @@ def environment(language: Language) -> Environment:
         return ": ".join(words.gettext(part.replace("_", " ")) for part in str(code).split("."))
 
     templates.globals.update(
-        limits=limits, language=language, query_with=_query_with, stage_told=stage_told, step_told=step_told
+        limits=limits, language=language, query_with=_query_with, stage_told=stage_title, step_told=event_text
     )
     templates.filters.update(say=lambda text: words.say(str(text)), words=code_words, number=number)
     return templates
@@ -76,7 +76,7 @@ def render(request: Request, page: str, /, status_code: int = 200, **values: Any
 
 def fill(request: Request, page: str, /, status_code: int = 200, **values: Any) -> HTMLResponse:
     """Needs no backend, so a station's own page can use it."""
-    template = environment(language()).get_template(f"{page}.html")
+    template = environment(current_language()).get_template(f"{page}.html")
     frame = {"person": None, "navigation": (), "preferences": preferences_of(request), "path": request.url.path}
     _request.set(request)
     return HTMLResponse(template.render(frame | values), status_code)

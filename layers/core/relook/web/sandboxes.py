@@ -8,16 +8,16 @@ from dataclasses import dataclass, field
 from datetime import datetime, timedelta
 from pathlib import Path
 
-from relook.backends import Backend
-from relook.backends.local import LocalBackend, open_local
-from relook.backends.local.folder import DataFolder
-from relook.operations import samples
-from relook.operations.access import Caller, open_session
-from relook.operations.people import NewPerson, admit
-from relook.operations.sweep import sweep
-from relook.records.people import Access
+from relook.admin.people import NewPerson, admit
+from relook.admin.sweep import sweep
+from relook.assets import sample_walks
+from relook.checks.running import run_check
+from relook.platform.access import Caller, open_session
+from relook.platform.backends import Backend
+from relook.platform.backends.local import LocalBackend, open_local
+from relook.platform.backends.local.folder import DataFolder
+from relook.platform.records.people import Access
 from relook.samples import SAMPLES
-from relook.workflow.steps import walk
 
 LIFE = timedelta(hours=1)  # every sample can be walked in a quarter of it
 MOST_SANDBOXES = 30
@@ -98,12 +98,12 @@ class Sandboxes:
             folder.remember_url(self._lobby.public_url)
             # No SMTP, so its mail stays in its outbox, where the visitor can follow a review's link.
             backend = stack.enter_context(open_local(folder, self._walk, now=now, isolated=True))
-            samples.create_samples(backend)
-            for key in (samples.shot_key(sample, shot) for sample in SAMPLES for shot in sample.shots):
+            sample_walks.create_samples(backend)
+            for key in (sample_walks.shot_key(sample, shot) for sample in SAMPLES for shot in sample.shots):
                 backend.blobs.put(key, self._lobby.blobs.get(key).data)
             visitor = admit(backend, NewPerson(name="Visitor", role=Access.ADMIN)).person
             return Sandbox(backend, open_session(backend, Caller(visitor)), address, now() + LIFE, stack.pop_all())
 
     def _walk(self, backend: Backend, check_id: str) -> None:
         with self._walking:
-            walk(backend, check_id)
+            run_check(backend, check_id)

@@ -4,9 +4,9 @@ from typing import Annotated
 
 from fastapi import Depends, Query
 
-from relook.operations.inputs import MAX_NAME_LENGTH
-from relook.operations.search import MAX_SEARCH_LENGTH, DueSearch, Search
-from relook.records.subjects import Shelf
+from relook.assets.search import MAX_SEARCH_LENGTH, DueSearch, Search
+from relook.checks.records.subjects import SubjectList
+from relook.platform.inputs import MAX_NAME_LENGTH
 
 _Site = Annotated[str | None, Query(max_length=MAX_NAME_LENGTH, description="Empty for what has no site.")]
 
@@ -14,7 +14,7 @@ _Site = Annotated[str | None, Query(max_length=MAX_NAME_LENGTH, description="Emp
 async def _search(
     q: Annotated[str, Query(max_length=MAX_SEARCH_LENGTH, description="Words of the name, tag or site.")] = "",
     site: _Site = None,
-    shelf: Shelf = Shelf.ASSET,
+    shelf: SubjectList = SubjectList.ASSET,
 ) -> Search:
     return Search(q, site, shelf)
 

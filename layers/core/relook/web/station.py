@@ -7,32 +7,31 @@ from fastapi import APIRouter, Depends, FastAPI, Request, Response
 from fastapi.responses import JSONResponse
 from pydantic import BaseModel
 
-from relook.operations.errors import NotSignedIn, TooLate
+from relook.parts.records.results import PartOutcome
+from relook.parts.station.desk import Desk
+from relook.parts.station.feeds import Feed
+from relook.parts.station.keys import Labels
+from relook.parts.station.line import Station
+from relook.parts.station.marking import fit_to_show
+from relook.parts.station.reports import ResultMessage
 from relook.photos import encode_jpeg
+from relook.platform.errors import NotFound, NotSignedIn, TooLate
+from relook.platform.i18n import translate
 from relook.policy.station import DRIFT_WARNINGS
-from relook.records.base import NotFound
-from relook.records.part_results import Fate
-from relook.station.desk import Desk
-from relook.station.feeds import Feed
-from relook.station.keys import Labels
-from relook.station.line import Station
-from relook.station.marking import fit_to_show
-from relook.station.reports import Told
 from relook.vision.arrays import shrunk
 from relook.web.context import Bearer
 from relook.web.guard import GuardedApp
-from relook.web.language import Said
+from relook.web.language import TranslatedStr
 from relook.web.pages import words
 from relook.web.rendering import fill
-from relook.words import say
 
 _VIEW_PX = 480
 _LISTED = 6
 _STATUSES = {NotSignedIn: 401, NotFound: 404, TooLate: 409}
 
 
-class Shown(Told):
-    message: Said
+class Shown(ResultMessage):
+    message: TranslatedStr
 
 
 class State(BaseModel):
@@ -41,9 +40,9 @@ class State(BaseModel):
     serial_takes: bool
     lot_on_hold: bool
     busy: bool
-    instruction: Said
-    warnings: list[Said]
-    counts: dict[Fate, int]
+    instruction: TranslatedStr
+    warnings: list[TranslatedStr]
+    counts: dict[PartOutcome, int]
     unreported: int
     has_view: bool
     recent: list[Shown]
@@ -90,7 +89,7 @@ def _routes(station: Station, desk: Desk, feed: Feed, troubles: Callable[[], lis
         )
 
     @router.post("/trigger")
-    def trigger(labels: Labels | None = None) -> Told:
+    def trigger(labels: Labels | None = None) -> ResultMessage:
         """Takes the part that is in view, and answers with its result."""
         return desk.order(**dict(labels or Labels())).result.result()
 
@@ -124,4 +123,4 @@ def _jpeg(data: bytes | None) -> Response:
 
 
 def _refused(request: Request, error: Exception) -> Response:
-    return JSONResponse({"detail": say(str(error))}, _STATUSES[type(error)])
+    return JSONResponse({"detail": translate(str(error))}, _STATUSES[type(error)])

@@ -9,9 +9,8 @@ from starlette.datastructures import UploadFile
 from starlette.formparsers import MultiPartException, MultiPartParser
 from starlette.requests import ClientDisconnect
 
-from relook.backends.local.blobs import FileBlobs
-from relook.backends.store import TooLarge
-from relook.operations.errors import Invalid
+from relook.platform.backends.local.blobs import FileBlobs
+from relook.platform.errors import Invalid, TooLarge
 
 _MALFORMED = "Send the form's fields as they were given, and then one file."
 _MOST_FIELDS = 8

@@ -11,8 +11,8 @@ import numpy as np
 
 from relook.engine.parts.stage import Laid, Stage
 from relook.engine.settings import Settings
-from relook.errors import UnreadablePhoto
 from relook.photos import Photo, Source, open_photo
+from relook.platform.errors import UnreadablePhoto
 from relook.policy.alignment import has_texture
 from relook.policy.ledger import Ledger, Refusal
 from relook.policy.parts import PartsPolicy, note_likeness

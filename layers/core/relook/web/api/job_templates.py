@@ -2,10 +2,10 @@ from typing import Annotated
 
 from fastapi import APIRouter, Query
 
-from relook.operations import job_templates
-from relook.records.base import Value
-from relook.records.job_templates import LatestTemplate, Template, TemplateVersion
-from relook.web.context import Here, PathId, Who
+from relook.jobs import templates
+from relook.jobs.records.templates import LatestTemplate, Template, TemplateVersion
+from relook.platform.records import Value
+from relook.web.context import BackendDep, CallerDep, PathId
 
 router = APIRouter(prefix="/job-templates", tags=["jobs"])
 
@@ -17,29 +17,29 @@ class Retirement(Value):
 
 
 @router.get("")
-def list_templates(backend: Here, caller: Who) -> list[LatestTemplate]:
-    return job_templates.list_templates(backend, caller)
+def list_templates(backend: BackendDep, caller: CallerDep) -> list[LatestTemplate]:
+    return templates.list_templates(backend, caller)
 
 
 @router.post("", status_code=201)
-def save_template(backend: Here, caller: Who, template: Template) -> Template:
+def save_template(backend: BackendDep, caller: CallerDep, template: Template) -> Template:
     """A new template, or the next version of one."""
-    return job_templates.save_template(backend, caller, template)
+    return templates.save_template(backend, caller, template)
 
 
 @router.get("/{template_id}", response_model_exclude_none=True)
-def get_template(backend: Here, caller: Who, template_id: PathId, version: Version = None) -> Template:
+def get_template(backend: BackendDep, caller: CallerDep, template_id: PathId, version: Version = None) -> Template:
     """As a file that can be kept, edited and posted back."""
-    return job_templates.get_template(backend, caller, template_id, version)
+    return templates.get_template(backend, caller, template_id, version)
 
 
 @router.patch("/{template_id}")
-def retire_template(backend: Here, caller: Who, template_id: PathId, change: Retirement) -> Retirement:
+def retire_template(backend: BackendDep, caller: CallerDep, template_id: PathId, change: Retirement) -> Retirement:
     """A retired template starts no more jobs."""
-    job_templates.retire_template(backend, caller, template_id, retired=change.retired)
+    templates.retire_template(backend, caller, template_id, retired=change.retired)
     return change
 
 
 @router.get("/{template_id}/versions")
-def list_versions(backend: Here, caller: Who, template_id: PathId) -> list[TemplateVersion]:
-    return job_templates.list_versions(backend, caller, template_id)
+def list_versions(backend: BackendDep, caller: CallerDep, template_id: PathId) -> list[TemplateVersion]:
+    return templates.list_versions(backend, caller, template_id)

@@ -4,12 +4,13 @@ from typing import Annotated, Self
 from fastapi import APIRouter, Query
 from pydantic import BaseModel, Field
 
-from relook.backends import Backend
-from relook.operations import subjects
-from relook.operations.inputs import Site
-from relook.operations.search import DueSearch
-from relook.records.subjects import Subject, View
-from relook.web.context import Here, Paging, PathId, Who
+from relook.assets import register
+from relook.assets.search import DueSearch
+from relook.checks import lookup
+from relook.checks.records.subjects import Subject, View
+from relook.platform.backends import Backend
+from relook.platform.inputs import Site
+from relook.web.context import BackendDep, CallerDep, Paging, PathId
 from relook.web.shapes import PageOut, paged, picture_url
 
 router = APIRouter(prefix="/round", tags=["checks"])
@@ -49,15 +50,15 @@ class StopOut(BaseModel):
 
 @router.get("")
 def list_round(
-    backend: Here, caller: Who, window: Paging, site: Annotated[Site | None, Query()] = None
+    backend: BackendDep, caller: CallerDep, window: Paging, site: Annotated[Site | None, Query()] = None
 ) -> PageOut[StopOut]:
     """The views that are due, or will be within a day. Longest due first."""
-    due = subjects.list_due(backend, caller, window, DueSearch(site=site, within_days=AHEAD_DAYS))
+    due = register.list_due(backend, caller, window, DueSearch(site=site, within_days=AHEAD_DAYS))
     return paged(due, lambda pair: StopOut.of(backend, *pair))
 
 
 @router.get("/{subject_id}")
-def list_stops(backend: Here, caller: Who, subject_id: PathId) -> list[StopOut]:
+def list_stops(backend: BackendDep, caller: CallerDep, subject_id: PathId) -> list[StopOut]:
     """The views in use of the subject that a label names, due or not."""
-    subject = subjects.get_subject(backend, caller, subject_id)
-    return [StopOut.of(backend, subject, view) for view in subjects.views_of(backend, subject) if not view.retired]
+    subject = lookup.get_subject(backend, caller, subject_id)
+    return [StopOut.of(backend, subject, view) for view in lookup.views_of(backend, subject) if not view.retired]

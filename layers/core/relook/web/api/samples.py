@@ -1,10 +1,11 @@
 from fastapi import APIRouter
 from pydantic import BaseModel
 
-from relook.backends import Backend
-from relook.operations import samples, subjects
-from relook.operations.access import Caller
-from relook.web.context import Here, PathId, Who
+from relook.assets import sample_walks
+from relook.checks import lookup
+from relook.platform.access import Caller
+from relook.platform.backends import Backend
+from relook.web.context import BackendDep, CallerDep, PathId
 from relook.web.shapes import picture_url
 from relook.web.shapes.checks import CheckOut, CheckSummaryOut
 from relook.web.shapes.subjects import SubjectOut
@@ -26,13 +27,13 @@ class WalkOut(BaseModel):
 
 
 @router.get("")
-def get_walk(backend: Here, caller: Who, subject_id: PathId) -> WalkOut:
+def get_walk(backend: BackendDep, caller: CallerDep, subject_id: PathId) -> WalkOut:
     """A drawn sample's shots in walking order, each with its check once it is sent."""
-    subject = subjects.get_subject(backend, caller, subject_id)
-    sample, view = samples.sample_of(subject), samples.present_walk(backend, subject)
+    subject = lookup.get_subject(backend, caller, subject_id)
+    sample, view = sample_walks.sample_of(subject), sample_walks.present_walk(backend, subject)
     steps = []
-    for step in samples.steps_of(backend, subject, view):
-        key = samples.shot_key(sample, step.shot)
+    for step in sample_walks.steps_of(backend, subject, view):
+        key = sample_walks.shot_key(sample, step.shot)
         url = picture_url(backend, key) if backend.blobs.exists(key) else None
         check = CheckSummaryOut.like(step.check, photo_url=url) if step.check else None
         steps.append(StepOut(slug=step.shot.slug, title=step.shot.title, picture_url=url, check=check))
@@ -40,15 +41,15 @@ def get_walk(backend: Here, caller: Who, subject_id: PathId) -> WalkOut:
 
 
 @router.post("", status_code=201)
-def start_again(backend: Here, caller: Who, subject_id: PathId) -> WalkOut:
+def start_again(backend: BackendDep, caller: CallerDep, subject_id: PathId) -> WalkOut:
     """Begin a new walk, in a new view."""
-    samples.start_again(backend, caller, subject_id)
+    sample_walks.start_again(backend, caller, subject_id)
     return get_walk(backend, caller, subject_id)
 
 
 @router.post("/{slug}", status_code=201)
-def send_shot(backend: Here, caller: Who, subject_id: PathId, slug: PathId) -> CheckOut:
-    return CheckOut.of(backend, samples.send_next(backend, caller, subject_id, slug))
+def send_shot(backend: BackendDep, caller: CallerDep, subject_id: PathId, slug: PathId) -> CheckOut:
+    return CheckOut.of(backend, sample_walks.send_next(backend, caller, subject_id, slug))
 
 
 def walk_of(backend: Backend, caller: Caller, subject: SubjectOut | None) -> WalkOut | None:

@@ -2,11 +2,12 @@ from functools import partial
 
 from fastapi import APIRouter
 
-from relook.operations import search, subjects
-from relook.operations.subjects import NewSubject, NewView, SubjectChanges, ViewChanges
-from relook.records.people import Access
-from relook.records.subjects import Overrides, policy_of
-from relook.web.context import Here, Paging, PathId, Who
+from relook.assets import register, search
+from relook.assets.register import NewSubject, NewView, SubjectChanges, ViewChanges
+from relook.checks import lookup
+from relook.checks.records.subjects import Overrides, policy_of
+from relook.platform.records.people import Access
+from relook.web.context import BackendDep, CallerDep, Paging, PathId
 from relook.web.searching import DueSearched, Searched
 from relook.web.shapes import PageOut, paged
 from relook.web.shapes.findings import BaselineOut
@@ -18,75 +19,79 @@ VIEW = "/subjects/{subject_id}/views/{view_id}"
 
 
 @router.get("/subjects")
-def list_subjects(backend: Here, caller: Who, window: Paging, wanted: Searched) -> PageOut[SubjectOut]:
+def list_subjects(backend: BackendDep, caller: CallerDep, window: Paging, wanted: Searched) -> PageOut[SubjectOut]:
     """By name. The assets in use, unless `shelf` says otherwise."""
-    return paged(subjects.list_subjects(backend, caller, window, wanted), partial(SubjectOut.of, backend))
+    return paged(register.list_subjects(backend, caller, window, wanted), partial(SubjectOut.of, backend))
 
 
 @router.post("/subjects", status_code=201)
-def create_subject(backend: Here, caller: Who, new: NewSubject) -> SubjectOut:
-    return SubjectOut.of(backend, subjects.create_subject(backend, caller, new))
+def create_subject(backend: BackendDep, caller: CallerDep, new: NewSubject) -> SubjectOut:
+    return SubjectOut.of(backend, register.create_subject(backend, caller, new))
 
 
 @router.get("/subjects/{subject_id}")
-def get_subject(backend: Here, caller: Who, subject_id: PathId) -> SubjectOut:
-    return SubjectOut.of(backend, subjects.get_subject(backend, caller, subject_id))
+def get_subject(backend: BackendDep, caller: CallerDep, subject_id: PathId) -> SubjectOut:
+    return SubjectOut.of(backend, lookup.get_subject(backend, caller, subject_id))
 
 
 @router.patch("/subjects/{subject_id}")
-def change_subject(backend: Here, caller: Who, subject_id: PathId, changes: SubjectChanges) -> SubjectOut:
-    return SubjectOut.of(backend, subjects.change_subject(backend, caller, subject_id, changes))
+def change_subject(backend: BackendDep, caller: CallerDep, subject_id: PathId, changes: SubjectChanges) -> SubjectOut:
+    return SubjectOut.of(backend, register.change_subject(backend, caller, subject_id, changes))
 
 
 @router.post("/subjects/{subject_id}/views", status_code=201)
-def add_view(backend: Here, caller: Who, subject_id: PathId, new: NewView) -> ViewOut:
-    return ViewOut.of(backend, subjects.add_view(backend, caller, subject_id, new))
+def add_view(backend: BackendDep, caller: CallerDep, subject_id: PathId, new: NewView) -> ViewOut:
+    return ViewOut.of(backend, register.add_view(backend, caller, subject_id, new))
 
 
 @router.get(VIEW)
-def get_view(backend: Here, caller: Who, subject_id: PathId, view_id: PathId) -> ViewOut:
-    return ViewOut.of(backend, subjects.get_view(backend, caller, subject_id, view_id))
+def get_view(backend: BackendDep, caller: CallerDep, subject_id: PathId, view_id: PathId) -> ViewOut:
+    return ViewOut.of(backend, lookup.get_view(backend, caller, subject_id, view_id))
 
 
 @router.patch(VIEW)
-def change_view(backend: Here, caller: Who, subject_id: PathId, view_id: PathId, changes: ViewChanges) -> ViewOut:
-    return ViewOut.of(backend, subjects.change_view(backend, caller, subject_id, view_id, changes))
+def change_view(
+    backend: BackendDep, caller: CallerDep, subject_id: PathId, view_id: PathId, changes: ViewChanges
+) -> ViewOut:
+    return ViewOut.of(backend, register.change_view(backend, caller, subject_id, view_id, changes))
 
 
 @router.get(VIEW + "/baselines")
 def list_baselines(
-    backend: Here, caller: Who, subject_id: PathId, view_id: PathId, window: Paging
+    backend: BackendDep, caller: CallerDep, subject_id: PathId, view_id: PathId, window: Paging
 ) -> PageOut[BaselineOut]:
     """Newest first."""
-    view = subjects.get_view(backend, caller, subject_id, view_id)
-    return paged(subjects.list_baselines(backend, view, window), partial(BaselineOut.of, backend))
+    view = lookup.get_view(backend, caller, subject_id, view_id)
+    return paged(register.list_baselines(backend, view, window), partial(BaselineOut.of, backend))
 
 
 @router.post(VIEW + "/baselines/{number}/accept")
-def accept_baseline(backend: Here, caller: Who, subject_id: PathId, view_id: PathId, number: int) -> ViewOut:
-    return ViewOut.of(backend, subjects.accept_baseline(backend, caller, subject_id, view_id, number))
+def accept_baseline(
+    backend: BackendDep, caller: CallerDep, subject_id: PathId, view_id: PathId, number: int
+) -> ViewOut:
+    return ViewOut.of(backend, register.accept_baseline(backend, caller, subject_id, view_id, number))
 
 
 @router.get("/provisional")
-def list_provisional(backend: Here, caller: Who, window: Paging) -> PageOut[NamedViewOut]:
+def list_provisional(backend: BackendDep, caller: CallerDep, window: Paging) -> PageOut[NamedViewOut]:
     """Views whose baseline no reviewer has accepted yet."""
-    return paged(subjects.list_provisional(backend, caller, window), partial(NamedViewOut.of, backend))
+    return paged(register.list_provisional(backend, caller, window), partial(NamedViewOut.of, backend))
 
 
 @router.get("/due")
-def list_due(backend: Here, caller: Who, window: Paging, which: DueSearched) -> PageOut[NamedViewOut]:
+def list_due(backend: BackendDep, caller: CallerDep, window: Paging, which: DueSearched) -> PageOut[NamedViewOut]:
     """Views whose interval has run out, the longest due first."""
-    return paged(subjects.list_due(backend, caller, window, which), partial(NamedViewOut.of, backend))
+    return paged(register.list_due(backend, caller, window, which), partial(NamedViewOut.of, backend))
 
 
 @router.get("/sites")
-def list_sites(backend: Here, caller: Who) -> list[SiteOut]:
+def list_sites(backend: BackendDep, caller: CallerDep) -> list[SiteOut]:
     """A site is there for as long as an asset in use names it."""
     return [SiteOut.like(site) for site in search.list_sites(backend, caller)]
 
 
 @router.get("/thresholds")
-def default_thresholds(caller: Who) -> Overrides:
+def default_thresholds(caller: CallerDep) -> Overrides:
     """By group and name. The `policy` of a subject or a view overrides any of them."""
     caller.require(Access.CAPTURE)
     return policy_of().model_dump(mode="json")

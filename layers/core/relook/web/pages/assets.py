@@ -4,14 +4,14 @@ from typing import Annotated
 
 from fastapi import APIRouter, Query, Request, Response
 
-from relook.label_stock import STOCKS
-from relook.operations.loading.staged import MAX_FILES
-from relook.operations.subjects import get_subject
-from relook.records.base import ID_PATTERN
-from relook.records.people import Access
-from relook.spreadsheets.options import MAX_FILE_BYTES
+from relook.assets.importing.options import MAX_FILE_BYTES
+from relook.assets.label_stock import STOCKS
+from relook.assets.loading.staged import MAX_FILES
+from relook.checks.lookup import get_subject
+from relook.platform.records import ID_PATTERN
+from relook.platform.records.people import Access
 from relook.web.api import subjects as subjects_api
-from relook.web.context import Here, Who
+from relook.web.context import BackendDep, CallerDep
 from relook.web.rendering import render
 from relook.web.searching import Searched
 
@@ -19,18 +19,18 @@ router = APIRouter()
 
 
 @router.get("/sites")
-def sites_page(request: Request, backend: Here, caller: Who) -> Response:
+def sites_page(request: Request, backend: BackendDep, caller: CallerDep) -> Response:
     return render(request, "sites", sites=subjects_api.list_sites(backend, caller))
 
 
 @router.get("/import")
-def import_page(request: Request, caller: Who) -> Response:
+def import_page(request: Request, caller: CallerDep) -> Response:
     caller.require(Access.ADMIN)
     return render(request, "import", max_bytes=MAX_FILE_BYTES)
 
 
 @router.get("/load")
-def load_page(request: Request, caller: Who) -> Response:
+def load_page(request: Request, caller: CallerDep) -> Response:
     caller.require(Access.ADMIN)
     return render(request, "load", max_files=MAX_FILES)
 
@@ -38,8 +38,8 @@ def load_page(request: Request, caller: Who) -> Response:
 @router.get("/labels")
 def labels_page(
     request: Request,
-    backend: Here,
-    caller: Who,
+    backend: BackendDep,
+    caller: CallerDep,
     wanted: Searched,
     subject_id: Annotated[str | None, Query(pattern=ID_PATTERN)] = None,
 ) -> Response:

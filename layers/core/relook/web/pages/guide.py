@@ -4,15 +4,15 @@ from typing import Annotated
 
 from fastapi import APIRouter, Query, Request, Response
 
-from relook.advisor.manuals.shelf import pages_of
-from relook.operations import guide
-from relook.operations.manuals import get_manual
-from relook.operations.paging import Window
-from relook.records.base import NotFound
-from relook.records.subjects import Use
-from relook.web.context import Here, PathId, Who
+from relook.agents import guide
+from relook.checks.records.subjects import Use
+from relook.jobs.manuals import get_manual
+from relook.jobs.manuals.pages import pages_of
+from relook.model.settings import has_model
+from relook.platform.errors import NotFound
+from relook.platform.paging import Window
+from relook.web.context import BackendDep, CallerDep, PathId
 from relook.web.rendering import render
-from relook.workflow.consulting import has_model
 
 router = APIRouter()
 
@@ -20,7 +20,7 @@ SHOWN_TURNS = 10
 
 
 @router.get("/subjects/{subject_id}/guide")
-def guide_panel(request: Request, backend: Here, caller: Who, subject_id: PathId) -> Response:
+def guide_panel(request: Request, backend: BackendDep, caller: CallerDep, subject_id: PathId) -> Response:
     of_a_job = guide.guided_subject(backend, caller, subject_id).use is Use.JOB
     if not has_model(backend):
         return Response(status_code=204)
@@ -30,7 +30,7 @@ def guide_panel(request: Request, backend: Here, caller: Who, subject_id: PathId
 
 @router.get("/manuals/{manual_id}")
 def manual_page(
-    request: Request, backend: Here, caller: Who, manual_id: PathId, page: Annotated[int, Query(ge=1)] = 1
+    request: Request, backend: BackendDep, caller: CallerDep, manual_id: PathId, page: Annotated[int, Query(ge=1)] = 1
 ) -> Response:
     manual = get_manual(backend, caller, manual_id)
     if page > manual.pages:

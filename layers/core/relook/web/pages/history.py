@@ -8,7 +8,7 @@ from relook.web import plots
 from relook.web.api import checks as checks_api
 from relook.web.api import history as history_api
 from relook.web.api import subjects as subjects_api
-from relook.web.context import Here, Paging, PathId, Who
+from relook.web.context import BackendDep, CallerDep, Paging, PathId
 from relook.web.pages import GLANCE
 from relook.web.rendering import render
 
@@ -17,7 +17,7 @@ router = APIRouter()
 
 @router.get(subjects_api.VIEW)
 def history_page(
-    request: Request, backend: Here, caller: Who, subject_id: PathId, view_id: PathId, window: Paging
+    request: Request, backend: BackendDep, caller: CallerDep, subject_id: PathId, view_id: PathId, window: Paging
 ) -> Response:
     wear = history_api.get_wear(backend, caller, subject_id, view_id)
     fading = [(point.captured_at, 100 * point.fading) for point in wear.points if point.fading is not None]
@@ -36,7 +36,7 @@ def history_page(
 
 @router.get(subjects_api.VIEW + "/baselines")
 def baselines_page(
-    request: Request, backend: Here, caller: Who, subject_id: PathId, view_id: PathId, window: Paging
+    request: Request, backend: BackendDep, caller: CallerDep, subject_id: PathId, view_id: PathId, window: Paging
 ) -> Response:
     return render(
         request,
@@ -48,5 +48,5 @@ def baselines_page(
 
 
 @router.get("/checks/{check_id}/replay")
-def replay_page(request: Request, backend: Here, caller: Who, check_id: PathId) -> Response:
+def replay_page(request: Request, backend: BackendDep, caller: CallerDep, check_id: PathId) -> Response:
     return render(request, "replay", replay=history_api.get_replay(backend, caller, check_id), of_review=False)

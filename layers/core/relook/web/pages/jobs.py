@@ -2,53 +2,56 @@
 
 from fastapi import APIRouter, Request, Response
 
-from relook.backends import Backend
-from relook.operations import job_reviews, job_templates
-from relook.operations.access import Caller
-from relook.plans import Language, Plan
-from relook.records.base import new_id
-from relook.records.people import Access
+from relook.jobs import answers
+from relook.jobs import templates as job_templates
+from relook.jobs.plans import Plan
+from relook.model.settings import has_model
+from relook.platform.access import Caller
+from relook.platform.backends import Backend
+from relook.platform.i18n import Language, current_language
+from relook.platform.records import new_id
+from relook.platform.records.people import Access
 from relook.web.api import jobs as jobs_api
 from relook.web.api.job_templates import Version
-from relook.web.context import Here, Paging, PathId, Reviewer, Who
+from relook.web.context import BackendDep, CallerDep, Paging, PathId, Reviewer
 from relook.web.rendering import render
 from relook.web.shapes.jobs import QuestionOut
-from relook.words import language
-from relook.workflow.consulting import has_model
 
 router = APIRouter()
 
 
 @router.get("/jobs")
-def jobs_page(request: Request, backend: Here, caller: Who, window: Paging) -> Response:
+def jobs_page(request: Request, backend: BackendDep, caller: CallerDep, window: Paging) -> Response:
     return render(request, "jobs", jobs=jobs_api.list_jobs(backend, caller, window))
 
 
 @router.get("/jobs/new")
-def new_job_page(request: Request, backend: Here, caller: Who) -> Response:
+def new_job_page(request: Request, backend: BackendDep, caller: CallerDep) -> Response:
     choices = _choices(backend, caller)
     return render(request, "job_new", choices=choices, has_model=has_model(backend), request_id=new_id())
 
 
 @router.get("/jobs/templates")
-def templates_page(request: Request, backend: Here, caller: Who) -> Response:
+def templates_page(request: Request, backend: BackendDep, caller: CallerDep) -> Response:
     templates = job_templates.list_templates(backend, caller)
     return render(request, "job_templates", templates=templates, may_edit=job_templates.may_edit(caller))
 
 
 @router.get("/jobs/templates/new")
-def new_template_page(request: Request, caller: Who) -> Response:
+def new_template_page(request: Request, caller: CallerDep) -> Response:
     caller.require(Access.CAPTURE)
     draft = {"id": new_id(), "version": 0, "plans": {}}
     may_edit = job_templates.may_edit(caller)
-    return render(request, "job_template", draft=draft, written=language(), shown=0, versions=[], may_edit=may_edit)
+    return render(
+        request, "job_template", draft=draft, written=current_language(), shown=0, versions=[], may_edit=may_edit
+    )
 
 
 @router.get("/jobs/templates/{template_id}")
 def template_page(
     request: Request,
-    backend: Here,
-    caller: Who,
+    backend: BackendDep,
+    caller: CallerDep,
     template_id: PathId,
     written: Language | None = None,
     version: Version = None,
@@ -59,7 +62,7 @@ def template_page(
         request,
         "job_template",
         draft=shown.model_dump(mode="json") | {"version": latest.version},
-        written=written or (language() if language() in shown.plans else next(iter(shown.plans))),
+        written=written or (current_language() if current_language() in shown.plans else next(iter(shown.plans))),
         shown=shown.version,
         versions=job_templates.list_versions(backend, caller, template_id),
         may_edit=job_templates.may_edit(caller),
@@ -67,18 +70,18 @@ def template_page(
 
 
 @router.get("/jobs/{job_id}")
-def job_page(request: Request, backend: Here, caller: Who, job_id: PathId) -> Response:
+def job_page(request: Request, backend: BackendDep, caller: CallerDep, job_id: PathId) -> Response:
     job = jobs_api.get_job(backend, caller, job_id)
     return render(request, "job", job=job, choices=_choices(backend, caller), has_model=has_model(backend))
 
 
 @router.get("/reviews/{check_id}/job")
-def question_page(request: Request, backend: Here, caller: Reviewer, check_id: PathId) -> Response:
-    review, check, job = job_reviews.get_question(backend, caller, check_id)
+def question_page(request: Request, backend: BackendDep, caller: Reviewer, check_id: PathId) -> Response:
+    review, check, job = answers.get_question(backend, caller, check_id)
     question = QuestionOut.of(backend, caller, review, check)
     return render(request, "job_review", question=question, title=job.title, job_id=job.id)
 
 
 def _choices(backend: Backend, caller: Caller) -> list[tuple[str, Plan]]:
     in_use = (latest.template for latest in job_templates.list_templates(backend, caller) if not latest.retired)
-    return sorted(((each.id, each.plan_in(language())) for each in in_use), key=lambda choice: choice[1].title)
+    return sorted(((each.id, each.plan_in(current_language())) for each in in_use), key=lambda choice: choice[1].title)

@@ -4,16 +4,16 @@ from datetime import date
 
 from fastapi import APIRouter, Request, Response
 
-from relook.operations.search import list_sites
+from relook.assets.search import list_sites
 from relook.web.api import reports as api
-from relook.web.context import Here, Who
+from relook.web.context import BackendDep, CallerDep
 from relook.web.rendering import render
 
 router = APIRouter()
 
 
 @router.get("/reports")
-def reports_page(request: Request, backend: Here, caller: Who, day: date | None = None) -> Response:
+def reports_page(request: Request, backend: BackendDep, caller: CallerDep, day: date | None = None) -> Response:
     return render(
         request,
         "reports",

@@ -3,11 +3,12 @@
 from fastapi import APIRouter, Request, Response
 from fastapi.responses import RedirectResponse
 
-from relook.operations import people, reviews
-from relook.records.reviews import DECIDED_AT
+from relook.admin import people
+from relook.checks import reviewing
+from relook.checks.records.reviews import DECIDED_AT
 from relook.web.api import reviews as reviews_api
 from relook.web.api import subjects as subjects_api
-from relook.web.context import Here, Paging, PathId, Reviewer, Who
+from relook.web.context import BackendDep, CallerDep, Paging, PathId, Reviewer
 from relook.web.pages import GLANCE
 from relook.web.rendering import render
 
@@ -15,7 +16,7 @@ router = APIRouter()
 
 
 @router.get("/reviews")
-def queue_page(request: Request, backend: Here, caller: Who, window: Paging) -> Response:
+def queue_page(request: Request, backend: BackendDep, caller: CallerDep, window: Paging) -> Response:
     return render(
         request,
         "queue",
@@ -26,12 +27,12 @@ def queue_page(request: Request, backend: Here, caller: Who, window: Paging) -> 
 
 
 @router.get("/reviews/{check_id}")
-def review_page(request: Request, backend: Here, caller: Reviewer, check_id: PathId) -> Response:
-    if own_page := DECIDED_AT.get(reviews.find_review(backend, caller, check_id).question):
+def review_page(request: Request, backend: BackendDep, caller: Reviewer, check_id: PathId) -> Response:
+    if own_page := DECIDED_AT.get(reviewing.find_review(backend, caller, check_id).question):
         return RedirectResponse(f"/reviews/{check_id}/{own_page}", 303)
     return render(request, "review", review=reviews_api.get_review(backend, caller, check_id))
 
 
 @router.get("/reviews/{check_id}/replay")
-def replay_page(request: Request, backend: Here, caller: Reviewer, check_id: PathId) -> Response:
+def replay_page(request: Request, backend: BackendDep, caller: Reviewer, check_id: PathId) -> Response:
     return render(request, "replay", replay=reviews_api.get_replay(backend, caller, check_id), of_review=True)

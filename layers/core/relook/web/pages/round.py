@@ -5,15 +5,15 @@ from pathlib import Path
 from fastapi import APIRouter, Request, Response
 from fastapi.responses import FileResponse
 
-from relook.records.people import Access
-from relook.web.context import Who
+from relook.platform.records.people import Access
+from relook.web.context import CallerDep
 from relook.web.rendering import render
 
 router = APIRouter()
 
 
 @router.get("/round")
-def round_page(request: Request, caller: Who) -> Response:
+def round_page(request: Request, caller: CallerDep) -> Response:
     caller.require(Access.CAPTURE)
     return render(request, "round", offers_certificate=hasattr(request.app.state, "authority"))
 

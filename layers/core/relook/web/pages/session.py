@@ -2,9 +2,9 @@
 
 from fastapi import APIRouter, Request, Response
 
+from relook.platform.i18n import LANGUAGES
 from relook.web.context import Visitor
 from relook.web.rendering import render
-from relook.words import LANGUAGES
 
 router = APIRouter()
 

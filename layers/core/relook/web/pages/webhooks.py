@@ -2,19 +2,19 @@
 
 from fastapi import APIRouter, Request, Response
 
-from relook.operations.paging import Window
-from relook.operations.search import list_sites
-from relook.records.news import Topic
-from relook.records.webhooks import DeliveryStatus
+from relook.admin.records import DeliveryStatus
+from relook.assets.search import list_sites
+from relook.platform.paging import Window
+from relook.platform.records.events import Topic
 from relook.web.api import webhooks as api
-from relook.web.context import Here, Paging, PathId, Who
+from relook.web.context import BackendDep, CallerDep, Paging, PathId
 from relook.web.rendering import render
 
 router = APIRouter()
 
 
 @router.get("/webhooks")
-def webhooks_page(request: Request, backend: Here, caller: Who) -> Response:
+def webhooks_page(request: Request, backend: BackendDep, caller: CallerDep) -> Response:
     webhooks = api.list_webhooks(backend, caller)
     latest = {each.id: api.list_deliveries(backend, caller, each.id, Window(limit=1)).items for each in webhooks}
     sites = [site.name for site in list_sites(backend, caller) if site.name]
@@ -24,8 +24,8 @@ def webhooks_page(request: Request, backend: Here, caller: Who) -> Response:
 @router.get("/webhooks/{webhook_id}")
 def webhook_page(
     request: Request,
-    backend: Here,
-    caller: Who,
+    backend: BackendDep,
+    caller: CallerDep,
     webhook_id: PathId,
     window: Paging,
     status: DeliveryStatus | None = None,

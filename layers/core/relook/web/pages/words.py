@@ -6,7 +6,7 @@ from functools import cache
 
 from fastapi import APIRouter, Request, Response
 
-from relook.words import Language, catalog
+from relook.platform.i18n import Language, catalog
 
 router = APIRouter()
 

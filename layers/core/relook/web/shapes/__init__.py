@@ -6,9 +6,9 @@ from typing import Any, Generic, Self, TypeVar
 
 from pydantic import BaseModel, Field
 
-from relook.backends import Backend
-from relook.records.base import Listed
-from relook.records.photos import StoredPhoto
+from relook.checks.records.photos import StoredPhoto
+from relook.platform.backends import Backend
+from relook.platform.records import ListPage
 
 PICTURE_LIFE = timedelta(minutes=30)
 
@@ -33,5 +33,5 @@ class PageOut(BaseModel, Generic[T]):
     cursor: str | None = Field(description="Pass it back for the next page. Null on the last.")
 
 
-def paged(page: Listed[Any], shape: Callable[[Any], T]) -> PageOut[T]:
+def paged(page: ListPage[Any], shape: Callable[[Any], T]) -> PageOut[T]:
     return PageOut(items=[shape(item) for item in page.items], cursor=page.cursor)

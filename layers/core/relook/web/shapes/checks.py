@@ -5,18 +5,18 @@ from typing import Literal, Self
 
 from pydantic import Field
 
-from relook.backends import Backend
-from relook.backends.blobs import UploadForm
-from relook.operations.notes import why_not_disputed
-from relook.records.checks import Check, CheckEntry, Outcome, Status
-from relook.records.notes import notes_on
-from relook.records.photos import StoredPhoto, upload_key
-from relook.records.proofs import Opinion, Proof
+from relook.checks.lookup import baseline_of
+from relook.checks.notes import why_not_disputed
+from relook.checks.records.checks import Check, CheckEntry, Outcome, Status, notes_on
+from relook.checks.records.photos import StoredPhoto, upload_key
+from relook.checks.records.proofs import Proof
+from relook.checks.wording import message_of
+from relook.model.records import Opinion
+from relook.platform.backends import Backend
+from relook.platform.backends.blobs import UploadForm
 from relook.results import Decision, Region, Severity, Verdict
-from relook.web.language import Said
+from relook.web.language import TranslatedStr
 from relook.web.shapes import Shape, picture_url
-from relook.workflow.lookup import baseline_of
-from relook.workflow.wording import message_of
 
 
 class CheckSummaryOut(Shape):
@@ -47,7 +47,7 @@ class NoteOut(Shape):
 
 
 class CheckOut(CheckSummaryOut):
-    message: Said
+    message: TranslatedStr
     regions: tuple[Region, ...] = Field(description="On `evidence_url`.")
     decisions: tuple[Decision, ...]
     compared_share: float | None

@@ -5,15 +5,15 @@ from typing import Any, Self
 
 from pydantic import Field
 
-from relook.backends import Backend
-from relook.operations.access import Caller
-from relook.operations.findings import possible_owners
-from relook.records.base import load
-from relook.records.baselines import Baseline, Mark, Origin, Restoration
-from relook.records.checks import Check
-from relook.records.findings import Closure, Finding, Progress, Size, Update
-from relook.records.people import Access
-from relook.records.subjects import Subject, View
+from relook.assets.findings import possible_owners
+from relook.assets.records import Closure, Finding, FindingSize, FindingStatus, FindingUpdate
+from relook.checks.records.baselines import Baseline, Mark, Origin, Restoration
+from relook.checks.records.checks import Check
+from relook.checks.records.subjects import Subject, View
+from relook.platform.access import Caller
+from relook.platform.backends import Backend
+from relook.platform.records import load
+from relook.platform.records.people import Access
 from relook.results import Kind, Severity
 from relook.web.shapes import Shape, picture_url
 from relook.web.shapes.pictures import PairOut
@@ -27,7 +27,7 @@ class FindingOut(Shape):
     kind: Kind
     severity: Severity
     note: str
-    status: Progress
+    status: FindingStatus
     owner_id: str
     owner: str
     opened_by: str
@@ -48,8 +48,8 @@ class OwnerOut(Shape):
 
 class FullFindingOut(FindingOut):
     view_name: str
-    sizes: tuple[Size, ...]
-    updates: tuple[Update, ...]
+    sizes: tuple[FindingSize, ...]
+    updates: tuple[FindingUpdate, ...]
     inspected_at: datetime | None = Field(description="When its view was last inspected.")
     pair: PairOut | None = Field(description="When it was found, or when it last grew.")
     closing_photo_url: str | None

@@ -5,14 +5,14 @@ from typing import Self
 
 from pydantic import Field
 
-from relook.backends import Backend
-from relook.operations.baselines import wear_of
-from relook.records.base import load
-from relook.records.checks import Check
-from relook.records.subjects import View
+from relook.assets.history import wear_of
+from relook.checks.lookup import baseline_of
+from relook.checks.records.checks import Check
+from relook.checks.records.subjects import View
+from relook.platform.backends import Backend
+from relook.platform.records import load
 from relook.web.shapes import Shape
 from relook.web.shapes.pictures import PairOut
-from relook.workflow.lookup import baseline_of
 
 
 class WearPointOut(Shape):

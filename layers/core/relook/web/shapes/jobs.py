@@ -5,21 +5,21 @@ from typing import Self
 
 from pydantic import Field
 
-from relook.backends import Backend
-from relook.operations import job_reviews, jobs
-from relook.operations.access import Caller
-from relook.plans import Plan
-from relook.records.base import find, load
-from relook.records.checks import Check, Outcome, Status
-from relook.records.jobs import Entry, Happened, Job, JobEntry, State
-from relook.records.proofs import Opinion
-from relook.records.reviews import Answer, Review
-from relook.web.language import Said
+from relook.checks.records.checks import Check, Outcome, Status
+from relook.checks.records.reviews import Answer, Review
+from relook.jobs import answers, gate
+from relook.jobs import steps as jobs
+from relook.jobs.gate import checklist
+from relook.jobs.plans import Plan
+from relook.jobs.records.jobs import Entry, Happened, Job, JobEntry, State
+from relook.jobs.wording import entry_text, hazard_names, item_text
+from relook.model.records import Opinion
+from relook.platform.access import Caller
+from relook.platform.backends import Backend
+from relook.platform.records import find, load
+from relook.web.language import TranslatedStr
 from relook.web.shapes import Shape, picture_url
 from relook.web.shapes.checks import CheckOut
-from relook.workflow import gate
-from relook.workflow.checklist import checklist
-from relook.workflow.job_wording import entry_text, hazard_names, item_text
 from relook.zones import Zone
 
 
@@ -49,7 +49,9 @@ class QuestionOut(Shape):
     check: CheckOut
     hazard: bool
     hazards: str
-    refusal: Said = Field(description="Why the photo would have been sent back, had that not happened too often.")
+    refusal: TranslatedStr = Field(
+        description="Why the photo would have been sent back, had that not happened too often."
+    )
     checklist: list[ItemOut]
     can_pass: bool = Field(description="A yes would close the step, or take the first photo.")
     may_pass: bool = Field(description="The caller may say that yes.")
@@ -67,8 +69,8 @@ class QuestionOut(Shape):
             refusal=check.refusal.instruction if check.refusal else "",
             checklist=[ItemOut.like(item, text=item_text(item, proof)) for item in checklist(check)],
             can_pass=bool(check.photo),
-            may_pass=bool(check.photo) and job_reviews.may_answer(caller, review, check, passing=True),
-            may_answer=job_reviews.may_answer(caller, review, check, passing=False),
+            may_pass=bool(check.photo) and answers.may_answer(caller, review, check, passing=True),
+            may_answer=answers.may_answer(caller, review, check, passing=False),
             answer=review.answer,
         )
 
@@ -108,17 +110,17 @@ class JobOut(JobSummaryOut, ProgressOut):
     details: str
     manual_id: str
     plan: Plan | None
-    plan_fault: Said = Field(description="Why the planner gave no plan.")
-    obstacle: Said = Field(description="Why `advance` would be refused. Empty once the step is proved.")
+    plan_fault: TranslatedStr = Field(description="Why the planner gave no plan.")
+    obstacle: TranslatedStr = Field(description="Why `advance` would be refused. Empty once the step is proved.")
     zones: tuple[Zone, ...] = Field(description="The present step's places that are drawn, on `picture_url`.")
     questions: list[QuestionOut] = Field(description="Hazards first.")
-    instruction: Said = Field(description="What to do about this step's last photo, if it was sent back.")
+    instruction: TranslatedStr = Field(description="What to do about this step's last photo, if it was sent back.")
     last_opinion: Opinion | None = Field(description="What a model said of that photo.")
     log: list[EntryOut]
 
     @classmethod
     def of(cls, backend: Backend, caller: Caller, job: Job) -> Self:
-        store, waiting, obstacle = backend.store, waiting_checks(backend, job), gate.obstacle(job)
+        store, waiting, obstacle = backend.store, waiting_checks(backend, job), gate.why_cannot_advance(job)
         asked = [(find(store, Review, Review.at(check.id)), check) for check in waiting]
         last = load(store, Check, Check.at(job.last_check)) if job.last_check else None
         last = last if last and last.outcome is Outcome.SENT_BACK else None

@@ -5,23 +5,23 @@ from typing import Self
 
 from pydantic import BaseModel, Field
 
-from relook.backends import Backend
-from relook.operations.access import Caller
-from relook.operations.parts import lots, opinions
-from relook.operations.parts.learning import calibration_for
-from relook.operations.parts.lots import ParetoRow
-from relook.operations.parts.part_types import PartType
-from relook.operations.parts.results import PartCase, may_decide
+from relook.checks.records.reviews import Answer
+from relook.checks.records.subjects import Overrides, Subject
+from relook.model.records import Opinion
+from relook.parts import lots, opinions
+from relook.parts.lots import ParetoRow
+from relook.parts.part_types import PartType
+from relook.parts.records.lots import HoldChange, Lot, Reading
+from relook.parts.records.part_types import Calibration, picture_key
+from relook.parts.records.results import PartOutcome, Report, ResultEntry
+from relook.parts.references import calibration_for
+from relook.parts.results import PartRecords, may_decide
+from relook.platform.access import Caller
+from relook.platform.backends import Backend
+from relook.platform.records.people import Access
 from relook.policy.station import DRIFT_WARNINGS, Drift
-from relook.records.lots import HoldChange, Lot, Reading
-from relook.records.part_results import Fate, Report, ResultEntry
-from relook.records.part_types import Calibration, picture_key
-from relook.records.people import Access
-from relook.records.proofs import Opinion
-from relook.records.reviews import Answer
-from relook.records.subjects import Overrides, Subject
 from relook.results import Kind
-from relook.web.language import Said
+from relook.web.language import TranslatedStr
 from relook.web.shapes import Shape, picture_url
 from relook.zones import Zone
 
@@ -79,7 +79,7 @@ class Receipt(BaseModel):
 class WarningOut(Shape):
     station: str
     drift: Drift
-    message: Said
+    message: TranslatedStr
     since: datetime
     until: datetime | None = Field(description="Null while it lasts.")
 
@@ -93,7 +93,7 @@ class LotOut(Shape):
     last_at: datetime
     held: bool
     total: int
-    counts: dict[Fate, int] = Field(description="A person's decision replaces the station's outcome.")
+    counts: dict[PartOutcome, int] = Field(description="A person's decision replaces the station's outcome.")
     pareto: list[ParetoRow]
     warnings: list[WarningOut]
     readings: tuple[Reading, ...]
@@ -102,7 +102,7 @@ class LotOut(Shape):
     @classmethod
     def of(cls, subject: Subject, lot: Lot) -> Self:
         warnings = [WarningOut.like(each, message=DRIFT_WARNINGS[each.drift]) for each in lot.warnings]
-        counts = {fate: lot.counts.get(fate, 0) for fate in Fate}
+        counts = {fate: lot.counts.get(fate, 0) for fate in PartOutcome}
         return cls.like(lot, part=subject.name, counts=counts, pareto=lots.pareto(lot), warnings=warnings)
 
 
@@ -110,9 +110,9 @@ class ResultEntryOut(Shape):
     id: str
     serial: str
     taken_at: datetime
-    fate: Fate
+    fate: PartOutcome
     kind: Kind | None
-    message: Said
+    message: TranslatedStr
     decided_by: str
     marked_url: str | None
 
@@ -128,7 +128,7 @@ class ResultOut(Shape):
     lot_id: str
     lot_on_hold: bool
     sender: str
-    fate: Fate = Field(description="The station's outcome, until a person has decided.")
+    fate: PartOutcome = Field(description="The station's outcome, until a person has decided.")
     kind: Kind | None
     report: Report
     marked_url: str | None
@@ -140,7 +140,7 @@ class ResultOut(Shape):
     may_ask_model: bool
 
     @classmethod
-    def of(cls, backend: Backend, caller: Caller, case: PartCase) -> Self:
+    def of(cls, backend: Backend, caller: Caller, case: PartRecords) -> Self:
         result = case.result
         return cls.like(
             result,

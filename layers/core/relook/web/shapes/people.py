@@ -5,10 +5,10 @@ from typing import Self
 
 from pydantic import Field
 
-from relook.backends import Backend
-from relook.operations.people import Invitation, is_unconfirmed
-from relook.qr import svg_of
-from relook.records.people import Access, Person
+from relook.admin.people import Invitation, is_unconfirmed
+from relook.platform.backends import Backend
+from relook.platform.qr import svg_of
+from relook.platform.records.people import Access, Person
 from relook.web.shapes import Shape
 
 

@@ -5,14 +5,14 @@ from typing import Self
 
 from pydantic import Field
 
-from relook.backends import Backend
-from relook.records.baselines import Baseline
-from relook.records.checks import Check
-from relook.records.geometry import Homography, Outline, carried
+from relook.assets.next_baseline import onto_photo
+from relook.checks.geometry import Homography, Outline, transform_outline
+from relook.checks.lookup import baseline_of
+from relook.checks.records.baselines import Baseline
+from relook.checks.records.checks import Check
+from relook.platform.backends import Backend
 from relook.results import Box, Point, Region
 from relook.web.shapes import Shape, picture_url
-from relook.workflow.lookup import baseline_of
-from relook.workflow.succession import onto_photo
 
 
 class SpotOut(Shape):
@@ -56,7 +56,7 @@ def _url(backend: Backend, baseline: Baseline) -> str:
 
 def _nudge(region: Region, to_now: Homography | None) -> Point:
     """A region's two outlines match corner for corner, so their mean offset is what the homography leaves."""
-    landed = carried(region.baseline_outline, to_now) if to_now else ()
+    landed = transform_outline(region.baseline_outline, to_now) if to_now else ()
     if not landed or len(landed) != len(region.outline):
         return 0.0, 0.0
     x, y = (fmean(p[axis] for p in region.outline) - fmean(p[axis] for p in landed) for axis in (0, 1))

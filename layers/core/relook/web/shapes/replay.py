@@ -5,32 +5,31 @@ from typing import Self
 
 from pydantic import Field
 
-from relook.backends import Backend
-from relook.records.checks import Check, Status
-from relook.records.stages import Branch, Stage
-from relook.records.traces import Event, fault_in
+from relook.checks.records.checks import Check, Status
+from relook.checks.records.traces import Event, trace_fault
+from relook.checks.routes import Branch, Stage
+from relook.checks.wording import cause_of, event_text, stage_title
+from relook.platform.backends import Backend
 from relook.results import Decision
-from relook.web.language import Said
+from relook.web.language import TranslatedStr
 from relook.web.shapes import Shape
 from relook.web.shapes.checks import CheckOut
 from relook.web.shapes.pictures import PairOut
-from relook.workflow.cause import cause_of
-from relook.workflow.wording import stage_told, step_told
 
 
 class StepOut(Shape):
     at: datetime
     stage: Stage
     branch: Branch
-    title: Said
-    told: Said = Field(description="What happened, in plain words.")
+    title: TranslatedStr
+    told: TranslatedStr = Field(description="What happened, in plain words.")
     decisions: tuple[Decision, ...]
     facts: dict[str, str | int | bool]
     hash: str
 
     @classmethod
     def of(cls, event: Event) -> Self:
-        return cls.like(event, title=stage_told(event), told=step_told(event))
+        return cls.like(event, title=stage_title(event), told=event_text(event))
 
 
 class ReplayOut(Shape):
@@ -52,5 +51,5 @@ class ReplayOut(Shape):
             pair=PairOut.of(backend, check),
             cause=cause_of(check),
             signed_steps=signed,
-            fault=fault_in(trace, backend.signer.public_key()) if check.seal else None,
+            fault=trace_fault(trace, backend.signer.public_key()) if check.seal else None,
         )

@@ -5,28 +5,28 @@ from typing import Any, Self
 
 from pydantic import Field
 
-from relook.backends import Backend
-from relook.operations import reviews
-from relook.operations.access import Caller
-from relook.records.checks import Check
-from relook.records.people import Access
-from relook.records.reviews import Answer, Question, QueueEntry, Review, Urgency
+from relook.assets import reviews
+from relook.assets.growth import growth_in
+from relook.checks import reviewing
+from relook.checks.lookup import view_if_any
+from relook.checks.records.checks import Check
+from relook.checks.records.reviews import Answer, Question, QueueEntry, Review, Urgency
+from relook.checks.wording import QUESTIONS, cause_of
+from relook.platform.access import Caller
+from relook.platform.backends import Backend
+from relook.platform.records.people import Access
 from relook.results import Decision, Kind, Severity
-from relook.web.language import Said
+from relook.web.language import TranslatedStr
 from relook.web.shapes import Shape, picture_url
 from relook.web.shapes.checks import CheckOut
 from relook.web.shapes.pictures import PairOut
-from relook.workflow.cause import cause_of
-from relook.workflow.growth import growth_in
-from relook.workflow.lookup import view_if_any
-from relook.workflow.wording import QUESTIONS
 
 
 class QueueEntryOut(Shape):
     check_id: str
     title: str
     question: Question
-    question_text: Said
+    question_text: TranslatedStr
     severity: Severity
     critical: bool
     urgency: Urgency
@@ -73,5 +73,5 @@ class ReviewOut(QueueEntryOut):
             pair=PairOut.of(backend, check),
             causes=[cause_of(check, region) for region in check.regions] or [cause_of(check)],
             growth=growth,
-            next_id=reviews.next_after(backend, caller, review),
+            next_id=reviewing.next_after(backend, caller, review),
         )

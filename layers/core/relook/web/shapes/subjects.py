@@ -5,9 +5,10 @@ from typing import Self
 
 from pydantic import Field
 
-from relook.backends import Backend
-from relook.operations import findings, subjects
-from relook.records.subjects import Overrides, Subject, Use, View
+from relook.assets import findings
+from relook.checks import lookup
+from relook.checks.records.subjects import Overrides, Subject, Use, View
+from relook.platform.backends import Backend
 from relook.web.shapes import Shape, picture_url
 from relook.web.shapes.findings import FindingOut
 from relook.zones import Zone
@@ -69,7 +70,7 @@ class SubjectOut(Shape):
 
     @classmethod
     def of(cls, backend: Backend, subject: Subject) -> Self:
-        views = [ViewOut.of(backend, view) for view in subjects.views_of(backend, subject)]
+        views = [ViewOut.of(backend, view) for view in lookup.views_of(backend, subject)]
         found = [FindingOut.of(subject, finding) for finding in findings.findings_of(backend, subject)]
         return cls.like(subject, views=views, findings=found)
 

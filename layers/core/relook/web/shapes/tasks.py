@@ -4,10 +4,10 @@ from typing import Self
 
 from pydantic import BaseModel, Field, JsonValue
 
-from relook.backends import Backend
-from relook.backends.blobs import UploadForm
-from relook.records.tasks import Task, TaskStatus
-from relook.web.language import Said
+from relook.platform.backends import Backend
+from relook.platform.backends.blobs import UploadForm
+from relook.platform.records.tasks import Task, TaskStatus
+from relook.web.language import TranslatedStr
 from relook.web.shapes import Shape
 
 _SIGNED_FOR = timedelta(minutes=30)
@@ -23,11 +23,11 @@ class TaskOut(Shape):
     status: TaskStatus
     done: int
     total: int = Field(description="0 while it is not known.")
-    note: Said
+    note: TranslatedStr
     upload: UploadForm | None = Field(description="While `waiting`: send the file here, then POST to `uploaded`.")
     result: JsonValue
     file: TaskFile | None
-    error: Said
+    error: TranslatedStr
 
     @classmethod
     def of(cls, backend: Backend, task: Task) -> Self:

@@ -3,11 +3,11 @@ from typing import Self
 
 from pydantic import Field
 
-from relook.records.news import Topic
-from relook.records.webhooks import Delivery, DeliveryStatus
-from relook.web.language import Said
+from relook.admin.fan_out import EventBody
+from relook.admin.records import Delivery, DeliveryStatus
+from relook.platform.records.events import Topic
+from relook.web.language import TranslatedStr
 from relook.web.shapes import Shape
-from relook.webhooks.events import Event
 
 
 class WebhookOut(Shape):
@@ -26,13 +26,13 @@ class NewWebhookOut(WebhookOut):
 class TryOut(Shape):
     at: datetime
     status: int = Field(description="Of the reply; 0 if there was none.")
-    error: Said
+    error: TranslatedStr
 
 
 class DeliveryOut(Shape):
     id: str = Field(description="Sent as the header `webhook-id`.")
     status: DeliveryStatus
-    event: Event
+    event: EventBody
     tries: list[TryOut]
     next_try_at: datetime | None
 
@@ -40,7 +40,7 @@ class DeliveryOut(Shape):
     def of(cls, delivery: Delivery) -> Self:
         return cls.like(
             delivery,
-            event=Event.model_validate_json(delivery.body),
+            event=EventBody.model_validate_json(delivery.body),
             tries=[TryOut.like(each) for each in delivery.tries],
             next_try_at=delivery.wake_at if delivery.status is DeliveryStatus.PENDING else None,
         )

@@ -1,0 +1,89 @@
+"""Importing into a stack that is deployed and running. It can be run again until it has ended.
+
+The sweep acts on a timer at once, so what sets work going comes after all that the work needs. Records come before
+blobs: only a form's upload should start a walk, but one that found no check would delete the photo.
+"""
+
+from collections.abc import Iterator
+from enum import Enum, auto
+
+from relook.admin.backup.container import TRACE_KEY, Counts, Reader, counts_in, records_in
+from relook.admin.backup.importing import put_blobs, put_items
+from relook.admin.records import BOOKMARK
+from relook.platform.access import everyone
+from relook.platform.backends.aws import AwsBackend
+from relook.platform.backends.aws.signer import SecretSigner
+from relook.platform.backends.store import MAX_WRITES, Delete, Item, Store
+from relook.platform.errors import UnusableData
+from relook.platform.records import save, writes_for
+from relook.platform.records.data_format import require_readable
+from relook.platform.tasks.work import ProgressReporter
+
+# Partitions, by their first word. A deploy leaves such items in a new stack: its clocks, and its first administrator.
+_OF_A_NEW_STACK = {"service", "people", "credential", "profile", "mailed", "changes"}
+
+
+class _Turn(Enum):
+    PLAIN = auto()
+    STARTS_WORK = auto()
+    SIGNS_IN = auto()
+
+
+def require_empty_stack(backend: AwsBackend) -> None:
+    """An import that has not ended is judged once the archive is known."""
+    if require_readable(backend.store).importing:
+        return
+    used = any(_family(item) not in _OF_A_NEW_STACK for item in backend.store.everything())
+    if used or any(backend.blobs.every_key()):
+        raise UnusableData("The stack holds data already, and an import overwrites nothing. Deploy a new stack for it.")
+
+
+def import_into_stack(archive: Reader, backend: AwsBackend, pace: ProgressReporter) -> Counts:
+    store, counts = backend.store, counts_in(archive)
+    require_empty_stack(backend)
+    _close(store, archive.checksum)
+    assert isinstance(backend.signer, SecretSigner)
+    backend.signer.adopt(archive.read(TRACE_KEY))
+    put_items(_records(archive, _Turn.PLAIN), store, pace, counts.records)
+    put_blobs(archive, backend.blobs, pace)
+    store.transact([Delete(BOOKMARK)])  # the deleting of old photos begins again, at the archive's first day
+    put_items(_records(archive, _Turn.STARTS_WORK), store, pace)
+    put_items(_records(archive, _Turn.SIGNS_IN), store, pace)
+    _open(store, pace)
+    for person in everyone(backend):
+        if person.gets_reviews and person.active(backend.now()):
+            backend.notifier.enrol(person.email)
+    return counts
+
+
+def _close(store: Store, checksum: str) -> None:
+    """Note the import, and take the stack's own keys out of use in the same transaction."""
+    state = require_readable(store)
+    if state.importing not in ("", checksum):
+        raise UnusableData("An import of another archive has not ended here. Finish that one, or deploy a new stack.")
+    if not state.importing:
+        held = tuple(item for item in store.everything() if _turn(item) is _Turn.SIGNS_IN)
+        if len(held) >= MAX_WRITES:
+            raise UnusableData("The stack is in use: many people have signed in to it. Deploy a new stack.")
+        noted = writes_for(state.but(importing=checksum, held=held))
+        store.transact([*noted, *(Delete(item.key) for item in held)])
+
+
+def _open(store: Store, pace: ProgressReporter) -> None:
+    state = require_readable(store)
+    put_items(state.held, store, pace)
+    save(store, state.but(importing="", held=()))
+
+
+def _records(archive: Reader, turn: _Turn) -> Iterator[Item]:
+    return (item for item in records_in(archive) if _turn(item) is turn)
+
+
+def _turn(item: Item) -> _Turn:
+    if _family(item) == "credential":
+        return _Turn.SIGNS_IN
+    return _Turn.STARTS_WORK if _family(item) in ("timers", "news", "webhooks", "service") else _Turn.PLAIN
+
+
+def _family(item: Item) -> str:
+    return item.key.partition.partition("#")[0]

@@ -1,0 +1,75 @@
+"""Turning each stored event into one delivery for every webhook that wants it."""
+
+from collections.abc import Sequence
+from datetime import datetime
+from itertools import islice
+
+from pydantic import BaseModel, JsonValue
+
+from relook.admin.delivery import deliver, next_due
+from relook.admin.records import WEBHOOKS, Delivery, Webhook
+from relook.checks.records.subjects import Subject
+from relook.platform.backends import Backend
+from relook.platform.backends.store import MAX_WRITES, Conflict, Delete, Write
+from relook.platform.records import find, scan, writes_for
+from relook.platform.records.events import WEBHOOK_EVENTS, WebhookEvent
+
+# By the first word of the topic. A finding has the id of the check that found it, and that page shows its evidence.
+_PAGES = {"check": "checks", "review": "reviews", "finding": "checks", "job": "jobs", "lot": "lots"}
+_SUBJECT_FIELDS = {"id", "name", "tag", "site", "use"}
+
+
+class EventBody(BaseModel):
+    type: str
+    timestamp: datetime
+    data: dict[str, JsonValue]
+
+
+def event_body(backend: Backend, news: WebhookEvent, subject: Subject | None) -> EventBody:
+    """It links to a page, which needs a sign-in. A picture's signed address would outlive any revocation."""
+    page = _PAGES[news.topic.partition(".")[0]]
+    about: dict[str, JsonValue] = {
+        "id": news.about,
+        "url": f"{backend.public_url}/{page}/{news.about}",
+        "subject": subject.model_dump(mode="json", include=_SUBJECT_FIELDS) if subject else None,
+    }
+    return EventBody(type=news.topic, timestamp=news.at, data={**about, **news.facts})
+
+
+EVENTS_PER_SWEEP = 1000  # the rest waits for the next, so that a backlog holds up no reminder
+
+
+def fan_out_events(backend: Backend) -> None:
+    """A piece of news is deleted in the transaction that writes its deliveries, so none is lost or doubled."""
+    backlog = list(islice(scan(backend.store, WebhookEvent, WEBHOOK_EVENTS), EVENTS_PER_SWEEP))
+    webhooks = list(scan(backend.store, Webhook, WEBHOOKS))  # second, so that none older than the news is missed
+    try:
+        writes: list[Write] = []
+        for news in backlog:
+            own = [*writes_for(*_deliveries(backend, news, webhooks)), Delete(news.key, expected=1)]
+            if len(writes) + len(own) > MAX_WRITES:
+                backend.store.transact(writes)
+                writes = []
+            writes += own
+        backend.store.transact(writes)
+    except Conflict:
+        return  # another sweep is at it
+    for webhook in webhooks:
+        if webhook.deleted or next_due(backend, webhook.id):
+            backend.workers.start(deliver, webhook.id)
+
+
+def _deliveries(backend: Backend, news: WebhookEvent, webhooks: Sequence[Webhook]) -> list[Delivery]:
+    wanting = [
+        each for each in webhooks if news.topic in each.topics and each.created_at <= news.at and not each.deleted
+    ]
+    if not wanting:
+        return []
+    subject = find(backend.store, Subject, Subject.at(news.subject_id))
+    body = event_body(backend, news, subject).model_dump_json()
+    deliveries = [
+        Delivery(webhook_id=each.id, id=news.id, subject_id=subject.id if subject else "", body=body, wake_at=news.at)
+        for each in wanting
+        if each.site in ("", subject.site if subject else "")
+    ]
+    return [each for each in deliveries if backend.store.get(each.key) is None]

@@ -1,0 +1,162 @@
+"""Inviting and revoking. The functions without a caller are for whoever holds the backend itself."""
+
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+
+from relook.platform.access import Caller, everyone
+from relook.platform.backends import Backend
+from relook.platform.errors import Invalid
+from relook.platform.inputs import Days, Email, Name, Site
+from relook.platform.records import Value, find, load, new_id, retrying, save
+from relook.platform.records.people import Access, Person, mint
+
+OWNER_ID = "owner"
+OWNER_LINK_LIFE = timedelta(days=1)  # it is printed, and what a server prints may be kept
+
+
+class NewPerson(Value):
+    name: Name
+    role: Access = Access.CAPTURE
+    email: Email = ""
+    site: Site = ""
+    stand_in: bool = False
+    days: Days | None = None
+
+
+class PersonChanges(Value):
+    """What is left out stays as it is. A `days` of null lets their access last."""
+
+    name: Name | None = None
+    role: Access | None = None
+    email: Email | None = None
+    site: Site | None = None
+    stand_in: bool | None = None
+    days: Days | None = None
+
+
+@dataclass(frozen=True)
+class Invitation:
+    person: Person
+    key: str  # shown this once
+    link: str
+
+
+def admit(backend: Backend, new: NewPerson) -> Invitation:
+    given = new.model_dump(exclude={"days"})
+    person = Person(id=new_id(), created_at=backend.now(), expires_at=_expiry(backend, new.days), **given)
+    _prepare(backend, person)
+    secret, credential = mint(person.id, None)
+    save(backend.store, person, credential)
+    return _invitation(backend, person, secret)
+
+
+def owner(backend: Backend) -> Person:
+    """The first administrator, made when first asked for."""
+    if find(backend.store, Person, Person.at(OWNER_ID)) is None:
+        save(backend.store, Person(id=OWNER_ID, name="Owner", role=Access.ADMIN, created_at=backend.now()))
+    return load(backend.store, Person, Person.at(OWNER_ID))
+
+
+def owner_link(backend: Backend) -> Invitation | None:
+    """A fresh one, since only hashes are kept. None once the owner is revoked."""
+    person = owner(backend)
+    if person.revoked:
+        return None
+    secret, credential = mint(person.id, backend.now() + OWNER_LINK_LIFE)
+    save(backend.store, credential)
+    return _invitation(backend, person, secret)
+
+
+def is_unconfirmed(backend: Backend, person: Person) -> bool:
+    return person.gets_reviews and person.active(backend.now()) and not backend.notifier.reaches(person.email)
+
+
+def list_unconfirmed(backend: Backend, caller: Caller) -> list[Person]:
+    """Those whom review mail does not reach: for an administrator all of them, and for a reviewer themselves."""
+    known = list_people(backend, caller) if caller.has(Access.ADMIN) else [caller.person]
+    return [person for person in known if is_unconfirmed(backend, person)]
+
+
+def shut_out(backend: Backend, person_id: str) -> Person:
+    """Ends every link, key and cookie that the person holds."""
+
+    def attempt() -> Person:
+        person = load(backend.store, Person, Person.at(person_id)).but(revoked=True)
+        save(backend.store, person)
+        return person
+
+    return retrying(attempt)
+
+
+def invite(backend: Backend, caller: Caller, new: NewPerson) -> Invitation:
+    caller.require(Access.ADMIN)
+    return admit(backend, new.but(site=caller.own_site(new.site)))
+
+
+def list_people(backend: Backend, caller: Caller) -> list[Person]:
+    caller.require(Access.ADMIN)
+    return [person for person in everyone(backend) if caller.person.covers(person.site)]
+
+
+def revoke(backend: Backend, caller: Caller, person_id: str) -> Person:
+    return shut_out(backend, _person(backend, caller, person_id).id)
+
+
+def change_person(backend: Backend, caller: Caller, person_id: str, changes: PersonChanges) -> Person:
+    given = changes.model_dump(exclude_none=True, exclude={"days"})
+    if changes.site is not None:
+        given["site"] = caller.own_site(changes.site)
+    if "days" in changes.model_fields_set:
+        given["expires_at"] = _expiry(backend, changes.days)
+
+    def attempt() -> Person:
+        before = _person(backend, caller, person_id)
+        person = before.but(**given)
+        if person.id == caller.person.id and _rights(person) != _rights(before):
+            raise Invalid("You cannot change your own role, site or end date. Ask another administrator.")
+        _prepare(backend, person)
+        save(backend.store, person)
+        return person
+
+    return retrying(attempt)
+
+
+def renew_link(backend: Backend, caller: Caller, person_id: str) -> Invitation:
+    """A new link for the same person, as after a lost phone. Every earlier link, key and cookie of theirs ends."""
+
+    def attempt() -> Invitation:
+        secret, credential = mint(person_id, None)
+        person = _person(backend, caller, person_id).but(revoked=False, keys_since=credential.minted_at)
+        if not person.active(backend.now()):
+            raise Invalid("Their access has expired. Give them more days first.")
+        save(backend.store, person, credential)
+        return _invitation(backend, person, secret)
+
+    return retrying(attempt)
+
+
+def _person(backend: Backend, caller: Caller, person_id: str) -> Person:
+    caller.require(Access.ADMIN)
+    person = load(backend.store, Person, Person.at(person_id))
+    caller.require_site(person.site, "person")
+    return person
+
+
+def _rights(person: Person) -> tuple[Access, str, datetime | None]:
+    return person.role, person.site, person.expires_at
+
+
+def _expiry(backend: Backend, days: int | None) -> datetime | None:
+    return backend.now() + timedelta(days=days) if days else None
+
+
+def _prepare(backend: Backend, person: Person) -> None:
+    if person.stand_in and not person.gets_reviews:
+        raise Invalid("A stand-in needs the review or admin role, and an email address.")
+    if person.gets_reviews:
+        backend.notifier.enrol(person.email)
+
+
+def _invitation(backend: Backend, person: Person, secret: str) -> Invitation:
+    # A browser sends the part after # to no server, so it is in no log and no referrer.
+    return Invitation(person, secret, f"{backend.public_url}/enter#{secret}")

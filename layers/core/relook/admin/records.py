@@ -1,0 +1,98 @@
+"""What is stored about webhooks, their deliveries, and how far retention has come."""
+
+from collections.abc import Iterator
+from datetime import date, datetime
+from enum import StrEnum
+
+from relook.checks.records.subjects import Subject
+from relook.platform.backends.store import Key
+from relook.platform.records import OwnedKey, Record, Stored, Value, sortable_time
+from relook.platform.records.events import Topic
+
+WEBHOOKS = Key("webhooks", "")
+
+
+def in_webhook(webhook_id: str, sort: str) -> Key:
+    return Key(f"webhook#{webhook_id}", sort)
+
+
+class Webhook(Record):
+    id: str
+    url: str
+    secret: str  # as it is, since every delivery is signed with it
+    topics: tuple[Topic, ...]
+    site: str  # empty for every site
+    allow_private: bool
+    created_at: datetime
+    deleted: bool = False  # the record goes once its deliveries have
+
+    @staticmethod
+    def at(webhook_id: str) -> Key:
+        return Key(WEBHOOKS.partition, webhook_id)
+
+    @property
+    def key(self) -> Key:
+        return self.at(self.id)
+
+
+class DeliveryStatus(StrEnum):
+    PENDING = "pending"
+    DELIVERED = "delivered"
+    FAILED = "failed"  # it was given up
+
+
+class Try(Value):
+    at: datetime
+    status: int  # of the reply; 0 if there was none
+    error: str
+
+
+class DeliveryTimer(Stored):
+    at: datetime
+    webhook_id: str
+    delivery_id: str
+
+    @staticmethod
+    def all(webhook_id: str) -> Key:
+        return in_webhook(webhook_id, "timer#")
+
+    @property
+    def key(self) -> Key:
+        return in_webhook(self.webhook_id, f"timer#{sortable_time(self.at)}#{self.delivery_id}")
+
+
+class Delivery(Record):
+    webhook_id: str
+    id: str  # the news's own, so it sorts by time
+    subject_id: str = ""  # which the body names, so the two are deleted together
+    body: str  # the same bytes on every try
+    status: DeliveryStatus = DeliveryStatus.PENDING
+    tries: tuple[Try, ...] = ()
+    wake_at: datetime  # of the next try or, once there is to be none, of its deletion
+
+    @staticmethod
+    def at(webhook_id: str, delivery_id: str = "") -> Key:
+        return in_webhook(webhook_id, f"delivery#{delivery_id}")
+
+    @property
+    def key(self) -> Key:
+        return self.at(self.webhook_id, self.id)
+
+    def listings(self) -> Iterator[Stored]:
+        yield DeliveryTimer(at=self.wake_at, webhook_id=self.webhook_id, delivery_id=self.id)
+        if self.subject_id:
+            yield OwnedKey(
+                owner=Subject.at(self.subject_id).partition, partition=self.key.partition, sort=self.key.sort
+            )
+
+
+BOOKMARK = Key("service", "retention")
+
+
+class Bookmark(Record):
+    day: date
+    after: str | None = None  # the sort key of the last log entry that was dealt with
+
+    @property
+    def key(self) -> Key:
+        return BOOKMARK

@@ -1,0 +1,99 @@
+"""The sweep: all that happens because time has passed. Run it every minute or so; two at once do no harm."""
+
+import logging
+from collections.abc import Callable, Iterable
+from datetime import timedelta
+from itertools import takewhile
+from typing import TypeVar
+
+from relook.admin.fan_out import fan_out_events
+from relook.assets.owner_mail import claim_unmailed_finding, mail_owners
+from relook.assets.reports.digest_mail import send_digests
+from relook.checks.progress import STUCK_AFTER, was_decided
+from relook.checks.records.checks import Check, Status
+from relook.checks.records.photos import upload_key
+from relook.checks.review_mail import claim_due_review, mail_reviews
+from relook.checks.running import fail_stage
+from relook.checks.stages.asking import stop_waiting
+from relook.platform.backends import Backend
+from relook.platform.backends.store import Conflict
+from relook.platform.records import Clock, Timer, load, save, scan
+from relook.platform.records.tasks import TASK_TIMERS, TaskTimer
+from relook.platform.tasks.starting import resume_task, tend_task
+
+log = logging.getLogger(__name__)
+
+T = TypeVar("T")
+
+MAX_RESTARTS = 3  # of one stage; a photo that keeps killing its worker goes to a person
+LONGEST_PAUSE = timedelta(hours=6)
+SLOWEST_UPLOAD = timedelta(days=1)  # one that began just before its form expired
+
+
+def sweep(backend: Backend) -> None:
+    _for_each(backend, _due(backend, "checks"), _wake)
+    mail_reviews(backend, filter(None, _for_each(backend, _due(backend, "reviews"), claim_due_review)))
+    mail_owners(backend, filter(None, _for_each(backend, _due(backend, "owners"), claim_unmailed_finding)))
+    _for_each(backend, _due_tasks(backend), tend_task)
+    backend.expire_staged()
+    for chore in (fan_out_events, send_digests):
+        try:
+            chore(backend)
+        except Exception:
+            log.exception("The sweep could not %s", chore.__name__)
+
+
+def resume_unfinished(backend: Backend) -> None:
+    """For a runner that forgets its walks when it stops: pick up every one now, due or not."""
+    _for_each(backend, (timer.check_id for timer in scan(backend.store, Timer, Timer.all("checks"))), _wake)
+    _for_each(backend, (timer.task_id for timer in scan(backend.store, TaskTimer, TASK_TIMERS)), resume_task)
+
+
+def _due(backend: Backend, clock: Clock) -> Iterable[str]:
+    now, timers = backend.now(), scan(backend.store, Timer, Timer.all(clock))
+    return (timer.check_id for timer in takewhile(lambda timer: timer.at <= now, timers))
+
+
+def _due_tasks(backend: Backend) -> Iterable[str]:
+    now, timers = backend.now(), scan(backend.store, TaskTimer, TASK_TIMERS)
+    return (timer.task_id for timer in takewhile(lambda timer: timer.at <= now, timers))
+
+
+def _for_each(backend: Backend, ids: Iterable[str], action: Callable[[Backend, str], T]) -> list[T]:
+    results = []
+    for each in list(ids):
+        try:
+            results.append(action(backend, each))
+        except Conflict:
+            continue  # it is moving, which is all that the sweep wants
+        except Exception:
+            log.exception("The sweep could not deal with %s in %s", each, action.__name__)
+    return results
+
+
+def _wake(backend: Backend, check_id: str) -> None:
+    check, now = load(backend.store, Check, Check.at(check_id)), backend.now()
+    if check.wake_at is None:
+        return
+    if check.status is Status.AWAITING_SHOT:
+        if check.wake_at <= now:
+            stop_waiting(backend, check, "no second shot came")
+    elif not check.events and not backend.blobs.exists(upload_key(check.id)):
+        # Asking for a fresh upload form sets the timer again.
+        given_up = now > check.upload_until + SLOWEST_UPLOAD
+        pause = min(max(STUCK_AFTER, now - check.created_at), LONGEST_PAUSE)
+        save(backend.store, check.but(wake_at=None if given_up else now + pause))
+    else:
+        _restart(backend, check)
+
+
+def _restart(backend: Backend, check: Check) -> None:
+    if check.restarts >= MAX_RESTARTS:
+        fail_stage(backend, check.id, check.stage, f"it was started {check.restarts + 1} times and never finished")
+        check = load(backend.store, Check, check.key)
+    if was_decided(check):
+        backend.runner.resume(check.id)
+    # A check that only waits its turn behind others has not failed.
+    restarts = check.restarts + backend.runner.start(check.id)
+    pause = min(STUCK_AFTER * 2 ** min(check.restarts, 8), LONGEST_PAUSE)
+    save(backend.store, check.but(restarts=restarts, wake_at=backend.now() + pause))

@@ -1,1 +1,0 @@
-"""The guide chat: an agent that chooses its own tools, inside bounds that code keeps."""

@@ -1,1 +1,0 @@
-"""Finding a maker's manual, reading it, and checking what is cited from it."""

@@ -1,0 +1,106 @@
+"""What the guide can do in one turn, and the account that code keeps of what it did."""
+
+import json
+import logging
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Collection, Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+from pydantic import JsonValue
+
+from relook.agents.records import Ended, ToolCall
+from relook.agents.tools import REFUSALS
+from relook.agents.tools.memory import ToolContext
+from relook.agents.tools.shapes import Answer, Checked
+from relook.platform.errors import Invalid
+from relook.policy.ledger import Refusal
+
+log = logging.getLogger(__name__)
+
+MOST_CALLS = 12  # in a turn; a model may ask for any number at once
+KEPT_DECISIONS = 40  # of a call, which keeps a turn within one record
+TOLD_DECISIONS = 4  # the last ones settle a stage, and each costs tokens in every later round
+
+Arguments = Mapping[str, JsonValue]
+
+
+@dataclass(frozen=True)
+class Action:
+    description: str
+    schema: dict[str, Any]
+    run: Callable[[Arguments], Answer]
+
+
+class Toolbox(ABC):
+    role: str  # the part of the system prompt that is about these tools
+    checking: str  # the tool that checks the attached photo
+    of_a_job: bool
+
+    def __init__(self, bench: ToolContext, subject_id: str, turn_id: str, photo_key: str) -> None:
+        self.bench, self.subject_id, self.turn_id, self.photo_key = bench, subject_id, turn_id, photo_key
+        self.calls: list[ToolCall] = []
+        self.answers: list[Answer] = []
+
+    @abstractmethod
+    def offer(self) -> dict[str, Action]: ...
+
+    @abstractmethod
+    def briefing(self) -> dict[str, JsonValue]:
+        """What the model is told before it calls anything."""
+
+    @abstractmethod
+    def hazard(self) -> str:
+        """What to tell the person if a hazard ends the turn, else empty."""
+
+    @abstractmethod
+    def founded(self) -> Collection[str]:
+        """The results that the guide may state."""
+
+    def due(self) -> str:
+        """The result that the answer must report, if there is one."""
+        return ""
+
+    def veto(self, tool: str) -> Refusal | None:
+        """Why a call must not run."""
+        return None
+
+    @cached_property
+    def actions(self) -> dict[str, Action]:
+        return self.offer()
+
+    @property
+    def photo_checked(self) -> bool:
+        return any(call.tool == self.checking and call.ended is Ended.DONE for call in self.calls)
+
+    def use(self, tool: str, arguments: Arguments) -> tuple[bool, str]:
+        """Whether it worked, and what the model is told."""
+        try:
+            answer = self.actions[tool].run(arguments)
+        except Exception as error:
+            if not (foreseen := isinstance(error, REFUSALS)):
+                log.exception("The guide's %s failed", tool)
+            message = str(error) if foreseen else "The server failed. Its log has the cause."
+            self.note(tool, arguments, Ended.REFUSED, message)
+            return False, message
+        self.answers.append(answer)
+        self.note(tool, arguments, Ended.DONE, answer.message, answer)
+        told = answer.but(decisions=answer.decisions[-TOLD_DECISIONS:])
+        return True, told.model_dump_json(exclude={"url", "cursor", "stages"})
+
+    def note(self, tool: str, arguments: object, ended: Ended, message: str, answer: Answer | None = None) -> None:
+        call = ToolCall(
+            tool=tool[:60],
+            arguments=json.dumps(arguments, ensure_ascii=False)[:200] if arguments else "",
+            ended=ended,
+            message=message[:600],
+            check_id=getattr(answer, "check_id", ""),
+            verdict=answer.verdict if isinstance(answer, Checked) else None,
+            decisions=answer.decisions[-KEPT_DECISIONS:] if answer else (),
+        )
+        self.calls.append(call)
+
+    def require_photo(self) -> None:
+        if not self.photo_key:
+            raise Invalid("No photo is attached to this message.")

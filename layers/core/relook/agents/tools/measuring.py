@@ -1,0 +1,117 @@
+"""The tools that measure a photo and keep nothing. They need OpenCV."""
+
+from relook.agents.tools import shapes
+from relook.agents.tools.memory import ToolContext, place_of
+from relook.checks.judging import settings_of
+from relook.checks.lookup import baseline_of, get_subject
+from relook.checks.photo_library import PhotoLibrary
+from relook.checks.records.subjects import SiteEntry, Snapshot, SubjectList, View, policy_of
+from relook.checks.stages.identify import UNKNOWN_LABEL
+from relook.checks.view_index import view_index_of
+from relook.engine import Prepared, Settings
+from relook.engine import identify as recognition
+from relook.engine.align import Aligner, Alignment
+from relook.engine.baseline_match import match_baseline
+from relook.photos import Photo, open_photo
+from relook.platform.errors import Invalid, NotFound
+from relook.platform.records import load, scan
+from relook.platform.records.people import Access
+from relook.policy import Policy
+from relook.policy import alignment as alignment_rules
+from relook.policy import quality as quality_rules
+from relook.policy.identity import ViewKey
+from relook.policy.ledger import Ledger, Refusal
+from relook.vision import coverage
+from relook.vision.frame import Frame
+from relook.vision.quality import measure
+
+
+def identify(bench: ToolContext, asked: shapes.OfPhoto) -> shapes.Identified:
+    backend, site, photo = bench.backend, bench.caller.person.site, _photo(bench, asked)
+    policy = policy_of(get_subject(backend, bench.caller, asked.subject_id).policy) if asked.subject_id else Policy()
+    among = (
+        {each.id for each in scan(backend.store, SiteEntry, SiteEntry.of_site(SubjectList.ASSET, site))}
+        if site
+        else None
+    )
+
+    def prepared(key: ViewKey) -> Prepared:
+        return _prepared(bench, load(backend.store, View, View.at(key.subject_id, key.view_id)))
+
+    def place(key: ViewKey) -> shapes.Place:
+        return place_of(*bench.view(key.subject_id, key.view_id))
+
+    identity = recognition.identify(photo, view_index_of(backend).index(), prepared, policy, asked.subject_id, among)
+    try:
+        subject = get_subject(backend, bench.caller, identity.subject_id) if identity.subject_id else None
+    except NotFound:  # the label is of another site's subject, or of nobody's
+        return shapes.Identified(found=None, message=UNKNOWN_LABEL.instruction)
+    if identity.refusal or subject is None:
+        message, candidates = (identity.refusal or UNKNOWN_LABEL).instruction, tuple(map(place, identity.candidates))
+        return shapes.Identified(found=None, message=message, candidates=candidates, decisions=identity.decisions)
+    return shapes.Identified(
+        found=place(identity.view) if identity.view else place_of(subject, None),
+        by_label=identity.by_label,
+        message=f"Found by its {'label' if identity.by_label else 'picture'}.",
+        decisions=identity.decisions,
+    )
+
+
+def assess_quality(bench: ToolContext, asked: shapes.OfPhotoAndView) -> shapes.Assessed:
+    photo, ledger = _photo(bench, asked), Ledger()
+    if asked.subject_id:
+        prepared, settings = _remembered(bench, asked.subject_id, asked.view_id)
+        matched = match_baseline(prepared, photo, settings, ledger)
+        refusal = matched if isinstance(matched, Refusal) else None
+    elif asked.view_id:
+        raise Invalid("A view needs its subject_id.")
+    else:
+        refusal = _by_itself(photo, ledger)
+    return shapes.Assessed(
+        usable=refusal is None,
+        reason=refusal.reason if refusal else "usable",
+        message=refusal.instruction if refusal else "The photo is usable. This says nothing about change.",
+        decisions=tuple(ledger.decisions),
+    )
+
+
+def align(bench: ToolContext, asked: shapes.ToAlign) -> shapes.Aligned:
+    frame, ledger = Frame.of(_photo(bench, asked).working), Ledger()
+    prepared, settings = _remembered(bench, asked.subject_id, asked.view_id)
+    refusal = alignment_rules.NO_MATCH
+    for reference in (each for each in prepared.references if each.to_first.any()):
+        found = Aligner(frame, reference.frame, settings.policy.alignment, ledger).align()
+        if isinstance(found, Alignment):
+            to_first = reference.to_first @ found.photo_to_baseline
+            return shapes.Aligned(
+                aligned=True,
+                message="The photo lines up with the baseline. This says nothing about change.",
+                inliers=found.inliers,
+                in_frame_share=round(coverage.framing(coverage.WHOLE, to_first).in_frame_share, 4),
+                photo_to_baseline=tuple(to_first.ravel().tolist()),
+                decisions=tuple(ledger.decisions),
+            )
+        refusal = found
+    return shapes.Aligned(aligned=False, message=refusal.instruction, decisions=tuple(ledger.decisions))
+
+
+def _photo(bench: ToolContext, asked: shapes.OfPhoto) -> Photo:
+    bench.caller.require(Access.CAPTURE)
+    return open_photo(bench.read_photo(asked.photo))
+
+
+def _by_itself(photo: Photo, ledger: Ledger) -> Refusal | None:
+    """With nothing to hold it against, a photo is judged as a baseline would be."""
+    fault = quality_rules.judge_baseline(measure(photo.working), Policy().quality, ledger)
+    return fault and Refusal(fault.reason.removeprefix("baseline_"), fault.instruction.replace(" baseline", "", 1))
+
+
+def _remembered(bench: ToolContext, subject_id: str, view_id: str | None) -> tuple[Prepared, Settings]:
+    subject, view = bench.view(subject_id, view_id)
+    if not view.baseline:
+        raise Invalid("This view has no baseline yet. Its first usable photo becomes a provisional one.")
+    return _prepared(bench, view), settings_of(Snapshot.of(subject, view))
+
+
+def _prepared(bench: ToolContext, view: View) -> Prepared:
+    return PhotoLibrary(bench.backend.blobs).prepared(baseline_of(bench.backend.store, view, view.baseline).references)

@@ -1,0 +1,154 @@
+"""The tools that start and read checks. They need no OpenCV."""
+
+import time
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from relook.agents.tools import shapes
+from relook.agents.tools.shapes import Place
+from relook.assets import register
+from relook.assets.records import Finding
+from relook.assets.search import Search
+from relook.checks import lookup, starting
+from relook.checks.lookup import get_subject, get_view, views_in_use
+from relook.checks.records.checks import Check, Status
+from relook.checks.records.subjects import Subject, Use, View
+from relook.checks.routes import Stage
+from relook.checks.wording import message_of
+from relook.platform import records
+from relook.platform.access import Caller
+from relook.platform.backends import Backend
+from relook.platform.errors import Invalid
+from relook.platform.paging import Window
+from relook.platform.records import new_id, scan
+from relook.platform.records.people import Access
+
+
+@dataclass(frozen=True)
+class ToolContext:
+    backend: Backend
+    caller: Caller
+    read_photo: Callable[[str], bytes]  # the front end decides which names mean a photo
+
+    def view(self, subject_id: str, view_id: str | None) -> tuple[Subject, View]:
+        subject = get_subject(self.backend, self.caller, subject_id)
+        if view_id:
+            return subject, get_view(self.backend, self.caller, subject_id, view_id)
+        views = views_in_use(self.backend.store, subject_id)
+        if len(views) != 1:
+            named = ", ".join(f"{view.id} ({view.name})" for view in views)
+            raise Invalid(f"Give a view_id. This subject's views are: {named or 'none'}.")
+        return subject, views[0]
+
+
+def place_of(subject: Subject, view: View | None) -> Place:
+    place = Place(subject_id=subject.id, subject=subject.name)
+    return place.but(view_id=view.id, view=view.name) if view else place
+
+
+PATIENCE_S = 45  # MCP clients commonly give up on a call after 60 s
+SEVERITY_METRICS = (
+    "kind_confidence",
+    "warming_levels",
+    "area_share",
+    "length_share",
+    "low_confidence",
+    "severity_rank",
+)
+STILL_RUNNING = "The check is still running. Ask for it again in a moment."
+
+
+def compare_with_memory(bench: ToolContext, asked: shapes.ToCompare) -> shapes.Checked:
+    bench.caller.require(Access.CAPTURE)
+    new = starting.NewCheck(subject_id=asked.subject_id, view_id=asked.view_id, second_to=asked.second_to)
+    check_id = records.derived_id(bench.caller.person.id, asked.request_id) if asked.request_id else new_id()
+    draft = starting.draft_check(bench.backend, bench.caller, new, check_id)
+    if draft.subject_id and lookup.get_subject(bench.backend, bench.caller, draft.subject_id).use is not Use.ASSET:
+        raise Invalid("Only an asset's photo can be checked with this tool.")
+    starting.submit(bench.backend, draft, bench.read_photo(asked.photo))
+    return checked(bench, settled(bench, check_id))
+
+
+def classify_severity(bench: ToolContext, asked: shapes.OfCheck) -> shapes.Checked:
+    answer = checked(bench, settled(bench, asked.check_id))
+    return answer.but(decisions=tuple(each for each in answer.decisions if each.metric.endswith(SEVERITY_METRICS)))
+
+
+def look_closer(bench: ToolContext, asked: shapes.OfRegion) -> shapes.Magnified:
+    check = settled(bench, asked.check_id)
+    if asked.region > len(check.regions):
+        raise Invalid(f"There is no region {asked.region}: this check has {len(check.regions)}.")
+    decisions = tuple(each for event in check.events if event.stage is Stage.LOOK_CLOSER for each in event.decisions)
+    message = (
+        "The first look left doubt, so the check scored it again from the original's pixels."
+        if decisions
+        else "The first look settled this, so the check did not score it again."
+    )
+    return shapes.Magnified(
+        check_id=check.id, spot=_spots(check)[asked.region - 1], message=message, decisions=decisions
+    )
+
+
+def history(bench: ToolContext, asked: shapes.OfHistory) -> shapes.History:
+    subject, view = bench.view(asked.subject_id, asked.view_id)
+    page = starting.list_history(bench.backend, bench.caller, subject.id, view.id, Window(asked.cursor, asked.limit))
+    findings = [
+        shapes.OpenFinding.model_validate(finding, from_attributes=True)
+        for finding in scan(bench.backend.store, Finding, Finding.at(subject.id))
+        if finding.view_id == view.id and finding.closure is None
+    ]
+    return shapes.History(
+        message=f"Checks listed: {len(page.items)}. Open findings: {len(findings)}.",
+        place=place_of(subject, view),
+        checks=tuple(shapes.PastCheck.model_validate(entry, from_attributes=True) for entry in page.items),
+        open_findings=tuple(findings),
+        due_at=view.due_at,
+        cursor=page.cursor,
+    )
+
+
+def list_subjects(bench: ToolContext, asked: shapes.OfSubjects) -> shapes.Subjects:
+    window = Window(asked.cursor, asked.limit)
+    page = register.list_subjects(bench.backend, bench.caller, window, Search(asked.name_contains))
+    views = (place_of(each, view) for each in page.items for view in views_in_use(bench.backend.store, each.id))
+    return shapes.Subjects(message=f"Subjects listed: {len(page.items)}.", views=tuple(views), cursor=page.cursor)
+
+
+def settled(bench: ToolContext, check_id: str) -> Check:
+    """The check once it has ended or waits for someone, or as it stands when patience runs out."""
+    began = time.monotonic()
+    while (check := lookup.get_check(bench.backend, bench.caller, check_id)).status is Status.RUNNING:
+        if (waited_s := time.monotonic() - began) > PATIENCE_S:
+            break
+        time.sleep(0.01 + waited_s / 20)
+    return check
+
+
+def checked(bench: ToolContext, check: Check) -> shapes.Checked:
+    running = check.status is Status.RUNNING  # what a first look found may yet be overturned
+    compared = check.comparison if check.usable and check.verdict and not running else None
+    return shapes.Checked(
+        check_id=check.id,
+        subject_id=check.subject_id,
+        view_id=check.view_id,
+        status=check.status,
+        verdict=None if running else check.verdict,
+        reason="" if running else check.reason,
+        outcome=check.outcome,
+        message=STILL_RUNNING if running else message_of(check),
+        severity=None if running else check.severity,
+        compared_share=compared.compared_share if compared else None,
+        regions=() if running else _spots(check),
+        hazards=check.opinion.hazards if check.opinion else (),
+        stages=tuple(f"{event.stage} {event.branch}" for event in check.events),
+        decisions=check.decisions,
+        url=f"{bench.backend.public_url}/checks/{check.id}",
+    )
+
+
+def _spots(check: Check) -> tuple[shapes.Spot, ...]:
+    names = shapes.Spot.model_fields.keys() - {"region"}
+    return tuple(
+        shapes.Spot(region=number, **{name: getattr(region, name) for name in names})
+        for number, region in enumerate(check.regions, 1)
+    )

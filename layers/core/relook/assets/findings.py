@@ -1,0 +1,111 @@
+"""Following findings: listing them, and giving each an owner and a status. A check with `closes` closes one."""
+
+from dataclasses import dataclass
+from typing import Annotated, Literal
+
+from pydantic import Field, StringConstraints
+
+from relook.assets.records import ENDED_FINDINGS, OPEN_FINDINGS, Finding, FindingEntry, FindingStatus
+from relook.checks.records.checks import Check
+from relook.checks.records.subjects import Subject
+from relook.platform.access import Caller
+from relook.platform.backends import Backend
+from relook.platform.errors import Forbidden, Invalid, NotFound, TooLate
+from relook.platform.inputs import Id
+from relook.platform.paging import Window, at_site, list_page
+from relook.platform.records import ListPage, Value, find, load, retrying, save, scan, with_field
+from relook.platform.records.people import PEOPLE, Access, Person
+
+
+@dataclass(frozen=True)
+class Choice:
+    """Which findings to list."""
+
+    ended: bool = False
+    mine: bool = False
+    status: FindingStatus | None = None
+
+
+class FindingChanges(Value):
+    """What is left out stays as it is."""
+
+    status: Literal["open", "planned", "accepted", "withdrawn"] | None = None
+    owner_id: Id | Literal[""] | None = Field(default=None, description="Empty for nobody.")
+    note: Annotated[str, StringConstraints(strip_whitespace=True, max_length=500)] = ""
+
+
+def findings_of(backend: Backend, subject: Subject) -> list[Finding]:
+    """Newest first."""
+    findings = scan(backend.store, Finding, Finding.at(subject.id))
+    return sorted(findings, key=lambda finding: finding.opened_at, reverse=True)
+
+
+def list_findings(
+    backend: Backend, caller: Caller, window: Window, choice: Choice | None = None
+) -> ListPage[tuple[Subject, Finding]]:
+    caller.require(Access.CAPTURE)
+    store, choice = backend.store, choice or Choice()
+    ended = choice.ended or choice.status in (FindingStatus.CLOSED, FindingStatus.WITHDRAWN)
+    wanted = {"owner_id": caller.person.id if choice.mine else None, "status": choice.status}
+    holding = [*at_site(caller.person.site), *(with_field(name, value) for name, value in wanted.items() if value)]
+    under = ENDED_FINDINGS if ended else OPEN_FINDINGS
+    page = list_page(backend, FindingEntry, under, window, reverse=ended, holding=holding)
+    subjects = {each: load(store, Subject, Subject.at(each)) for each in {entry.subject_id for entry in page.items}}
+    pairs = [
+        (subjects[each.subject_id], load(store, Finding, Finding.at(each.subject_id, each.id))) for each in page.items
+    ]
+    return ListPage(pairs, page.cursor)
+
+
+def get_finding(backend: Backend, caller: Caller, finding_id: str) -> Finding:
+    caller.require(Access.CAPTURE)
+    check = find(backend.store, Check, Check.at(finding_id))
+    if check is None:
+        raise NotFound("There is no such finding.")
+    finding = load(backend.store, Finding, Finding.at(check.subject_id, finding_id))
+    caller.require_site(finding.site, "finding")
+    return finding
+
+
+def possible_owners(backend: Backend, finding: Finding) -> list[Person]:
+    now = backend.now()
+    people = (each for each in scan(backend.store, Person, PEOPLE) if each.active(now) and each.covers(finding.site))
+    return sorted(people, key=lambda person: person.name.casefold())
+
+
+def change_finding(backend: Backend, caller: Caller, finding_id: str, changes: FindingChanges) -> Finding:
+    def attempt() -> Finding:
+        finding = get_finding(backend, caller, finding_id)
+        status = FindingStatus(changes.status or finding.status)
+        owner_id = finding.owner_id if changes.owner_id is None else changes.owner_id
+        if (status, owner_id, changes.note) == (finding.status, finding.owner_id, ""):
+            return finding
+        _ensure_allowed(caller, finding, status, owner_id, changes.note)
+        if owner_id != finding.owner_id:
+            mail_at = None if owner_id in ("", caller.person.id) else backend.now()
+            finding = finding.but(owner_id=owner_id, owner=_name_of(backend, finding, owner_id), mail_owner_at=mail_at)
+        finding = finding.updated(status, caller.person.name, backend.now(), changes.note)
+        save(backend.store, finding)
+        return finding
+
+    return retrying(attempt)
+
+
+def _ensure_allowed(caller: Caller, finding: Finding, status: FindingStatus, owner_id: str, note: str) -> None:
+    if finding.closure:
+        raise TooLate(f"{finding.closure.person} has already ended this finding.")
+    lets_it_stay = status is not finding.status and status in (FindingStatus.ACCEPTED, FindingStatus.WITHDRAWN)
+    own_progress = caller.person.id == finding.owner_id == owner_id and not lets_it_stay
+    if not (caller.has(Access.REVIEW) or own_progress):
+        raise Forbidden(
+            "Only a reviewer can do that. A finding's owner can add a note, and say that a repair is planned."
+        )
+    if lets_it_stay and not note:
+        raise Invalid("Say in a note why it needs no repair.")
+
+
+def _name_of(backend: Backend, finding: Finding, owner_id: str) -> str:
+    names = {"": ""} | {person.id: person.name for person in possible_owners(backend, finding)}
+    if owner_id not in names:
+        raise Invalid("The owner must be someone with access to this site.")
+    return names[owner_id]

@@ -1,0 +1,83 @@
+"""Printing QR labels for some of the assets."""
+
+from collections.abc import Callable, Iterator, Sequence
+from itertools import islice
+from typing import TYPE_CHECKING, Annotated
+
+from pydantic import Field, StringConstraints
+
+from relook.assets.label_stock import STOCKS, StockName
+from relook.assets.search import MAX_SEARCH_LENGTH, Search, matching
+from relook.checks.lookup import get_subject
+from relook.checks.records.subjects import Subject, SubjectEntry
+from relook.platform.access import Caller
+from relook.platform.backends import Backend
+from relook.platform.errors import Invalid
+from relook.platform.inputs import Id, Site
+from relook.platform.records import Value
+from relook.platform.records.people import Access
+from relook.platform.records.tasks import Task
+from relook.platform.tasks import Needs, Work, start_task, task
+
+if TYPE_CHECKING:
+    from relook.assets.label_sheets import Label
+
+
+MAX_LABELS = 10_000  # a ream of paper
+
+
+class LabelOrder(Value):
+    subject_ids: tuple[Id, ...] = Field(default=(), max_length=500, description="Else all that the search finds.")
+    q: Annotated[str, StringConstraints(max_length=MAX_SEARCH_LENGTH)] = ""
+    site: Site | None = None
+    stock: StockName = StockName.L7160
+    used: int = Field(default=0, ge=0, description="Labels that are already gone from the first sheet.")
+    copies: int = Field(default=1, ge=1, le=10)
+
+
+class Printed(Value):
+    labels: int
+    sheets: int
+
+
+def start_labels(backend: Backend, caller: Caller, order: LabelOrder) -> Task:
+    caller.require(Access.CAPTURE)  # whoever finds a label gone can print another
+    return start_task(backend, caller, make_labels, order)
+
+
+@task(Needs.PLAIN)
+def make_labels(work: Work, order: LabelOrder) -> Printed:
+    pdf, printed = labels_for(work.backend, work.caller, order, work.progress)
+    work.attach("labels.pdf", pdf)
+    return printed
+
+
+def labels_for(
+    backend: Backend, caller: Caller, order: LabelOrder, tell: Callable[[int, int], None]
+) -> tuple[bytes, Printed]:
+    from relook.assets.label_sheets import Label, label_sheets
+
+    stock = STOCKS[order.stock]
+    if order.used >= stock.count:
+        raise Invalid(f"A sheet of this stock has only {stock.count} labels.")
+    assets = _chosen(backend, caller, order)
+    count = len(assets) * order.copies
+    if not count:
+        raise Invalid("No asset matches, so there is no label to print.")
+    if count > MAX_LABELS:
+        raise Invalid(f"That is more than {MAX_LABELS:,} labels. Print one site at a time, or narrow the search.")
+
+    def labels() -> Iterator["Label"]:
+        for done, asset in enumerate(assets):
+            tell(done, len(assets))
+            yield from [Label(asset.id, asset.name, asset.tag, asset.site)] * order.copies
+
+    pdf = label_sheets(labels(), stock, order.used)
+    return pdf, Printed(labels=count, sheets=-(-(count + order.used) // stock.count))
+
+
+def _chosen(backend: Backend, caller: Caller, order: LabelOrder) -> Sequence[Subject | SubjectEntry]:
+    if order.subject_ids:
+        return [get_subject(backend, caller, subject_id) for subject_id in order.subject_ids]
+    found = islice(matching(backend, caller, Search(order.q, order.site)), MAX_LABELS + 1)
+    return sorted(found, key=lambda entry: entry.site)  # a site's sheets can then go to that site

@@ -1,0 +1,226 @@
+"""Subjects, their views and their baselines."""
+
+from collections.abc import Callable
+from typing import Annotated
+
+from pydantic import Field
+
+from relook.assets.moving import move_history
+from relook.assets.search import DUE_NOW, EVERY_ASSET, DueSearch, Search, due_entries, matching
+from relook.checks.lookup import changeable_subject, get_view, views_in_use
+from relook.checks.records.baselines import Baseline, Descriptor
+from relook.checks.records.subjects import (
+    PROVISIONAL,
+    DueEntry,
+    PolicyOverrides,
+    ProvisionalEntry,
+    Subject,
+    SubjectList,
+    TagClaim,
+    Use,
+    View,
+)
+from relook.platform.access import Caller
+from relook.platform.backends import Backend
+from relook.platform.errors import Invalid, TooLate
+from relook.platform.inputs import Days, Name, Site, Tag, search_form
+from relook.platform.paging import Window, at_site, list_page, paged_from
+from relook.platform.records import ListPage, Value, find, load, new_id, retrying, save
+from relook.platform.records.people import Access
+from relook.zones import MAX_ZONES, Zone
+
+MAX_NEW_VIEWS = 32  # with their list entries, they fit one transaction
+MAX_VIEWS = 100
+
+Zones = Annotated[tuple[Zone, ...], Field(max_length=MAX_ZONES)]
+
+
+class NewView(Value):
+    name: Name = "Main"
+    thermal: bool = False
+    zones: Zones = ()
+    policy: PolicyOverrides = Field(default_factory=dict)
+    interval_days: Days | None = None
+
+
+class NewSubject(Value):
+    name: Name
+    tag: Tag = Field(default="", description="Its id in your own register. No two assets at a site share one.")
+    site: Site = ""
+    policy: PolicyOverrides = Field(default_factory=dict)
+    views: tuple[NewView, ...] = Field(default=(NewView(),), min_length=1, max_length=MAX_NEW_VIEWS)
+
+
+class SubjectChanges(Value):
+    """What is left out stays as it is."""
+
+    name: Name | None = None
+    tag: Tag | None = None
+    site: Site | None = Field(default=None, description="Its checks, reviews and findings move with it.")
+    policy: PolicyOverrides | None = None
+
+
+class ViewChanges(Value):
+    """What is left out stays as it is. An `interval_days` of null ends the schedule."""
+
+    name: Name | None = None
+    policy: PolicyOverrides | None = None
+    thermal: bool | None = None
+    zones: Zones | None = None
+    interval_days: Days | None = None
+    on_baseline: int | None = Field(default=None, description="Refuse unless this is still the view's baseline.")
+
+
+def create_subject(backend: Backend, caller: Caller, new: NewSubject) -> Subject:
+    caller.require(Access.ADMIN)
+    site = caller.own_site(new.site)
+    subject = Subject(id=new_id(), name=new.name, tag=new.tag, site=site, policy=new.policy, created_at=backend.now())
+    views = [new_view(backend, subject, view, new_id()) for view in new.views]
+    _require_distinct_names(views)
+
+    def attempt() -> None:
+        require_free_tag(backend, subject)
+        save(backend.store, subject, *views)
+
+    retrying(attempt)
+    return subject
+
+
+def require_free_tag(backend: Backend, subject: Subject) -> None:
+    claim = find(backend.store, TagClaim, TagClaim.at(subject.tag, subject.site)) if subject.tag else None
+    if claim and claim.subject_id != subject.id and subject.shelf is SubjectList.ASSET:
+        other = load(backend.store, Subject, Subject.at(claim.subject_id))
+        raise TooLate(f"The tag {subject.tag} is already that of {other.name}, at the same site.")
+
+
+def new_view(backend: Backend, subject: Subject, new: NewView, view_id: str) -> View:
+    return View(
+        subject_id=subject.id, id=view_id, use=subject.use, site=subject.site, created_at=backend.now(), **dict(new)
+    )
+
+
+def changeable_asset(backend: Backend, caller: Caller, subject_id: str) -> Subject:
+    subject = changeable_subject(backend, caller, subject_id)
+    if subject.use is not Use.ASSET:
+        raise Invalid("This is a job or a part, which is changed on its own page.")
+    return subject
+
+
+def list_subjects(backend: Backend, caller: Caller, window: Window, search: Search = EVERY_ASSET) -> ListPage[Subject]:
+    page = paged_from(matching(backend, caller, search, window.cursor), window)
+    subjects = (find(backend.store, Subject, Subject.at(entry.id)) for entry in page.items)
+    return ListPage([subject for subject in subjects if subject], page.cursor)
+
+
+def change_subject(backend: Backend, caller: Caller, subject_id: str, changes: SubjectChanges) -> Subject:
+    given = changes.model_dump(exclude_none=True)
+    if changes.site is not None:
+        given["site"] = caller.own_site(changes.site)
+
+    def attempt() -> Subject:
+        before = changeable_subject(backend, caller, subject_id)
+        subject = before.but(**given)
+        if subject.site != before.site and subject.use is not Use.ASSET:
+            raise Invalid("Only an asset can move to another site.")
+        require_free_tag(backend, subject)
+        save(backend.store, subject)
+        return subject
+
+    subject = retrying(attempt)
+    if changes.site is not None:
+        move_history(backend, caller, subject)
+    return subject
+
+
+def add_view(backend: Backend, caller: Caller, subject_id: str, new: NewView) -> View:
+    def attempt() -> View:
+        subject = changeable_asset(backend, caller, subject_id)
+        if subject.retired_at:
+            raise TooLate("This asset is retired. Bring it back first.")
+        view, others = new_view(backend, subject, new, new_id()), views_in_use(backend.store, subject.id)
+        if len(others) >= MAX_VIEWS:
+            raise Invalid(f"An asset has at most {MAX_VIEWS} views in use.")
+        _require_distinct_names([*others, view])
+        save(backend.store, view, unchanged=[subject])
+        return view
+
+    return retrying(attempt)
+
+
+def change_view(backend: Backend, caller: Caller, subject_id: str, view_id: str, changes: ViewChanges) -> View:
+    changeable_asset(backend, caller, subject_id)
+    given = {name: getattr(changes, name) for name in changes.model_fields_set - {"on_baseline"}}
+    given = {name: value for name, value in given.items() if value is not None or name == "interval_days"}
+
+    def edit(view: View) -> View:
+        changed = view.but(**given)
+        if changed.name != view.name:
+            others = (other for other in views_in_use(backend.store, subject_id) if other.id != view.id)
+            _require_distinct_names([*others, changed])
+        return changed
+
+    return _update_view(backend, caller, subject_id, view_id, changes.on_baseline, edit)
+
+
+def _require_distinct_names(views: list[View]) -> None:
+    """Imports, and loads of photos, find a view by its name."""
+    seen = set()
+    for view in views:
+        if search_form(view.name) in seen:
+            raise Invalid(f"There is already a view named {view.name}. Give each view a name of its own.")
+        seen.add(search_form(view.name))
+
+
+def accept_baseline(backend: Backend, caller: Caller, subject_id: str, view_id: str, number: int) -> View:
+    caller.require(Access.REVIEW)
+    if number < 1:
+        raise Invalid("Baselines are numbered from 1.")
+
+    def accept(view: View) -> View:
+        return view.but(provisional=False, accepted_by=caller.person.name) if view.provisional else view
+
+    return _update_view(backend, caller, subject_id, view_id, number, accept)
+
+
+def retired(backend: Backend, view: View) -> list[View | Descriptor]:
+    """The records to save so that the view takes no more photos and is no longer recognised."""
+    descriptor = find(backend.store, Descriptor, Descriptor.at(view.subject_id, view.id))
+    forgotten = [descriptor.but(photo=None, description=None, written_at=backend.now())] if descriptor else []
+    return [view.but(retired=True), *forgotten]
+
+
+def list_baselines(backend: Backend, view: View, window: Window) -> ListPage[Baseline]:
+    return list_page(backend, Baseline, Baseline.all(view.subject_id, view.id), window, reverse=True)
+
+
+def list_provisional(backend: Backend, caller: Caller, window: Window) -> ListPage[tuple[Subject, View]]:
+    caller.require(Access.REVIEW)
+    page = list_page(backend, ProvisionalEntry, PROVISIONAL, window, holding=at_site(caller.person.site))
+    return ListPage([_pair(backend, entry) for entry in page.items], page.cursor)
+
+
+def list_due(
+    backend: Backend, caller: Caller, window: Window, which: DueSearch = DUE_NOW
+) -> ListPage[tuple[Subject, View]]:
+    """Longest due first."""
+    page = paged_from(due_entries(backend, caller, which, window.cursor), window)
+    return ListPage([_pair(backend, entry) for entry in page.items], page.cursor)
+
+
+def _pair(backend: Backend, entry: DueEntry | ProvisionalEntry) -> tuple[Subject, View]:
+    subject = load(backend.store, Subject, Subject.at(entry.subject_id))
+    return subject, load(backend.store, View, View.at(entry.subject_id, entry.view_id))
+
+
+def _update_view(
+    backend: Backend, caller: Caller, subject_id: str, view_id: str, baseline: int | None, edit: Callable[[View], View]
+) -> View:
+    def attempt() -> View:
+        view = get_view(backend, caller, subject_id, view_id)
+        if baseline not in (None, view.baseline):
+            raise TooLate(f"The view's baseline is number {view.baseline}, not {baseline}. Look at it again.")
+        view = edit(view)
+        save(backend.store, view)
+        return view
+
+    return retrying(attempt)

@@ -1,0 +1,23 @@
+"""What is told of many checks at once: PDF reports, spreadsheets and the daily digest. See docs/reviewing.md."""
+
+from relook.assets.reports.scope import Scope, name_of, require_scope
+from relook.platform.access import Caller
+from relook.platform.backends import Backend
+from relook.platform.i18n import _
+from relook.platform.records.tasks import Task
+from relook.platform.tasks import Needs, Work, start_task, task
+
+
+def start_report(backend: Backend, caller: Caller, scope: Scope) -> Task:
+    require_scope(backend, caller, scope)
+    return start_task(backend, caller, write_report, scope)
+
+
+@task(Needs.PLAIN)
+def write_report(work: Work, scope: Scope) -> None:
+    from relook.assets.reports.asset_pdf import asset_report
+    from relook.assets.reports.site_pdf import site_report
+
+    document = asset_report(work, scope.subject_id) if scope.subject_id else site_report(work, scope)
+    name = name_of(work.backend, work.caller, scope)
+    work.attach(f"{_('Report')} {name} {work.backend.now():%Y-%m-%d}.pdf", document.to_bytes())

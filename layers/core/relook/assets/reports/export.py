@@ -1,0 +1,115 @@
+"""The tables that can be exported. Columns and codes are the API's, in every language, so programs can rely on them."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from datetime import UTC, date, datetime
+from enum import StrEnum
+from typing import Literal
+
+from pydantic import BaseModel, Field
+
+from relook.assets.records import Finding
+from relook.assets.reports.scope import Asset, Scope, assets_in, gathered, name_of, require_scope
+from relook.checks.records.checks import CheckEntry
+from relook.checks.records.subjects import View
+from relook.platform.access import Caller
+from relook.platform.backends import Backend
+from relook.platform.errors import Invalid
+from relook.platform.records import scan
+from relook.platform.records.tasks import Task
+from relook.platform.spreadsheets import Cell, as_csv, as_xlsx
+from relook.platform.tasks import Needs, Work, start_task, task
+
+Row = tuple[Cell, ...]
+Dated = tuple[datetime | None, Row]  # the time that a range of days selects by
+
+
+class TableName(StrEnum):
+    ASSETS = "assets"
+    CHECKS = "checks"
+    FINDINGS = "findings"
+
+
+@dataclass(frozen=True)
+class Table:
+    columns: str
+    own_rows: Callable[[Backend, Asset, dict[str, View]], Iterator[tuple[str, Dated]]]  # each with its view's id
+
+    @property
+    def head(self) -> Row:
+        return ("name", "tag", "site", "view", *self.columns.split())
+
+    def rows(self, backend: Backend, asset: Asset) -> list[Dated]:
+        views = {view.id: view for view in scan(backend.store, View, View.at(asset.id))}
+        return [
+            (at, (asset.name, asset.tag, asset.site, views[view_id].name if view_id in views else "", *row))
+            for view_id, (at, row) in self.own_rows(backend, asset, views)
+        ]
+
+
+def _views(backend: Backend, asset: Asset, views: dict[str, View]) -> Iterator[tuple[str, Dated]]:
+    for view in sorted(views.values(), key=lambda view: view.created_at):
+        state = (view.interval_days, view.inspected_at, view.due_at, view.baseline, view.provisional, view.retired)
+        yield view.id, (None, (*state, f"{backend.public_url}/subjects/{asset.id}"))
+
+
+def _checks(backend: Backend, asset: Asset, views: dict[str, View]) -> Iterator[tuple[str, Dated]]:
+    for check in scan(backend.store, CheckEntry, CheckEntry.all(asset.id)):
+        result = (check.status, check.outcome, check.verdict, check.reason, check.severity, check.old_photo)
+        row = (check.captured_at, check.sender, *result, f"{backend.public_url}/checks/{check.id}")
+        yield check.view_id, (check.captured_at, row)
+
+
+def _findings(backend: Backend, asset: Asset, views: dict[str, View]) -> Iterator[tuple[str, Dated]]:
+    for finding in sorted(scan(backend.store, Finding, Finding.at(asset.id)), key=lambda finding: finding.opened_at):
+        what = (finding.kind, finding.severity, finding.status, finding.owner, finding.note)
+        closed: Row = (finding.closure.at, finding.closure.person) if finding.closure else (None, None)
+        row = (*what, finding.opened_at, finding.opened_by, *closed, f"{backend.public_url}/checks/{finding.id}")
+        yield finding.view_id, (finding.opened_at, row)
+
+
+TABLES = {
+    TableName.ASSETS: Table("interval_days inspected_at due_at baseline provisional retired url", _views),
+    TableName.CHECKS: Table("captured_at sender status outcome verdict reason severity old_photo url", _checks),
+    TableName.FINDINGS: Table("kind severity status owner note opened_at opened_by closed_at closed_by url", _findings),
+}
+
+
+MAX_ROWS = 500_000  # within a spreadsheet's million rows, and a worker's memory and time
+
+
+class Export(Scope):
+    table: TableName
+    format: Literal["csv", "xlsx"] = "csv"
+    since: date = Field(default=date.min, description="The first day (UTC) of capture, or of a finding's opening.")
+    until: date = Field(default=date.max, description="The last such day.")
+
+
+class Exported(BaseModel):
+    rows: int = 0
+
+
+def start_export(backend: Backend, caller: Caller, order: Export) -> Task:
+    require_scope(backend, caller, order)
+    if order.until < order.since:
+        raise Invalid("The last day is before the first.")
+    return start_task(backend, caller, write_export, order)
+
+
+@task(Needs.PLAIN)
+def write_export(work: Work, order: Export) -> Exported:
+    backend, table, exported = work.backend, TABLES[order.table], Exported()
+    assets = assets_in(backend, work.caller, order, retired=True)
+
+    def rows() -> Iterator[Row]:
+        yield table.head
+        for dated in gathered(work, lambda asset: table.rows(backend, asset), assets):
+            wanted = [row for at, row in dated if not at or order.since <= at.astimezone(UTC).date() <= order.until]
+            exported.rows += len(wanted)
+            if exported.rows > MAX_ROWS:
+                raise Invalid(f"An export holds at most {MAX_ROWS} rows. Choose one site, or fewer days.")
+            yield from wanted
+
+    data = as_csv(rows()) if order.format == "csv" else as_xlsx(rows(), order.table)
+    work.attach(f"{name_of(backend, work.caller, order)} {order.table} {backend.now():%Y-%m-%d}.{order.format}", data)
+    return exported

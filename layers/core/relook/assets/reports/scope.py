@@ -1,0 +1,71 @@
+"""Which assets a report or an export is about."""
+
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from typing import TypeVar
+
+from pydantic import Field
+
+from relook.assets.search import Search, matching
+from relook.checks.lookup import get_subject
+from relook.checks.records.subjects import Subject, SubjectEntry, SubjectList, Use
+from relook.platform.access import Caller
+from relook.platform.backends import Backend
+from relook.platform.errors import Invalid, NotFound
+from relook.platform.i18n import _
+from relook.platform.inputs import Id, Site
+from relook.platform.records import Value
+from relook.platform.records.people import Access
+from relook.platform.tasks import Work
+
+Asset = Subject | SubjectEntry
+
+
+class Scope(Value):
+    """With neither, every site that you may see."""
+
+    subject_id: Id | None = Field(default=None, description="One asset.")
+    site: Site | None = Field(default=None, description="One site's assets. Empty for those that have no site.")
+
+
+def require_scope(backend: Backend, caller: Caller, scope: Scope) -> None:
+    caller.require(Access.REVIEW)
+    if scope.subject_id and scope.site is not None:
+        raise Invalid("Name an asset or a site, not both.")
+    if scope.subject_id and get_subject(backend, caller, scope.subject_id).use is not Use.ASSET:
+        raise Invalid("This is not an asset. Jobs and lots have reports of their own.")
+    if scope.site is not None:
+        searches = (Search(site=scope.site, shelf=shelf) for shelf in (SubjectList.ASSET, SubjectList.RETIRED))
+        if not any(next(matching(backend, caller, search), None) for search in searches):
+            raise NotFound("There is no such site.")
+
+
+def assets_in(backend: Backend, caller: Caller, scope: Scope, *, retired: bool = False) -> list[Asset]:
+    """By name; with `retired`, those too."""
+    caller.require(Access.REVIEW)
+    if scope.subject_id:
+        return [get_subject(backend, caller, scope.subject_id)]
+    shelves = (SubjectList.ASSET, SubjectList.RETIRED) if retired else (SubjectList.ASSET,)
+    return [each for shelf in shelves for each in matching(backend, caller, Search(site=scope.site, shelf=shelf))]
+
+
+def name_of(backend: Backend, caller: Caller, scope: Scope) -> str:
+    if scope.subject_id:
+        return get_subject(backend, caller, scope.subject_id).name
+    return scope.site or caller.person.site or (_("Every site") if scope.site is None else _("No site"))
+
+
+_AT_ONCE = 4  # on AWS nearly all the time goes to waiting for the table and the bucket
+_BATCH = 100  # that is held in memory, and finished if the task is interrupted
+
+T = TypeVar("T")
+R = TypeVar("R")
+
+
+def gathered(work: Work, read: Callable[[T], R], items: Sequence[T]) -> Iterator[R]:
+    """In order. `read` runs in other threads, which do not know the reader's language."""
+    with ThreadPoolExecutor(_AT_ONCE) as pool:
+        for first in range(0, len(items), _BATCH):
+            for done, result in enumerate(pool.map(read, items[first : first + _BATCH]), first + 1):
+                work.progress(done, len(items))
+                yield result

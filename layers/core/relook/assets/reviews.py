@@ -1,0 +1,139 @@
+"""Reading and deciding reviews."""
+
+from collections.abc import Iterable, Sequence
+from typing import Annotated
+
+from pydantic import AfterValidator, Field
+
+from relook.assets import next_baseline
+from relook.assets.next_baseline import open_marks, placement
+from relook.checks.geometry import WHOLE, Outline, area, area_within, bounds, corners, transform_zones
+from relook.checks.lookup import baseline_of, policy_for, view_of
+from relook.checks.progress import advance
+from relook.checks.records.checks import Check
+from relook.checks.records.reviews import DECIDED_AT, Question, Review
+from relook.checks.records.subjects import View
+from relook.checks.reviewing import answer_from, ensure_may_decide, find_review
+from relook.checks.routes import Branch
+from relook.platform.access import Caller
+from relook.platform.backends import Backend
+from relook.platform.errors import Forbidden, Invalid, TooLate
+from relook.platform.inputs import Reason
+from relook.platform.records import Value, load, retrying, save
+from relook.policy import ignoring as rules
+from relook.policy.ledger import Ledger
+from relook.results import Box, Role
+from relook.zones import MAX_ZONES, MIN_ZONE_SHARE, Fraction, Zone
+
+MAX_IGNORED_BOXES = 8
+
+
+def _has_room(box: Box) -> Box:
+    if min(box[2] - box[0], box[3] - box[1]) < 0 or area(corners(box)) < MIN_ZONE_SHARE:
+        raise ValueError("must be x0, y0, x1, y1, and enclose something")
+    return box
+
+
+IgnoredBox = Annotated[tuple[Fraction, Fraction, Fraction, Fraction], AfterValidator(_has_room)]
+
+
+class NewAnswer(Value):
+    confirmed: bool = Field(description="True answers the review's question with yes; false dismisses it.")
+    reason: Reason
+    add_reference: bool = Field(default=False, description="With a dismissal: add the photo to the baseline.")
+    ignore: tuple[IgnoredBox, ...] = Field(
+        default=(),
+        max_length=MAX_IGNORED_BOXES,
+        description="With a dismissal: boxes, in fractions of the photo, that become ignore zones.",
+    )
+    separate: bool = Field(default=False, description="Open a finding of its own, though it touches an open one.")
+
+
+def get_review(backend: Backend, caller: Caller, check_id: str) -> tuple[Review, Check]:
+    review = find_review(backend, caller, check_id)
+    if not review.question.has_check:
+        raise _elsewhere(review)
+    return review, load(backend.store, Check, Check.at(check_id))
+
+
+def reference_obstacle(backend: Backend, review: Review, check: Check) -> str:
+    """Why a dismissal could not add this photo to the baseline; empty if it could."""
+    if review.question not in (Question.CHANGE, Question.DOUBT):
+        return "it was not compared with the baseline"
+    return next_baseline.why_cannot_extend(backend, check, view_of(backend.store, check))
+
+
+def decide(backend: Backend, caller: Caller, check_id: str, new: NewAnswer) -> None:
+    """The decision and the check's next step are one write, so an acknowledged decision cannot be lost."""
+
+    def attempt() -> None:
+        review, check = get_review(backend, caller, check_id)
+        _ensure_allowed(backend, caller, review, check, new)
+        answer = answer_from(backend, caller, confirmed=new.confirmed, reason=new.reason).but(**dict(new))
+        ledger, zoned = Ledger(), []
+        if new.ignore:
+            zoned.append(with_ignored(backend, caller, check, view_of(backend.store, check), new.ignore, ledger))
+        decided = advance(backend, check, Branch.DECIDED, ledger.decisions, answer.facts)
+        save(backend.store, review.but(answer=answer), decided, *zoned)
+
+    retrying(attempt)
+    backend.runner.resume(check_id)
+
+
+def _elsewhere(review: Review) -> Invalid:
+    return Invalid(f"This review is decided at /api/reviews/{review.check_id}/{DECIDED_AT[review.question]}.")
+
+
+def _ensure_allowed(backend: Backend, caller: Caller, review: Review, check: Check, new: NewAnswer) -> None:
+    if review.question in DECIDED_AT:
+        raise _elsewhere(review)
+    ensure_may_decide(caller, review)
+    if new.confirmed and not check.view_id:
+        raise Invalid("The photo is of no known view, so there is nothing to open a finding on. Retry or dismiss it.")
+    as_first_photo = new.confirmed and review.question is Question.BASELINE and not check.as_baseline
+    if as_first_photo and view_of(backend.store, check).baseline:
+        raise TooLate("The view has a baseline by now, from another photo. Dismiss this one.")
+    if new.add_reference and new.confirmed:
+        raise Invalid("Only a dismissal can add the photo to the baseline's references.")
+    if new.add_reference and (obstacle := reference_obstacle(backend, review, check)):
+        raise Invalid(f"The photo cannot join the baseline: {obstacle}.")
+    if new.ignore and new.confirmed:
+        raise Invalid("Only a dismissal can draw an ignore zone.")
+    if new.ignore and (obstacle := reference_obstacle(backend, review, check)):
+        raise Invalid(f"No ignore zone can be drawn on this photo: {obstacle}.")
+
+
+def with_ignored(
+    backend: Backend, caller: Caller, check: Check, view: View, boxes: Sequence[Box], ledger: Ledger
+) -> View:
+    """`boxes` lie on the check's photo, which must be able to join the view's baseline."""
+    drawn = [Zone(role=Role.IGNORE, polygon=corners(box)) for box in boxes]
+    new = transform_zones(drawn, placement(check))
+    if len(new) < len(drawn):
+        raise Invalid("An ignore zone lies outside what the baseline shows.")
+    if len(view.zones) + len(new) > MAX_ZONES:
+        raise Invalid(f"A view has at most {MAX_ZONES} zones.")
+    if any(_covered(zone.polygon, new) for zone in view.zones if zone.role in (Role.CRITICAL, Role.KEEP)):
+        raise Invalid("An ignore zone cannot overlap a critical zone.")
+    defects = open_marks(backend.store, baseline_of(backend.store, view, view.baseline))
+    if any(_covered(mark.outline, new) for mark in defects):
+        raise Invalid("An ignore zone cannot overlap an open finding, since it would hide its growth.")
+
+    policy = policy_for(backend.store, check).ignoring
+    watched = [zone.polygon for zone in view.zones if zone.role is not Role.IGNORE] or [corners(WHOLE)]
+    touched = [outline for outline in watched if _covered(outline, new)]
+    ignored = [*(zone for zone in view.zones if zone.role is Role.IGNORE), *new]
+    if not rules.leaves_enough(_worst_share(touched, ignored), policy, ledger):
+        raise Invalid(f"That would leave more than {policy.max_ignored_share:.0%} of a watched area ignored.")
+    if caller.review_id and not rules.suits_a_mailed_link(_worst_share(touched, new), policy, ledger):
+        raise Forbidden(f"The link in a mail can ignore at most {policy.max_mailed_share:.0%} of a watched area.")
+    return view.but(zones=(*view.zones, *new))
+
+
+def _covered(outline: Outline, zones: Iterable[Zone]) -> float:
+    """Never too little, however thin or many the zones are: overlaps count twice, and a zone may count as its box."""
+    return sum(min(area(zone.polygon), area_within(outline, bounds(zone.polygon))) for zone in zones)
+
+
+def _worst_share(watched: Iterable[Outline], zones: Sequence[Zone]) -> float:
+    return max((_covered(outline, zones) / area(outline) for outline in watched), default=0.0)

@@ -1,0 +1,116 @@
+"""The drawn samples as subjects, and walking through one by sending its shots."""
+
+from dataclasses import dataclass
+
+from relook.assets.register import NewView, new_view, retired
+from relook.checks.lookup import get_subject, views_of
+from relook.checks.records.checks import Check
+from relook.checks.records.subjects import Overrides, Subject, View
+from relook.checks.starting import NewCheck, draft_check, submit
+from relook.platform.access import Caller
+from relook.platform.backends import Backend
+from relook.platform.backends.blobs import MissingBlob
+from relook.platform.errors import NotFound, TooLate
+from relook.platform.records import derived_id, find, load, retrying, save
+from relook.samples import SAMPLES, Sample, SampleShot
+
+WALK = "walk-"
+START_UP = "start-up"
+# A walk is there to show a review, so no change is too small for one.
+_POLICY: Overrides = {"review": {"review_severity": "low"}}
+
+
+@dataclass(frozen=True)
+class Step:
+    shot: SampleShot
+    check: Check | None  # None until it is sent
+
+
+def shot_key(sample: Sample, shot: SampleShot) -> str:
+    return f"samples/{sample.slug}/{shot.slug}.jpg"
+
+
+def subject_id_of(sample: Sample) -> str:
+    return f"sample-{sample.slug}"
+
+
+def create_samples(backend: Backend) -> None:
+    """Those that are not there yet. Drawing their shots takes OpenCV, and is the caller's job."""
+    for sample in SAMPLES:
+        subject_id = subject_id_of(sample)
+        if find(backend.store, Subject, Subject.at(subject_id)) is None:
+            subject = Subject(
+                id=subject_id, name=sample.name, sample=sample.slug, policy=_POLICY, created_at=backend.now()
+            )
+            save(backend.store, subject, _walk_view(backend, subject, 1))
+
+
+def start_up_view(backend: Backend, sample: Sample) -> View:
+    """A view apart from the walks, for the check that shows at start-up that all works."""
+    subject_id = subject_id_of(sample)
+    view = find(backend.store, View, View.at(subject_id, START_UP))
+    if view is None:
+        subject = load(backend.store, Subject, Subject.at(subject_id))
+        view = new_view(backend, subject, NewView(name="Start-up check", thermal=sample.thermal), START_UP)
+        save(backend.store, view)
+    return view
+
+
+def sample_of(subject: Subject) -> Sample:
+    for sample in SAMPLES:
+        if sample.slug == subject.sample:
+            return sample
+    raise NotFound("This subject is not a sample.")
+
+
+def present_walk(backend: Backend, subject: Subject) -> View:
+    sample_of(subject)
+    return next(view for view in views_of(backend, subject) if view.id.startswith(WALK) and not view.retired)
+
+
+def steps_of(backend: Backend, subject: Subject, view: View) -> list[Step]:
+    shots = sample_of(subject).shots
+    return [Step(shot, find(backend.store, Check, Check.at(_check_id(view, shot)))) for shot in shots]
+
+
+def send_next(backend: Backend, caller: Caller, subject_id: str, slug: str) -> Check:
+    subject = get_subject(backend, caller, subject_id)
+    sample, view = sample_of(subject), present_walk(backend, subject)
+    shot = next((shot for shot in sample.shots if shot.slug == slug), None)
+    if shot is None:
+        raise NotFound("This sample has no such shot.")
+    if not view.baseline and shot != sample.shots[0]:
+        raise TooLate("Send the baseline first.")
+    return send_shot(backend, caller, sample, view, shot)
+
+
+def send_shot(backend: Backend, caller: Caller, sample: Sample, view: View, shot: SampleShot) -> Check:
+    """Through the whole workflow, like any photo. Each shot makes one check in each view."""
+    try:
+        jpeg = backend.blobs.get(shot_key(sample, shot)).data
+    except MissingBlob:
+        raise TooLate("This shot is not drawn yet. `relook serve --samples` does so in its first seconds.") from None
+    new = NewCheck(subject_id=view.subject_id, view_id=view.id)
+    return submit(backend, draft_check(backend, caller, new, _check_id(view, shot)), jpeg)
+
+
+def start_again(backend: Backend, caller: Caller, subject_id: str) -> View:
+    """In a new view, where the same shots are not resends. The old walk's history stays."""
+
+    def attempt() -> View:
+        subject = get_subject(backend, caller, subject_id)
+        old = present_walk(backend, subject)
+        view = _walk_view(backend, subject, int(old.id.removeprefix(WALK)) + 1)
+        save(backend.store, view, *retired(backend, old))
+        return view
+
+    return retrying(attempt)
+
+
+def _walk_view(backend: Backend, subject: Subject, number: int) -> View:
+    new = NewView(name=f"Walk {number}", thermal=sample_of(subject).thermal)
+    return new_view(backend, subject, new, f"{WALK}{number}")
+
+
+def _check_id(view: View, shot: SampleShot) -> str:
+    return derived_id("sample", view.subject_id, view.id, shot.slug)

@@ -1,0 +1,85 @@
+"""Finding subjects by their words and sites, and views by when they are due. Only list entries are read."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass
+from datetime import timedelta
+from itertools import takewhile
+
+from relook.checks.records.subjects import DUE, DueEntry, SiteEntry, SubjectEntry, SubjectList
+from relook.platform.access import Caller
+from relook.platform.backends import Backend
+from relook.platform.inputs import search_form
+from relook.platform.paging import sort_key_in
+from relook.platform.records import items_under, parse_item, scan, sortable_time, with_field
+from relook.platform.records.people import Access
+
+
+@dataclass(frozen=True)
+class Search:
+    text: str = ""  # each of its words must be part of the name, the tag or the site
+    site: str | None = None  # None for every site, and empty for what has none
+    shelf: SubjectList = SubjectList.ASSET
+
+
+@dataclass(frozen=True)
+class DueSearch:
+    site: str | None = None
+    overdue: bool = False
+    within_days: int = 0  # also what falls due this soon
+
+
+@dataclass(frozen=True)
+class SiteTally:
+    name: str
+    assets: int
+    due: int  # views, the overdue ones among them
+    overdue: int
+
+
+MAX_SEARCH_LENGTH = 200
+EVERY_ASSET = Search()
+DUE_NOW = DueSearch()
+
+
+def matching(backend: Backend, caller: Caller, search: Search, cursor: str = "") -> Iterator[SubjectEntry]:
+    """By name."""
+    site = _site_to_show(caller, search.site)
+    kind = SubjectEntry if site is None else SiteEntry
+    under = SubjectEntry.all(search.shelf) if site is None else SiteEntry.of_site(search.shelf, site)
+    terms = search_form(search.text).split()
+    unescaped = [piece for term in terms for piece in re.findall(r'[^"\\\x00-\x1f]+', term)]
+    entries = scan(backend.store, kind, under, after=sort_key_in(cursor, under), holding=unescaped)
+    return (entry for entry in entries if all(term in entry.words for term in terms))
+
+
+def due_entries(backend: Backend, caller: Caller, which: DueSearch, cursor: str = "") -> Iterator[DueEntry]:
+    site, now = _site_to_show(caller, which.site), backend.now()
+    until = sortable_time(now + timedelta(days=0 if which.overdue else which.within_days))
+    # Ended by the key, so that a site with nothing due does not read every other site's future.
+    items = items_under(backend.store, DUE, after=sort_key_in(cursor, DUE))
+    due = takewhile(lambda item: item.key.sort[: len(until)] <= until, items)
+    mark = "" if site is None else with_field("site", site)
+    entries = (parse_item(DueEntry, item) for item in due if mark in item.body)
+    return (entry for entry in entries if not which.overdue or entry.overdue_at <= now)
+
+
+def list_sites(backend: Backend, caller: Caller) -> list[SiteTally]:
+    """A site is there for as long as an asset in use names it."""
+    under = SiteEntry.of_site(SubjectList.ASSET, _site_to_show(caller, None))
+    assets = Counter(SiteEntry.site_in(item.key) for item in items_under(backend.store, under))
+    now = backend.now()
+    states = Counter((entry.site, entry.overdue_at <= now) for entry in due_entries(backend, caller, DUE_NOW))
+    return [
+        SiteTally(site, assets[site], states[site, False] + states[site, True], states[site, True])
+        for site in sorted(assets, key=search_form)
+    ]
+
+
+def _site_to_show(caller: Caller, asked_for: str | None) -> str | None:
+    caller.require(Access.CAPTURE)
+    if asked_for is None:
+        return caller.person.site or None
+    caller.require_site(asked_for, "site")
+    return asked_for

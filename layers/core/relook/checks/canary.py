@@ -1,0 +1,47 @@
+"""The canary: known pairs through the engine, to catch a build or a machine on which it answers wrongly."""
+
+import logging
+from functools import cache
+
+from relook import engine
+from relook.checks.records.health import HEALTH, Health
+from relook.platform.backends import Backend
+from relook.platform.records import find, retrying, save
+from relook.samples import SAMPLES, Visit
+
+log = logging.getLogger(__name__)
+
+# One that must pass and one that must not, so that no constant answer is right. The change is the most blatant.
+_VISITS = (Visit.UNCHANGED, Visit.FOREIGN_OBJECT)
+_SAMPLE = SAMPLES[0]
+
+
+def run_canary(backend: Backend) -> Health:
+    try:
+        fault = misjudged()
+    except Exception as error:
+        log.exception("The canary crashed")
+        fault = f"the comparison raised {type(error).__name__}"
+
+    def attempt() -> Health:
+        fresh = Health(fault=fault, tested_at=backend.now())
+        health = (find(backend.store, Health, HEALTH) or fresh).but(fault=fault, tested_at=fresh.tested_at)
+        save(backend.store, health)
+        return health
+
+    return retrying(attempt)
+
+
+def misjudged() -> str:
+    """Empty if every pair gets its known verdict."""
+    baseline = engine.prepare(_drawn(Visit.BASELINE))
+    for visit in _VISITS:
+        shot, verdict = _SAMPLE.shots[visit], engine.compare(baseline, _drawn(visit)).verdict
+        if verdict is not shot.expected:
+            return f"{shot.title!r} came out as {verdict}, and is {shot.expected}"
+    return ""
+
+
+@cache
+def _drawn(visit: Visit) -> bytes:
+    return _SAMPLE.shots[visit].jpeg()

@@ -1,0 +1,70 @@
+"""The records around a check."""
+
+from relook.checks.records.baselines import Baseline
+from relook.checks.records.checks import Check
+from relook.checks.records.subjects import Subject, View, policy_of
+from relook.platform.access import Caller
+from relook.platform.backends import Backend
+from relook.platform.backends.store import Store
+from relook.platform.errors import TooLate
+from relook.platform.records import find, load, scan
+from relook.platform.records.people import Access
+from relook.policy import Policy
+
+
+def subject_of(store: Store, check: Check) -> Subject:
+    return load(store, Subject, Subject.at(check.subject_id))
+
+
+def view_of(store: Store, check: Check) -> View:
+    return load(store, View, View.at(check.subject_id, check.view_id))
+
+
+def view_if_any(store: Store, check: Check) -> View | None:
+    return view_of(store, check) if check.view_id else None
+
+
+def views_in_use(store: Store, subject_id: str) -> list[View]:
+    return [view for view in scan(store, View, View.at(subject_id)) if not view.retired]
+
+
+def baseline_of(store: Store, owner: Check | View, number: int) -> Baseline:
+    view_id = owner.id if isinstance(owner, View) else owner.view_id
+    return load(store, Baseline, Baseline.at(owner.subject_id, view_id, number))
+
+
+def policy_for(store: Store, check: Check, view: View | None = None) -> Policy:
+    """As it stands now, under the overrides of whatever the check is known to be of. `view` spares a read."""
+    subject = find(store, Subject, Subject.at(check.subject_id)) if check.subject_id else None
+    return policy_of(*(owner.policy for owner in (subject, view or view_if_any(store, check)) if owner))
+
+
+def get_subject(backend: Backend, caller: Caller, subject_id: str) -> Subject:
+    caller.require(Access.CAPTURE)
+    subject = load(backend.store, Subject, Subject.at(subject_id))
+    caller.require_site(subject.site, "subject")
+    return subject
+
+
+def changeable_subject(backend: Backend, caller: Caller, subject_id: str) -> Subject:
+    caller.require(Access.ADMIN)
+    subject = get_subject(backend, caller, subject_id)
+    if subject.deleting:
+        raise TooLate("This is being deleted.")
+    return subject
+
+
+def views_of(backend: Backend, subject: Subject) -> list[View]:
+    return sorted(scan(backend.store, View, View.at(subject.id)), key=lambda view: view.created_at)
+
+
+def get_view(backend: Backend, caller: Caller, subject_id: str, view_id: str) -> View:
+    get_subject(backend, caller, subject_id)
+    return load(backend.store, View, View.at(subject_id, view_id))
+
+
+def get_check(backend: Backend, caller: Caller, check_id: str) -> Check:
+    caller.require(Access.CAPTURE)
+    check = load(backend.store, Check, Check.at(check_id))
+    caller.require_site(check.site, "check")
+    return check

@@ -1,0 +1,119 @@
+"""Notes on a check, and disputing its verdict."""
+
+from pydantic import Field
+
+from relook.checks.lookup import get_check
+from relook.checks.progress import was_decided
+from relook.checks.records.checks import Check, Note, Outcome, Status, notes_on
+from relook.checks.records.photos import StoredPhoto, read_original
+from relook.checks.stages.asking import stop_waiting
+from relook.checks.starting import draft_check, request_like, submit
+from relook.platform.access import Caller
+from relook.platform.backends import Backend
+from relook.platform.errors import Invalid, TooLate
+from relook.platform.i18n import _
+from relook.platform.inputs import Reason
+from relook.platform.records import Value, derived_id, find, retrying, save
+from relook.platform.records.people import Access
+from relook.platform.records.tasks import Task
+from relook.platform.tasks import Needs, Work, start_task, task
+
+MAX_NOTES = 50  # on one check, whose page shows them all
+_DECIDED = "A reviewer has decided this, and the first decision stands. Take a new photo."
+
+
+class NewNote(Value):
+    text: Reason
+    disputed: bool = Field(default=False, description="The verdict is wrong: put the photo to a reviewer.")
+
+
+def add_note(backend: Backend, caller: Caller, check_id: str, new: NewNote) -> None:
+    """Sent twice, it is there once."""
+
+    def attempt() -> None:
+        check = get_check(backend, caller, check_id)
+        note_id = derived_id(caller.person.id, new.text, str(new.disputed))
+        note = Note(check_id=check.id, id=note_id, text=new.text, person=caller.person.name, at=backend.now())
+        if not new.disputed:
+            save(backend.store, *_if_new(backend, note))
+        elif refusal := why_not_disputed(check):
+            raise refusal
+        elif check.status is Status.FINISHED:
+            _reopen(backend, caller, check, note)
+        else:
+            save(backend.store, *_if_new(backend, note.but(disputed_in=check.id)), unchanged=[check])
+            if check.status is Status.AWAITING_SHOT:
+                stop_waiting(backend, check, f"{caller.person.name} disputed the verdict")
+
+    retrying(attempt)
+
+
+def why_not_disputed(check: Check) -> Invalid | TooLate | None:
+    if check.proof:
+        return Invalid("A job's photo is put to a reviewer from the job's page.")
+    if was_decided(check):
+        return TooLate(_DECIDED)
+    if check.status is Status.IN_REVIEW:
+        return None
+    if check.status is Status.RUNNING or check.verdict is None or not check.view_id:
+        return Invalid("There is no verdict on a view here to dispute.")
+    if check.outcome is Outcome.FOLLOWED_UP:
+        return Invalid("The second shot carries the verdict. Dispute that one.")
+    if check.photos_expired:
+        return TooLate("Its photo was deleted when its time was up. Take a new one.")
+    return None
+
+
+def _reopen(backend: Backend, caller: Caller, check: Check, note: Note) -> None:
+    """A finished trace is sealed for good, so a new check of the same photo carries the question to a person."""
+    linked_id = derived_id("dispute", check.id)
+    linked = find(backend.store, Check, Check.at(linked_id))
+    if linked and was_decided(linked):
+        raise TooLate(_DECIDED)
+    assert check.evidence
+    photo = read_original(backend.blobs, check.evidence)
+    note = note.but(disputed_in=linked_id)
+    notes = [*_if_new(backend, note), *_if_new(backend, note.but(check_id=linked_id))]
+    if linked:
+        save(backend.store, *notes, unchanged=[linked])
+    else:
+        request = request_like(check).but(second_to=None)
+        linked = draft_check(backend, caller, request, linked_id).but(disputes=check.id, old_photo=check.old_photo)
+        save(backend.store, linked, *notes)
+    if not linked.events:
+        submit(backend, linked, photo)
+
+
+def _if_new(backend: Backend, note: Note) -> list[Note]:
+    present = notes_on(backend.store, note.check_id)
+    if any(each.id == note.id for each in present):
+        return []
+    if len(present) >= MAX_NOTES:
+        raise Invalid(f"A check takes at most {MAX_NOTES} notes.")
+    return [note]
+
+
+def start_unblurring(backend: Backend, caller: Caller, check_id: str) -> Task:
+    """The note comes first, so that nobody sees a face unrecorded."""
+    _photo_of(backend, caller, check_id)
+    add_note(backend, caller, check_id, NewNote(text=_("Asked for this photo without blurring.")))
+    return start_task(backend, caller, unblur, check_id)
+
+
+@task(Needs.VISION)
+def unblur(work: Work, check_id: str) -> str:
+    """Of the pixels that were compared, so it has no metadata."""
+    from relook.checks.photo_library import PhotoLibrary
+    from relook.photos import encode_jpeg
+
+    photo = PhotoLibrary(work.backend.blobs).photo(_photo_of(work.backend, work.caller, check_id))
+    work.attach(f"unblurred {check_id}.jpg", encode_jpeg(photo.working))
+    return check_id
+
+
+def _photo_of(backend: Backend, caller: Caller, check_id: str) -> StoredPhoto:
+    caller.require(Access.REVIEW)
+    check = get_check(backend, caller, check_id)
+    if check.evidence is None or check.photos_expired:
+        raise Invalid("This check has no photo to show.")
+    return check.evidence

@@ -1,0 +1,1 @@
+"""What is stored about subjects, baselines, checks, reviews and traces."""

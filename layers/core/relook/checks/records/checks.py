@@ -1,0 +1,277 @@
+"""A check: one photo on its way through the workflow, with its trace."""
+
+import hashlib
+import json
+from collections.abc import Iterator
+from dataclasses import asdict, replace
+from datetime import date, datetime
+from enum import StrEnum
+from typing import Literal
+
+from pydantic import TypeAdapter
+
+from relook.checks.records.baselines import Description
+from relook.checks.records.photos import StoredPhoto
+from relook.checks.records.proofs import Proof, Work
+from relook.checks.records.subjects import in_subject
+from relook.checks.records.traces import Event, Facts, Seal, Trace
+from relook.checks.routes import Branch, Stage
+from relook.model.records import Opinion
+from relook.platform.backends.store import Key, Store
+from relook.platform.records import OwnedKey, Record, Stored, Timer, Value, scan, sortable_time
+from relook.platform.records.events import Topic, WebhookEvent
+from relook.policy.ledger import Refusal
+from relook.results import Comparison, Decision, Region, Severity, Verdict
+
+_COMPARISON = TypeAdapter(Comparison)
+
+
+class Status(StrEnum):
+    RUNNING = "running"  # or still waiting for its upload
+    AWAITING_SHOT = "awaiting_shot"
+    IN_REVIEW = "in_review"
+    FINISHED = "finished"
+
+
+class Outcome(StrEnum):
+    BASELINE = "baseline"
+    UNCHANGED = "unchanged"
+    LOGGED = "logged"
+    SENT_BACK = "sent_back"
+    FOLLOWED_UP = "followed_up"  # its second shot carries the verdict
+    CONFIRMED = "confirmed"
+    DISMISSED = "dismissed"
+    PROVED = "proved"  # a job's step
+    CLEARED = "cleared"  # a job's hazard
+
+
+class Basis(Value):
+    """What the photo was compared with. With the photos, this is all that a replay needs."""
+
+    baseline: int
+    anchor: int
+    snapshot: str
+    earlier: tuple[StoredPhoto, ...] = ()  # looked at to rule out a resend
+    first_shot: StoredPhoto | None = None  # if this check is a second shot; the regions lie on that photo
+
+
+class CheckEntry(Stored):
+    """A check in its view's history."""
+
+    id: str
+    subject_id: str
+    view_id: str
+    site: str
+    captured_at: datetime
+    sender: str
+    status: Status
+    outcome: Outcome | None
+    verdict: Verdict | None
+    reason: str
+    severity: Severity | None
+    photo: StoredPhoto | None
+    usable: bool  # it was compared, so sending it again would be a resend
+    old_photo: bool = False
+    photos_expired: bool = False
+
+    @staticmethod
+    def all(subject_id: str, view_id: str = "") -> Key:
+        return in_subject(subject_id, f"check#{view_id}#" if view_id else "check#")
+
+    @property
+    def key(self) -> Key:
+        return in_subject(self.subject_id, f"check#{self.view_id}#{sortable_time(self.captured_at)}#{self.id}")
+
+
+class LogEntry(Stored):
+    """A finished check among those of its day (UTC), for digests."""
+
+    id: str
+    subject_id: str
+    view_id: str
+    site: str
+    finished_at: datetime
+    outcome: Outcome
+    reason: str
+    severity: Severity | None
+
+    @staticmethod
+    def all(day: date) -> Key:
+        return Key(f"log#{day.isoformat()}", "")
+
+    @property
+    def key(self) -> Key:
+        return Key(self.all(self.finished_at.date()).partition, f"{sortable_time(self.finished_at)}#{self.id}")
+
+
+class Check(Record):
+    id: str
+    subject_id: str = ""  # empty until it is identified
+    view_id: str = ""
+    site: str = ""  # the subject's; until there is one, the site that the sender is limited to
+    sender_id: str
+    sender: str
+    created_at: datetime
+    captured_at: datetime
+    upload_until: datetime
+    scanned: bool = False  # a label, scanned or in the picture, says that this is the subject
+    second_to: str = ""  # the check that asked for this shot
+    retry_of: str = ""
+    as_baseline: bool = False  # a reviewer sent it to be the baseline
+    closes: str = ""  # the finding that it shows repaired
+    disputes: str = ""  # the finished check whose verdict the photographer disputes
+    loaded: Literal["", "earlier", "latest"] = ""  # from a folder of old photos, and whether a later one follows
+    old_photo: bool = False  # its own time stamp is well before it was sent, and is now its captured_at
+
+    stage: Stage = Stage.INTAKE
+    status: Status = Status.RUNNING
+    wake_at: datetime | None
+    restarts: int = 0  # of the present stage
+    photo: StoredPhoto | None = None
+    description: Description | None = None  # made while the pixels were at hand, in case it becomes the baseline
+    basis: Basis | None = None
+    comparison: Comparison | None = None
+    marked_key: str = ""
+    proof: Proof | None = None  # only in a job
+    exhibits_key: str = ""  # the crops that a model is to see, with faces blurred; deleted once it has
+    opinion: Opinion | None = None
+    refusal: Refusal | None = None
+    error: str = ""
+    second_shot: str = ""  # the check that answered this one
+    outcome: Outcome | None = None
+    new_baseline: int = 0
+    finding_id: str = ""
+    photos_expired: bool = False  # they were deleted when their time was up
+    events: tuple[Event, ...] = ()
+    seal: Seal | None = None
+
+    @staticmethod
+    def at(check_id: str) -> Key:
+        return Key(f"check#{check_id}", "check")
+
+    @property
+    def key(self) -> Key:
+        return self.at(self.id)
+
+    @property
+    def verdict(self) -> Verdict | None:
+        """None before there is one, after an error, for an unreadable file, and for a photo fit to be a baseline."""
+        if self.error or (self.usable and (self.as_baseline or not (self.basis and self.basis.baseline))):
+            return None
+        if self.comparison:
+            return self.comparison.verdict
+        return Verdict.RETAKE if self.refusal and self.photo else None
+
+    @property
+    def reason(self) -> str:
+        if self.error:
+            return "error"
+        return self.refusal.reason if self.refusal else self.comparison.reason if self.comparison else ""
+
+    @property
+    def regions(self) -> tuple[Region, ...]:
+        return self.comparison.regions if self.comparison and not self.error else ()
+
+    @property
+    def severity(self) -> Severity | None:
+        return max((region.severity for region in self.regions), key=lambda severity: severity.rank, default=None)
+
+    @property
+    def found_against(self) -> int:
+        """The number of the baseline that its regions differ from."""
+        assert self.basis
+        return self.basis.anchor if self.reason == "drift" else self.basis.baseline
+
+    @property
+    def evidence(self) -> StoredPhoto | None:
+        """The photo that the regions lie on."""
+        return self.basis.first_shot if self.basis and self.basis.first_shot and self.comparison else self.photo
+
+    @property
+    def usable(self) -> bool:
+        if self.proof:
+            return not self.error and self.proof.work is not Work.UNSEEN
+        refused = (Verdict.RETAKE, Verdict.DIFFERENT)
+        return not self.error and self.comparison is not None and self.comparison.verdict not in refused
+
+    @property
+    def decisions(self) -> tuple[Decision, ...]:
+        return tuple(decision for event in self.events for decision in event.decisions)
+
+    @property
+    def trace(self) -> Trace:
+        return Trace(check_id=self.id, events=self.events, seal=self.seal)
+
+    def branch_from(self, stage: Stage) -> Branch | None:
+        """The way that the check last left this stage."""
+        return next((event.branch for event in reversed(self.events) if event.stage is stage), None)
+
+    def summary(self) -> Facts:
+        """What pages show of a check. It goes into the trace under the seal, so the two can be held together."""
+        regions = json.dumps([asdict(region) for region in self.regions], sort_keys=True)
+        facts: Facts = {
+            "subject": self.subject_id,
+            "view": self.view_id,
+            "captured_at": self.captured_at.isoformat(),
+            "photo_sha256": self.photo.sha256 if self.photo else "",
+            "verdict": self.verdict or "",
+            "reason": self.reason,
+            "regions_sha256": hashlib.sha256(regions.encode()).hexdigest() if self.regions else "",
+            "outcome": self.outcome or "",
+        }
+        return {name: str(value) for name, value in facts.items()}
+
+    def listings(self) -> Iterator[Stored]:
+        if self.subject_id:
+            yield OwnedKey(owner=in_subject(self.subject_id, "").partition, partition=self.key.partition)
+        if self.wake_at:
+            yield Timer(clock="checks", at=self.wake_at, check_id=self.id)
+        # A check is listed from its first seal on, which spares an unchanged photo the writes in between.
+        if self.seal and self.view_id:
+            yield CheckEntry.model_validate(self, from_attributes=True)
+        if self.status is Status.FINISHED and self.outcome:
+            yield LogEntry(
+                id=self.id,
+                subject_id=self.subject_id,
+                view_id=self.view_id,
+                site=self.site,
+                finished_at=self.events[-1].at,
+                outcome=self.outcome,
+                reason=self.reason,
+                severity=self.severity,
+            )
+            told = {name: getattr(self, name) for name in ("view_id", "outcome", "verdict", "reason", "severity")}
+            yield WebhookEvent.of(Topic.CHECK_FINISHED, self.events[-1].at, self.id, self.subject_id, **told)
+
+
+def storable(comparison: Comparison) -> Comparison:
+    """In plain Python numbers. A non-finite one raises, which sends the check to a person."""
+    return _COMPARISON.validate_json(json.dumps(asdict(comparison), default=lambda n: n.item(), allow_nan=False))
+
+
+def without_decisions(comparison: Comparison) -> Comparison:
+    """For a comparison that no later step builds on: the trace has its decisions, and a record is paid by the KB."""
+    return replace(comparison, decisions=())
+
+
+class Note(Record):
+    check_id: str
+    id: str
+    text: str
+    person: str
+    at: datetime
+    disputed_in: str = ""  # for a dispute, the check whose review answers it
+
+    @staticmethod
+    def all(check_id: str) -> Key:
+        return Key(Check.at(check_id).partition, "note#")
+
+    @property
+    def key(self) -> Key:
+        under = self.all(self.check_id)
+        return Key(under.partition, under.sort + self.id)
+
+
+def notes_on(store: Store, check_id: str) -> list[Note]:
+    """Oldest first."""
+    return sorted(scan(store, Note, Note.all(check_id)), key=lambda note: note.at)

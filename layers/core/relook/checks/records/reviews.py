@@ -1,0 +1,134 @@
+"""A review: the question that a check puts to a person, and the answer."""
+
+import json
+from collections.abc import Iterator
+from datetime import datetime
+from enum import StrEnum
+
+from relook.checks.records.traces import Facts
+from relook.platform.backends.store import Key
+from relook.platform.records import Record, Stored, Timer, Value, sortable_time
+from relook.platform.records.events import Topic, WebhookEvent
+from relook.results import Box, Severity
+
+QUEUE = Key("reviews", "")
+
+
+class Question(StrEnum):
+    CHANGE = "change"
+    DOUBT = "doubt"
+    UNMATCHED = "unmatched"  # the label is right and the picture is not: it may be wrecked or gone
+    REFUSED = "refused"  # too many refusals in a row
+    BASELINE = "baseline"  # sent to be the baseline, but it could not be taken as one
+    FAILED = "failed"
+    DISPUTED = "disputed"  # the photographer does not accept the verdict
+    STEP = "step"  # this and the next are about a job
+    HAZARD = "hazard"
+    LOT = "lot"  # this and the next are about a station's result, and have no check behind them
+    PART = "part"
+
+    @property
+    def has_check(self) -> bool:
+        return self not in (Question.LOT, Question.PART)
+
+
+# Jobs and parts put their own choices to the reviewer, at `/reviews/{id}/` and this.
+DECIDED_AT = {Question.STEP: "job", Question.HAZARD: "job", Question.LOT: "part", Question.PART: "part"}
+
+
+class Urgency(StrEnum):
+    """In the order in which an unanswered review passes through them."""
+
+    ASKED = "asked"
+    REMINDED = "reminded"
+    STAND_IN = "stand_in"
+    OVERDUE = "overdue"
+
+
+class Answer(Value):
+    confirmed: bool
+    reason: str
+    add_reference: bool = False
+    ignore: tuple[Box, ...] = ()  # on the photo; they became ignore zones with the decision
+    separate: bool = False  # a defect of its own, though it touches a known one
+    person_id: str
+    person: str
+    signed_in: bool  # False by the link in a mail
+    at: datetime
+
+    @property
+    def facts(self) -> Facts:
+        """As the trace holds it."""
+        facts = self.model_dump(exclude={"at", "ignore", "separate"})
+        unusual: Facts = {"ignore": json.dumps(self.ignore) if self.ignore else "", "separate": self.separate}
+        return facts | {name: value for name, value in unusual.items() if value}
+
+
+class QueueEntry(Stored):
+    check_id: str
+    subject_id: str
+    site: str
+    title: str
+    question: Question
+    severity: Severity
+    critical: bool
+    urgency: Urgency
+    picture_key: str
+    opened_at: datetime
+
+    @property
+    def key(self) -> Key:
+        """Most severe first, and oldest first among equals."""
+        return Key(
+            QUEUE.partition,
+            f"{Severity.CRITICAL.rank - self.severity.rank}#{sortable_time(self.opened_at)}#{self.check_id}",
+        )
+
+
+class Review(Record):
+    check_id: str
+    subject_id: str
+    site: str
+    title: str
+    question: Question
+    severity: Severity
+    critical: bool  # only someone signed in may decide it
+    picture_key: str
+    opened_at: datetime
+    urgency: Urgency = Urgency.ASKED
+    schedule: tuple[datetime, datetime, datetime]  # of the reminder, the stand-in, and falling overdue
+    untold: tuple[str, ...] = ()  # people who are yet to be mailed about the present urgency
+    wake_at: datetime | None
+    answer: Answer | None = None
+
+    @staticmethod
+    def at(check_id: str) -> Key:
+        return Key(f"check#{check_id}", "review")
+
+    @property
+    def key(self) -> Key:
+        return self.at(self.check_id)
+
+    def listings(self) -> Iterator[Stored]:
+        about = (self.check_id, self.subject_id)
+        yield WebhookEvent.of(
+            Topic.REVIEW_OPENED,
+            self.opened_at,
+            *about,
+            question=self.question,
+            severity=self.severity,
+            critical=self.critical,
+        )
+        if answer := self.answer:
+            yield WebhookEvent.of(
+                Topic.REVIEW_DECIDED,
+                answer.at,
+                *about,
+                confirmed=answer.confirmed,
+                reason=answer.reason,
+                person=answer.person,
+            )
+        else:
+            yield QueueEntry.model_validate(self, from_attributes=True)
+            if self.wake_at:
+                yield Timer(clock="reviews", at=self.wake_at, check_id=self.check_id)

@@ -1,0 +1,277 @@
+"""Subjects and their views."""
+
+import hashlib
+import re
+from collections.abc import Iterator
+from datetime import datetime, timedelta
+from enum import StrEnum
+from typing import Annotated, ClassVar, Self
+
+from pydantic import AfterValidator, JsonValue, ValidationError
+
+from relook.platform.backends.store import Key
+from relook.platform.inputs import explain, search_form
+from relook.platform.records import OwnedKey, Record, Stored, sortable_time
+from relook.policy import Policy
+from relook.zones import Zone
+
+Overrides = dict[str, dict[str, JsonValue]]  # thresholds by group and name; what is absent keeps its default
+
+DUE = Key("due", "")
+# Maintenance plans commonly count work as on time within a tenth of its interval; a round needs a day in any case.
+GRACE_SHARE = 0.1
+LEAST_GRACE = timedelta(days=1)
+_ORDER_LENGTH = 120  # with a site's name and an id, it fits a sort key in any script
+
+
+class Use(StrEnum):
+    ASSET = "asset"
+    JOB = "job"
+    PART = "part"
+
+
+class SubjectList(StrEnum):
+    """The list that a subject stands in."""
+
+    ASSET = "asset"
+    JOB = "job"
+    PART = "part"
+    RETIRED = "retired"
+
+
+def in_subject(subject_id: str, sort: str) -> Key:
+    """All that belongs to a subject shares a partition, so one query returns it."""
+    return Key(f"subject#{subject_id}", sort)
+
+
+class SubjectEntry(Stored):
+    id: str
+    name: str
+    site: str
+    tag: str
+    shelf: SubjectList
+    words: str  # what a search looks through
+
+    @staticmethod
+    def all(shelf: SubjectList) -> Key:
+        return Key(f"subjects#{shelf}", "")
+
+    @property
+    def key(self) -> Key:
+        return Key(self.all(self.shelf).partition, self._order)
+
+    @property
+    def _order(self) -> str:
+        """By name, with Pump 2 before Pump 10."""
+        name = re.sub(r"[0-9]+", lambda digits: digits[0].zfill(8), search_form(self.name))
+        return f"{name[:_ORDER_LENGTH]}\x01{self.id}"
+
+
+class SiteEntry(SubjectEntry):
+    """The same again under its site, so that one site's list costs no more than its own length."""
+
+    @staticmethod
+    def of_site(shelf: SubjectList, site: str | None) -> Key:
+        """None gives every site's, one after another."""
+        return Key(f"sites#{shelf}", "" if site is None else f"{site}\x01")
+
+    @staticmethod
+    def site_in(key: Key) -> str:
+        return key.sort.partition("\x01")[0]
+
+    @property
+    def key(self) -> Key:
+        under = self.of_site(self.shelf, self.site)
+        return Key(under.partition, under.sort + self._order)
+
+
+class TagClaim(Stored):
+    """Keeps a tag to one asset in use at each site."""
+
+    exclusive: ClassVar[bool] = True
+
+    tag: str
+    site: str
+    subject_id: str
+
+    @staticmethod
+    def at(tag: str, site: str) -> Key:
+        return Key(f"tag#{search_form(tag)[:_ORDER_LENGTH]}", f"site#{site}")
+
+    @property
+    def key(self) -> Key:
+        return self.at(self.tag, self.site)
+
+
+class Subject(Record):
+    id: str
+    name: str
+    use: Use = Use.ASSET
+    site: str = ""
+    tag: str = ""  # its id in the owner's own register
+    policy: Overrides = {}  # noqa: RUF012 (pydantic copies defaults)
+    sample: str = ""  # the drawn sample that this subject shows, if it is one
+    created_at: datetime
+    retired_at: datetime | None = None
+    retired_views: tuple[str, ...] = ()  # those that went with it, and that come back with it
+    replaced_by: str = ""  # the asset that took its place
+    replaces: str = ""
+    deleting: bool = False  # it is being erased, and is the last thing to go
+
+    @staticmethod
+    def at(subject_id: str) -> Key:
+        return in_subject(subject_id, "subject")
+
+    @property
+    def key(self) -> Key:
+        return self.at(self.id)
+
+    @property
+    def shelf(self) -> SubjectList:
+        return SubjectList.RETIRED if self.retired_at else SubjectList(self.use)
+
+    def listings(self) -> Iterator[Stored]:
+        words = search_form(f"{self.name} {self.tag} {self.site}")
+        for kind in (SubjectEntry, SiteEntry):
+            yield kind(id=self.id, name=self.name, site=self.site, tag=self.tag, shelf=self.shelf, words=words)
+        if self.tag and self.shelf is SubjectList.ASSET:
+            yield TagClaim(tag=self.tag, site=self.site, subject_id=self.id)
+
+
+class DueEntry(Stored):
+    due_at: datetime
+    overdue_at: datetime
+    subject_id: str
+    view_id: str
+    site: str
+
+    @property
+    def key(self) -> Key:
+        return Key(DUE.partition, f"{sortable_time(self.due_at)}#{self.subject_id}#{self.view_id}")
+
+
+class View(Record):
+    subject_id: str
+    id: str
+    name: str
+    use: Use = Use.ASSET  # this and the site are the subject's, repeated for the lists
+    site: str = ""
+    thermal: bool = False
+    zones: tuple[Zone, ...] = ()  # on the current baseline; they move with it
+    policy: Overrides = {}  # noqa: RUF012
+    interval_days: int | None = None
+    retired: bool = False
+    created_at: datetime
+
+    baseline: int = 0  # the current one's number; 0 before the first usable photo
+    anchor: int = 0  # the baseline that slow decay is measured against
+    provisional: bool = False  # no reviewer has accepted the baseline yet
+    accepted_by: str = ""  # who ended that
+    picture_key: str = ""  # of the baseline, so that a list needs no second read
+    refusals: int = 0  # in a row
+    inspected_at: datetime | None = None
+    last_photo_sha256: str = ""
+    last_trace: str = ""  # the check whose trace was sealed last, and its head: the next seal names both
+    last_trace_head: str = ""
+
+    @staticmethod
+    def at(subject_id: str, view_id: str = "") -> Key:
+        return in_subject(subject_id, f"view#{view_id}")
+
+    @property
+    def key(self) -> Key:
+        return self.at(self.subject_id, self.id)
+
+    @property
+    def on_rounds(self) -> bool:
+        """Whether it falls due, and is recognised in a photo that names no view."""
+        return self.use is Use.ASSET and not self.retired
+
+    @property
+    def due_at(self) -> datetime | None:
+        if self.interval_days is None or not self.on_rounds:
+            return None
+        return self.inspected_at + timedelta(days=self.interval_days) if self.inspected_at else self.created_at
+
+    @property
+    def overdue_at(self) -> datetime | None:
+        if self.due_at is None or self.interval_days is None:
+            return None
+        return self.due_at + max(LEAST_GRACE, timedelta(days=self.interval_days * GRACE_SHARE))
+
+    def listings(self) -> Iterator[Stored]:
+        if (due_at := self.due_at) and (overdue_at := self.overdue_at):
+            yield DueEntry(
+                due_at=due_at, overdue_at=overdue_at, subject_id=self.subject_id, view_id=self.id, site=self.site
+            )
+        if self.provisional and self.on_rounds:
+            yield ProvisionalEntry(subject_id=self.subject_id, view_id=self.id, site=self.site)
+
+
+PROVISIONAL = Key("provisional", "")
+
+
+class ProvisionalEntry(Stored):
+    subject_id: str
+    view_id: str
+    site: str
+
+    @property
+    def key(self) -> Key:
+        return Key(PROVISIONAL.partition, f"{self.subject_id}#{self.view_id}")
+
+
+def policy_of(*layers: Overrides) -> Policy:
+    """The defaults under each set of overrides in turn: the subject's, then the view's."""
+    merged: Overrides = {}
+    for layer in layers:
+        for group, thresholds in layer.items():
+            merged[group] = merged.get(group, {}) | thresholds
+    return Policy.model_validate(merged)
+
+
+def _known_thresholds(overrides: Overrides) -> Overrides:
+    try:
+        policy_of(overrides)
+    except ValidationError as error:
+        raise ValueError(explain(error)) from None
+    return overrides
+
+
+PolicyOverrides = Annotated[Overrides, AfterValidator(_known_thresholds)]
+
+
+class Snapshot(Record):
+    """Named by its content, so the checks that ran under the same settings share one."""
+
+    subject_id: str = ""  # if it holds zones, whose names go when the subject does
+    zones: tuple[Zone, ...]
+    thermal: bool
+    thresholds: Overrides  # every one, defaults included
+
+    @classmethod
+    def of(cls, subject: Subject, view: View) -> Self:
+        thresholds = policy_of(subject.policy, view.policy).model_dump(mode="json")
+        return cls(
+            subject_id=subject.id if view.zones else "", zones=view.zones, thermal=view.thermal, thresholds=thresholds
+        )
+
+    @staticmethod
+    def at(digest: str) -> Key:
+        return Key(f"snapshot#{digest}", "snapshot")
+
+    @property
+    def digest(self) -> str:
+        return hashlib.sha256(self.model_dump_json().encode()).hexdigest()[:32]
+
+    @property
+    def key(self) -> Key:
+        return self.at(self.digest)
+
+    @property
+    def policy(self) -> Policy:
+        return policy_of(self.thresholds)
+
+    def listings(self) -> Iterator[Stored]:
+        if self.subject_id:
+            yield OwnedKey(owner=Subject.at(self.subject_id).partition, partition=self.key.partition)

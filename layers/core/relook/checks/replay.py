@@ -1,0 +1,41 @@
+"""Working a check's decisions out again, from the original uploads and the settings that it ran under."""
+
+from dataclasses import dataclass
+
+from relook.checks.judging import CheckInputs, Judgement
+from relook.checks.lookup import view_of
+from relook.checks.photo_library import OriginalsLibrary
+from relook.checks.records.checks import Check
+from relook.checks.records.traces import Event
+from relook.checks.routes import Branch, Stage
+from relook.checks.rules import rules_for
+from relook.platform.backends import Backend
+
+
+@dataclass(frozen=True)
+class Replayed:
+    recorded: Event
+    again: Judgement
+
+    @property
+    def agrees(self) -> bool:
+        """Whether a model looks before the person depends on the installation, not on the photos."""
+        branch = Branch.REVIEW if self.recorded.branch is Branch.CONSULT else self.recorded.branch
+        return (branch, self.recorded.decisions) == (self.again.branch, self.again.decisions)
+
+
+def replay(backend: Backend, check: Check) -> list[Replayed]:
+    """The looks that gave the check its verdict. Empty if it never came to one."""
+    looks = [event for event in check.events if event.stage in (Stage.COMPARE, Stage.LOOK_CLOSER)]
+    looks = [event for event in looks if event.branch not in (Branch.ERROR, Branch.SENT_BACK)]
+    starts = [at for at, event in enumerate(looks) if event.stage is Stage.COMPARE]
+    if not starts or looks[-1].branch is Branch.SUPERSEDED:
+        return []
+    compared, *closer = looks[starts[-1] :]
+    inputs = CheckInputs.of(backend.store, OriginalsLibrary(backend.blobs), check)
+    rules = rules_for(view_of(backend.store, check))
+    first = rules.judge(inputs)
+    replayed = [Replayed(compared, first)]
+    if closer and first.comparison:
+        replayed.append(Replayed(closer[0], rules.judge(inputs, first.comparison)))
+    return replayed

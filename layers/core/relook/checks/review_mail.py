@@ -1,0 +1,164 @@
+"""Telling people about a review: at once, with a reminder, then the stand-in, then that it is overdue."""
+
+import logging
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from datetime import datetime, timedelta
+
+from relook.checks.records.reviews import Review, Urgency
+from relook.checks.wording import QUESTIONS
+from relook.platform.backends import MAX_SUBJECT_LENGTH, Backend, Mail
+from relook.platform.backends.store import Conflict
+from relook.platform.i18n import _, translate, use_language
+from relook.platform.records import find, load, retrying, save, scan
+from relook.platform.records.people import PEOPLE, Access, Credential, MailCount, Person, language_of, mint
+from relook.policy.review import ReviewPolicy
+
+log = logging.getLogger(__name__)
+
+LINK_LIFE = timedelta(days=14)  # outlasts a holiday; the review itself never expires
+TRY_AGAIN_AFTER = timedelta(minutes=5)
+# A round of inspections can open dozens of reviews in a minute, and SNS suspends an address at 10 mails a second.
+MAILS_AT_ONCE = 3
+BURST_WINDOW = timedelta(minutes=5)
+MOST_IN_ONE_MAIL = 50  # their links are saved in one transaction
+
+
+def schedule_from(opened_at: datetime, policy: ReviewPolicy) -> tuple[datetime, datetime, datetime]:
+    waits = sorted((policy.reminder_hours, policy.stand_in_hours, policy.overdue_hours))
+    reminder, stand_in, overdue = (opened_at + timedelta(hours=hours) for hours in waits)
+    return reminder, stand_in, overdue
+
+
+def recipients(backend: Backend, site: str, urgency: Urgency) -> tuple[str, ...]:
+    """Where nobody fits, the administrators, so that no review goes unannounced."""
+    now = backend.now()
+    people = [person for person in scan(backend.store, Person, PEOPLE) if person.active(now) and person.covers(site)]
+    reviewers = [person for person in people if person.gets_reviews]
+    if urgency is not Urgency.OVERDUE:
+        reviewers = [person for person in reviewers if person.stand_in == (urgency is Urgency.STAND_IN)]
+    admins = [person for person in people if person.role is Access.ADMIN]
+    return tuple(person.id for person in reviewers or [admin for admin in admins if admin.email] or admins)
+
+
+def mail_review(backend: Backend, check_id: str) -> None:
+    """Send what is due about one review. In a burst, what is past a person's first few mails is left to the sweep."""
+    if review := claim_due_review(backend, check_id):
+        for person_id in review.untold:
+            if _may_mail_at_once(backend, person_id):
+                _send(backend, person_id, [review])
+
+
+def mail_reviews(backend: Backend, reviews: Iterable[Review]) -> None:
+    """One mail for each person, about all of these that are theirs. They come from `claim_due_review`."""
+    theirs: defaultdict[str, list[Review]] = defaultdict(list)
+    for review in sorted(reviews, key=lambda review: review.severity.rank, reverse=True):
+        for person_id in review.untold:
+            theirs[person_id].append(review)
+    for person_id, batch in theirs.items():
+        _send(backend, person_id, batch[:MOST_IN_ONE_MAIL])
+
+
+def claim_due_review(backend: Backend, check_id: str) -> Review | None:
+    """Whoever moves the review's timer on does the sending, so two callers send one mail.
+
+    What is not sent is due again shortly. A crash between sending and noting it repeats that mail, which is the
+    better way to be wrong.
+    """
+    review, now = load(backend.store, Review, Review.at(check_id)), backend.now()
+    if review.answer or review.wake_at is None or now < review.wake_at:
+        return None
+    urgency = list(Urgency)[sum(moment <= now for moment in review.schedule)]
+    if urgency is not review.urgency:
+        review = review.but(urgency=urgency, untold=recipients(backend, review.site, urgency))
+    try:
+        save(backend.store, review.but(wake_at=now + TRY_AGAIN_AFTER if review.untold else _next_time(review)))
+    except Conflict:
+        return None
+    return review
+
+
+def _may_mail_at_once(backend: Backend, person_id: str) -> bool:
+    def attempt() -> bool:
+        now = backend.now()
+        fresh = MailCount(person_id=person_id, since=now)
+        count = find(backend.store, MailCount, fresh.key) or fresh
+        if now - count.since >= BURST_WINDOW:
+            count = count.but(since=now, mails=0)
+        if count.mails >= MAILS_AT_ONCE:
+            return False
+        save(backend.store, count.but(mails=count.mails + 1))
+        return True
+
+    return retrying(attempt)
+
+
+def _send(backend: Backend, person_id: str, reviews: Sequence[Review]) -> None:
+    try:
+        person = load(backend.store, Person, Person.at(person_id))
+        if person.active(backend.now()):
+            if person.email and not backend.notifier.enrol(person.email):
+                return  # until they confirm their address
+            _mail(backend, person, reviews)
+        for review in reviews:
+            _note_told(backend, review.check_id, person_id)
+    except Exception:
+        log.exception("The mail about %d reviews to %s failed; it will be tried again", len(reviews), person_id)
+
+
+def _mail(backend: Backend, person: Person, reviews: Sequence[Review]) -> None:
+    minted = [mint(person.id, backend.now() + LINK_LIFE, review.check_id) for review in reviews]
+    save(backend.store, *(credential for _secret, credential in minted))
+    links = [f"{backend.public_url}/enter/{credential.review_id}#{secret}" for secret, credential in minted]
+    try:
+        with use_language(language_of(backend.store, person.id)):
+            backend.notifier.notify(_compose(person, reviews, links))
+    except Exception:
+        save(backend.store, delete=[load(backend.store, Credential, credential.key) for _secret, credential in minted])
+        raise
+
+
+def _compose(person: Person, reviews: Sequence[Review], links: Sequence[str]) -> Mail:
+    first, *others = reviews
+    more = _("{count} reviews.", count=len(reviews)) if others else ""
+    subject = " ".join(f"{more} {_heading(first)}".split())
+    paragraphs = []
+    for review, link in zip(reviews, links, strict=True):
+        paragraphs += [
+            _heading(review) if others else review.title,
+            translate(QUESTIONS[review.question]),
+            _("Look at the evidence and decide:") + f"\n{link}",
+            _("This one is critical, so you must be signed in to decide it.") if review.critical else "",
+        ]
+    paragraphs.append(
+        _(
+            "Each link here is for {name} alone and lasts {days} days. Opening it decides nothing.",
+            name=person.name,
+            days=LINK_LIFE.days,
+        )
+    )
+    return Mail(person.email, subject[:MAX_SUBJECT_LENGTH], "\n\n".join(filter(None, paragraphs)) + "\n")
+
+
+def _heading(review: Review) -> str:
+    severity = translate(review.severity)
+    headings = {
+        Urgency.ASKED: _("Review ({severity})", severity=severity),
+        Urgency.REMINDED: _("Reminder ({severity})", severity=severity),
+        Urgency.STAND_IN: _("Stand-in review ({severity})", severity=severity),
+        Urgency.OVERDUE: _("Overdue ({severity})", severity=severity),
+    }
+    return f"{headings[review.urgency]}: {review.title}"
+
+
+def _note_told(backend: Backend, check_id: str, person_id: str) -> None:
+    def attempt() -> None:
+        review = load(backend.store, Review, Review.at(check_id))
+        untold = tuple(other for other in review.untold if other != person_id)
+        save(backend.store, review.but(untold=untold, wake_at=review.wake_at if untold else _next_time(review)))
+
+    retrying(attempt)
+
+
+def _next_time(review: Review) -> datetime | None:
+    return (*review.schedule, None)[list(Urgency).index(review.urgency)]

@@ -1,0 +1,112 @@
+"""Intake: decode the upload once, keep a working copy, and read its time stamp and any label in it."""
+
+import hashlib
+
+from relook import engine
+from relook.checks.judging import settings_of
+from relook.checks.lookup import baseline_of, policy_for, subject_of, view_if_any
+from relook.checks.photo_library import PhotoLibrary
+from relook.checks.progress import advance
+from relook.checks.records.checks import Check
+from relook.checks.records.photos import StoredPhoto, upload_key
+from relook.checks.records.subjects import Snapshot, View
+from relook.checks.records.traces import Facts
+from relook.checks.routes import Branch
+from relook.checks.rules import rules_for
+from relook.engine.identify import check_labels
+from relook.engine.resend import fingerprint
+from relook.photos import Photo, encode_jpeg, open_shots
+from relook.photos.faces import blur_faces
+from relook.photos.taken import taken
+from relook.platform.backends import Backend
+from relook.platform.backends.blobs import Blob, MissingBlob
+from relook.platform.errors import UnreadablePhoto
+from relook.platform.records import load, save
+from relook.policy.capture import CapturePolicy, is_fresh
+from relook.policy.ledger import Ledger, Refusal
+
+_TRACED = {"sender", "sender_id", "scanned", "second_to", "retry_of", "as_baseline", "closes", "disputes", "old_photo"}
+
+
+def intake(backend: Backend, check: Check) -> Branch:
+    try:
+        upload = backend.blobs.get(upload_key(check.id))
+    except MissingBlob:
+        return Branch.WAIT
+    try:
+        shots = open_shots(upload.data)
+    except UnreadablePhoto as cause:
+        refusal = Refusal("unreadable", f"Send the photo again. It could not be read: {str(cause).rstrip('.')}.")
+        save(backend.store, advance(backend, check.but(refusal=refusal), Branch.REFUSED, facts=_origin(check)))
+        return Branch.REFUSED
+
+    if check.disputes:
+        return _take_over(backend, check, upload, shots)
+
+    view = view_if_any(backend.store, check)
+    policy, ledger = policy_for(backend.store, check, view), Ledger()
+    shot = _best_shot(backend, check, view, shots)
+    check = _dated(check, upload, policy.capture, ledger).but(photo=_keep(backend, check, upload, shots[shot], shot))
+    if view and rules_for(view).reads_labels:
+        identity = check_labels(shots[shot], check.subject_id, policy)
+        check = check.but(refusal=identity.refusal, scanned=check.scanned or identity.by_label)
+        ledger.decisions += identity.decisions
+    branch = Branch.REFUSED if check.refusal else Branch.NAMED if view else Branch.UNNAMED
+    save(backend.store, advance(backend, check, branch, ledger.decisions, _origin(check)))
+    if branch is Branch.NAMED and check.photo and not check.second_to:
+        library = PhotoLibrary(backend.blobs)
+        library.add(check.photo, shots[shot])
+        library.keep_warm(check.id)
+    return branch
+
+
+def _dated(check: Check, upload: Blob, policy: CapturePolicy, ledger: Ledger) -> Check:
+    """An old photo counts for the day on which it was taken, both in the history and against the view's interval."""
+    stamp = taken(upload.data)
+    if stamp is None or is_fresh(check.captured_at - stamp.latest, policy, ledger):
+        return check
+    return check.but(old_photo=True, captured_at=stamp.at)
+
+
+def _take_over(backend: Backend, check: Check, upload: Blob, shots: list[Photo]) -> Branch:
+    """A disputed verdict goes to a person as it stands. Its pictures are copied, since the first check's expire."""
+    disputed = load(backend.store, Check, Check.at(check.disputes))
+    assert disputed.evidence
+    shot, marked_key = disputed.evidence.shot, disputed.marked_key and f"pictures/{check.id}-marked.jpg"
+    if marked_key:
+        backend.blobs.put(marked_key, backend.blobs.get(disputed.marked_key).data)
+    check = check.but(
+        photo=_keep(backend, check, upload, shots[shot], shot),
+        basis=disputed.basis and disputed.basis.but(earlier=(), first_shot=None),
+        comparison=disputed.comparison,
+        refusal=disputed.refusal,
+        marked_key=marked_key,
+    )
+    save(backend.store, advance(backend, check, Branch.DISPUTED, facts=_origin(check)))
+    return Branch.DISPUTED
+
+
+def _best_shot(backend: Backend, check: Check, view: View | None, shots: list[Photo]) -> int:
+    if len(shots) == 1 or view is None or not view.baseline:
+        return 0
+    prepared = PhotoLibrary(backend.blobs).prepared(baseline_of(backend.store, view, view.baseline).references)
+    chosen = engine.choose_shot(prepared, shots, settings_of(Snapshot.of(subject_of(backend.store, check), view)))
+    return next(number for number, shot in enumerate(shots) if shot is chosen)
+
+
+def _keep(backend: Backend, check: Check, upload: Blob, photo: Photo, shot: int) -> StoredPhoto:
+    stored = StoredPhoto(
+        check_id=check.id,
+        upload_version=upload.version,
+        sha256=hashlib.sha256(upload.data).hexdigest(),
+        shot=shot,
+        fingerprint=fingerprint(photo),
+    )
+    backend.blobs.put(stored.working_key, photo.to_bytes())
+    backend.blobs.put(stored.picture_key, encode_jpeg(blur_faces(photo.working)))
+    return stored
+
+
+def _origin(check: Check) -> Facts:
+    given = check.model_dump(include=_TRACED)
+    return {name: value for name, value in given.items() if value}

@@ -1,0 +1,59 @@
+"""Record: give the check its effect, read back any baseline that this wrote, and seal the trace."""
+
+from relook.checks.lookup import baseline_of, view_if_any
+from relook.checks.progress import add_event, advance, finish
+from relook.checks.records.checks import Check
+from relook.checks.records.health import canary_passes
+from relook.checks.records.photos import read_original
+from relook.checks.records.subjects import View
+from relook.checks.records.traces import Facts
+from relook.checks.routes import Branch, Stage
+from relook.checks.rules import rules_for
+from relook.platform.backends import Backend
+from relook.platform.records import load, save
+
+DISTRUSTED = "The comparison is failing its self-test, so its verdict was not taken"
+# No person would see these. A first baseline is not among them, since it waits for a reviewer anyway.
+_UNSEEN = (Branch.SAME, Branch.MINOR, Branch.SENT_BACK, Branch.PROVED)
+
+
+def record(backend: Backend, check: Check) -> Branch:
+    view = view_if_any(backend.store, check)
+    if check.new_baseline:
+        check, view = finish(backend, check, view, _read_back(backend, check))
+        save(backend.store, *filter(None, (check, view)))
+        return Branch.DONE
+    if view and _overtaken(check, view):
+        save(backend.store, advance(backend, check, Branch.SUPERSEDED))
+        return Branch.SUPERSEDED
+    if check.comparison and check.events[-1].branch in _UNSEEN and not canary_passes(backend.store):
+        save(backend.store, advance(backend, check.but(error=DISTRUSTED), Branch.REVIEW, facts={"error": DISTRUSTED}))
+        return Branch.REVIEW
+
+    effect = rules_for(view).effect(backend, check, view)
+    if effect.check.new_baseline:
+        written = add_event(backend, effect.check, Branch.WRITTEN, facts=effect.facts)
+        save(backend.store, *filter(None, (written, effect.view)), *effect.records)
+        return record(backend, load(backend.store, Check, check.key))
+    check, view = finish(backend, effect.check, effect.view, effect.facts)
+    save(backend.store, *filter(None, (check, view)), *effect.records)
+    return Branch.DONE
+
+
+def _overtaken(check: Check, view: View) -> bool:
+    """Whether a verdict that nobody has looked at is out of date: the baseline moved, or a twin got here first."""
+    if check.events[-1].branch not in (Branch.SAME, Branch.MINOR, Branch.BASELINE):
+        return False
+    assert check.basis
+    assert check.photo
+    twin = view.last_photo_sha256 == check.photo.sha256 and check.branch_from(Stage.RECORD) is None
+    return twin or view.baseline != check.basis.baseline
+
+
+def _read_back(backend: Backend, check: Check) -> Facts:
+    baseline = baseline_of(backend.store, check, check.new_baseline)
+    newest = baseline.references[-1]
+    if baseline.check_id != check.id or newest != check.evidence:
+        raise RuntimeError(f"baseline {baseline.number} is not the one that check {check.id} wrote")
+    read_original(backend.blobs, newest)
+    return {"baseline_read_back": baseline.number, "baseline_sha256": newest.sha256}

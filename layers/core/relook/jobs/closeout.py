@@ -1,0 +1,97 @@
+"""A job's close-out: who or what confirmed each step, with its photos."""
+
+from datetime import datetime
+from typing import TYPE_CHECKING
+
+from relook.checks.records.checks import Check
+from relook.jobs.planning import standing_proofs
+from relook.jobs.records.jobs import Entry, Happened, Job, State
+from relook.jobs.steps import get_job, log_of
+from relook.jobs.wording import confirmed_by, entry_text
+from relook.platform.access import Caller
+from relook.platform.backends import Backend
+from relook.platform.errors import TooLate
+from relook.platform.i18n import _, translate
+from relook.platform.records import load
+from relook.platform.records.tasks import Task
+from relook.platform.tasks import Needs, Work, start_task, task
+
+if TYPE_CHECKING:
+    from relook.platform.pdf import Document
+
+
+def start_closeout(backend: Backend, caller: Caller, job_id: str) -> Task:
+    job = get_job(backend, caller, job_id)
+    if not job.state.over:
+        raise TooLate("A close-out is written once the job is finished or abandoned.")
+    return start_task(backend, caller, write_closeout, job.id)
+
+
+@task(Needs.PLAIN)
+def write_closeout(work: Work, job_id: str) -> int:
+    """Gives the number of confirmed steps."""
+    from relook.platform.pdf import Document, Text, Tone
+
+    job = get_job(work.backend, work.caller, job_id)
+    log = log_of(work.backend, job)
+    proofs = standing_proofs(log)
+    document = Document(job.title, _("Close-out of a job"))
+    document.note(Text(_("This is no safety certificate. It records photos and what was said about them."), bold=True))
+    if job.hazards:
+        document.note(Text(_("A hazard was reported, and nobody has cleared it."), Tone.BAD, bold=True))
+    document.facts(_facts(job, log))
+    _add_steps(work.backend, document, log, proofs)
+    if left := job.steps[job.step - 1 + bool(job.passage) :]:
+        document.heading(_("Steps that were not done"))
+        document.table([_("Step"), _("Claim")], ([step.title, step.claim] for step in left), [1, 2])
+    document.heading(_("Log"))
+    rows = ([_time(entry.at), entry_text(entry), entry.text] for entry in log)
+    document.table([_("Time"), _("Event"), _("In their words")], rows, [1, 2.6, 2])
+    work.attach(f"{job.title} close-out.pdf", document.to_bytes())
+    return len(proofs)
+
+
+def _facts(job: Job, log: list[Entry]) -> list[tuple[str, str]]:
+    results = {
+        State.DONE: _("Finished"),
+        State.ABANDONED: _("Abandoned"),
+        State.PROFESSIONAL: _("Needs a professional"),
+    }
+    plan = job.plan
+    return [
+        (_("Result"), results.get(job.state, _("Stopped"))),
+        (_("Reason"), translate(plan.professional) if plan else ""),
+        (_("Site"), job.site),
+        (_("Opened"), f"{_time(job.created_at)}, {job.person}"),
+        (_("Last entry"), _time(log[-1].at)),
+        (_("Plan"), plan.author if plan else ""),
+        (_("Manual"), f"{plan.source.title} {plan.source.url}" if plan and plan.source else ""),
+    ]
+
+
+def _add_steps(backend: Backend, document: "Document", log: list[Entry], proofs: list[Entry]) -> None:
+    from relook.platform.pdf import Picture
+
+    before = next((entry.picture_key for entry in log if entry.what is Happened.FIRST_PHOTO), "")
+    for number, entry in enumerate(proofs, 1):
+        seal = load(backend.store, Check, Check.at(entry.check_id)).seal
+        with document.together():
+            document.heading(f"{number}. {entry.title}")
+            document.facts(
+                [
+                    (_("Claim"), entry.claim),
+                    (_("Confirmed by"), confirmed_by(entry)),
+                    (_("In their words"), entry.text),
+                    (_("Vouched for by eye"), ", ".join(entry.places)),
+                    (_("Time"), _time(entry.at)),
+                    (_("Trace"), f"{entry.check_id} · {seal.head[:16] if seal else ''}"),
+                ]
+            )
+            if entry.picture_key:
+                pair = ((before, _("Before")), (entry.picture_key, _("After")))
+                document.pictures([Picture.of(backend.blobs.get(key).data, caption) for key, caption in pair])
+                before = entry.picture_key
+
+
+def _time(moment: datetime) -> str:
+    return f"{moment:%Y-%m-%d %H:%M} UTC"

@@ -1,0 +1,1 @@
+"""What is stored about jobs, their templates and their manuals."""

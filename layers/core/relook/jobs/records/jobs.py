@@ -1,0 +1,225 @@
+"""A job: its plan, how far it has come, and its log. It is a subject with one view, and shares that partition."""
+
+from collections.abc import Iterator
+from datetime import datetime
+from enum import StrEnum
+from typing import Self
+
+from relook.checks.geometry import Homography
+from relook.checks.records.photos import StoredPhoto
+from relook.checks.records.subjects import in_subject
+from relook.jobs.plans import Hint, Plan, Step
+from relook.model.records import Usage
+from relook.platform.backends.store import Key
+from relook.platform.i18n import Language
+from relook.platform.records import Record, Stored, Value, sortable_time
+from relook.platform.records.events import Topic, WebhookEvent
+from relook.results import Role
+from relook.zones import Zone
+
+JOB_VIEW = "job"
+JOBS = Key("jobs", "")
+
+
+class State(StrEnum):
+    NEEDS_PHOTO = "needs_photo"
+    NEEDS_PLAN = "needs_plan"
+    PLANNING = "planning"
+    WORKING = "working"
+    CHECKING = "checking"  # a photo is on its way through the gate, or waits there for a person
+    PROVED = "proved"
+    STOPPED = "stopped"  # by a hazard
+    PROFESSIONAL = "professional"
+    DONE = "done"
+    ABANDONED = "abandoned"
+
+    @property
+    def over(self) -> bool:
+        return self in (State.PROFESSIONAL, State.DONE, State.ABANDONED)
+
+
+class Scene(Value):
+    """The photo that a step starts from, and the plan's places on it."""
+
+    baseline: int
+    photo: StoredPhoto
+    places: tuple[Zone, ...] = ()  # by name; a place has a role only in a step
+    written_on: bool = False  # writing came into it during the job, and may still be there
+
+
+class Passage(Value):
+    """What opened the gate. Only the Record stage writes one."""
+
+    check_id: str
+    baseline: int = 0  # that its photo became; none for an attested step
+    photo: StoredPhoto | None = None
+    photo_to_scene: Homography | None = None
+    written_on: bool = False
+
+
+class Happened(StrEnum):
+    OPENED = "opened"
+    FIRST_PHOTO = "first_photo"
+    PLANNED = "planned"
+    MARKED = "marked"
+    PROVED = "proved"
+    ATTESTED = "attested"
+    KEEP_CHECKED = "keep_checked"
+    WENT_BACK = "went_back"
+    STOPPED = "stopped"
+    CLEARED = "cleared"
+    FINISHED = "finished"
+    ABANDONED = "abandoned"
+
+
+class Entry(Record):
+    """A line of a job's log. It is written once."""
+
+    job_id: str
+    number: int
+    at: datetime
+    what: Happened
+    person: str = ""
+    model: str = ""
+    measured: bool = False  # OpenCV found the work done and every keep zone unchanged
+    step: int = 0
+    title: str = ""  # the step's, or the plan's
+    claim: str = ""
+    text: str = ""  # a person's or a model's words
+    places: tuple[str, ...] = ()  # those that a person drew, or vouched for
+    check_id: str = ""
+    picture_key: str = ""
+    usage: Usage | None = None  # of the model that wrote a plan
+
+    @staticmethod
+    def all(job_id: str) -> Key:
+        return in_subject(job_id, "job-log#")
+
+    @property
+    def key(self) -> Key:
+        return in_subject(self.job_id, f"job-log#{self.number:06}")
+
+    def listings(self) -> Iterator[Stored]:
+        if self.what is Happened.STOPPED:
+            yield WebhookEvent.of(Topic.JOB_STOPPED, self.at, self.job_id, self.job_id, reason=self.text)
+        if self.what is Happened.FINISHED:
+            yield WebhookEvent.of(Topic.JOB_FINISHED, self.at, self.job_id, self.job_id)
+
+
+class Start(Record):
+    """The scene as a step was last worked on, for going back to it."""
+
+    job_id: str
+    step: int
+    scene: Scene
+
+    @staticmethod
+    def at(job_id: str, step: int) -> Key:
+        return in_subject(job_id, f"job-start#{step:03}")
+
+    @property
+    def key(self) -> Key:
+        return self.at(self.job_id, self.step)
+
+
+class JobEntry(Stored):
+    id: str
+    title: str
+    site: str
+    person: str
+    state: State
+    step: int
+    steps: int
+    picture_key: str
+    created_at: datetime
+
+    @property
+    def key(self) -> Key:
+        """Read in reverse: those under way first, and the newest first among them."""
+        return Key(JOBS.partition, f"{int(not self.state.over)}#{sortable_time(self.created_at)}#{self.id}")
+
+
+class Job(Record):
+    id: str  # its subject's
+    title: str
+    details: str = ""  # the person's further words, for a planner
+    manual_id: str = ""
+    language: Language = "en"
+    site: str = ""
+    person: str
+    created_at: datetime
+
+    plan: Plan | None = None
+    planning: bool = False  # a model is writing one
+    plan_fault: str = ""
+    step: int = 1  # the present one, counted from 1; past the last when the job is done
+    since: datetime  # a check begun before this is not of the present step
+    scene: Scene | None = None
+    open_check: str = ""  # one photo is at the gate at a time
+    last_check: str = ""
+    hazards: tuple[str, ...] = ()  # the checks whose hazards nobody has cleared
+    passage: Passage | None = None
+    abandoned: bool = False
+    entries: int = 0
+
+    @staticmethod
+    def at(job_id: str) -> Key:
+        return in_subject(job_id, "job")
+
+    @property
+    def key(self) -> Key:
+        return self.at(self.id)
+
+    @property
+    def steps(self) -> tuple[Step, ...]:
+        return self.plan.steps if self.plan else ()
+
+    @property
+    def present(self) -> Step | None:
+        return self.steps[self.step - 1] if self.step <= len(self.steps) else None
+
+    @property
+    def state(self) -> State:
+        first_that_holds = (
+            (self.abandoned, State.ABANDONED),
+            (self.hazards, State.STOPPED),
+            (self.plan and self.plan.professional, State.PROFESSIONAL),
+            (self.plan and not self.present, State.DONE),
+            (self.open_check, State.CHECKING),
+            (not self.scene, State.NEEDS_PHOTO),
+            (self.planning, State.PLANNING),
+            (not self.plan, State.NEEDS_PLAN),
+            (self.passage, State.PROVED),
+        )
+        return next((state for holds, state in first_that_holds if holds), State.WORKING)
+
+    @property
+    def zones(self) -> tuple[Zone, ...]:
+        """The present step's places that are drawn on the scene, in their roles."""
+        if not (self.present and self.scene):
+            return ()
+        return (*self._drawn(self.present.work, Role.WORK), *self._drawn(self.present.keep, Role.KEEP))
+
+    def _drawn(self, hints: tuple[Hint, ...], role: Role) -> Iterator[Zone]:
+        names, places = {hint.name for hint in hints}, self.scene.places if self.scene else ()
+        return (place.model_copy(update={"role": role}) for place in places if place.name in names)
+
+    def logged(self, at: datetime, what: Happened, **particulars: object) -> tuple[Self, Entry]:
+        """Save both together."""
+        entry = Entry.model_validate(
+            {"job_id": self.id, "number": self.entries + 1, "at": at, "what": what} | particulars
+        )
+        return self.but(entries=entry.number), entry
+
+    def listings(self) -> Iterator[Stored]:
+        yield JobEntry(
+            id=self.id,
+            title=self.title,
+            site=self.site,
+            person=self.person,
+            state=self.state,
+            step=self.step,
+            steps=len(self.steps),
+            picture_key=self.scene.photo.picture_key if self.scene else "",
+            created_at=self.created_at,
+        )

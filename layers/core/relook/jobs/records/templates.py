@@ -1,0 +1,59 @@
+"""Templates for jobs: the file's format, and the versions that a team has saved."""
+
+from datetime import datetime
+from typing import Annotated, Literal
+
+from pydantic import Field, StringConstraints
+
+from relook.jobs.plans import Part, Plan
+from relook.platform.backends.store import Key
+from relook.platform.i18n import Language
+from relook.platform.records import ID_PATTERN, Record
+
+TEMPLATES = Key("job-templates", "")
+
+
+class Template(Part):
+    """One plan in each language that it was written in."""
+
+    format: Literal["relook-template 1"] = "relook-template 1"
+    id: Annotated[str, StringConstraints(pattern=ID_PATTERN)]
+    version: int = Field(default=1, ge=1, le=99999)
+    plans: dict[Language, Plan] = Field(min_length=1)
+
+    def plan_in(self, language: Language) -> Plan:
+        plan = self.plans.get(language) or next(iter(self.plans.values()))
+        return plan.model_copy(update={"author": f"{self.id} v{self.version}"})
+
+
+class TemplateVersion(Record):
+    """Written once."""
+
+    template: Template
+    person: str
+    at: datetime
+
+    @staticmethod
+    def all(template_id: str) -> Key:
+        return Key(f"job-template#{template_id}", "")
+
+    @staticmethod
+    def of(template_id: str, version: int) -> Key:
+        return Key(TemplateVersion.all(template_id).partition, f"{version:05}")
+
+    @property
+    def key(self) -> Key:
+        return self.of(self.template.id, self.template.version)
+
+
+class LatestTemplate(Record):
+    template: Template
+    retired: bool = False
+
+    @staticmethod
+    def at(template_id: str) -> Key:
+        return Key(TEMPLATES.partition, template_id)
+
+    @property
+    def key(self) -> Key:
+        return self.at(self.template.id)

@@ -1,0 +1,224 @@
+"""Starting a job, reading it, and moving between its steps."""
+
+from collections.abc import Callable, Sequence
+from typing import Annotated
+
+from pydantic import Field, StringConstraints
+
+from relook.checks.geometry import inverse, transform_zones
+from relook.checks.progress import advance as advanced
+from relook.checks.records.checks import Check
+from relook.checks.records.subjects import Subject, Use, View
+from relook.checks.records.traces import Facts
+from relook.checks.routes import Branch
+from relook.checks.starting import NewCheck, draft_check
+from relook.jobs import gate
+from relook.jobs.hazards import check_without_photo
+from relook.jobs.licensed import referred, screened
+from relook.jobs.manuals import get_manual
+from relook.jobs.plans import MAX_HINTS, Plan
+from relook.jobs.records.jobs import JOB_VIEW, JOBS, Entry, Happened, Job, JobEntry, Passage, Scene, Start, State
+from relook.jobs.templates import template_in_use
+from relook.model.settings import has_model
+from relook.platform.access import Caller
+from relook.platform.backends import Backend
+from relook.platform.errors import Invalid, TooLate
+from relook.platform.i18n import Language, current_language
+from relook.platform.inputs import Id, Name, RequestId, Site
+from relook.platform.paging import Window, list_page
+from relook.platform.records import ListPage, Record, Value, derived_id, find, load, new_id, retrying, save, scan
+from relook.platform.records.people import Access
+from relook.policy.ledger import Refusal
+from relook.zones import Zone
+
+Details = Annotated[str, StringConstraints(strip_whitespace=True, max_length=1000)]
+
+
+class NewJob(Value):
+    title: Name | None = Field(default=None, description="Left out, the template's.")
+    template_id: Id | None = Field(default=None, description="Left out, a model plans the job from its first photo.")
+    details: Details = Field(default="", description="More for the planner, such as brand and model.")
+    manual_id: Id | None = None
+    site: Site = ""
+    language: Language | None = Field(default=None, description="Of the plan; the request's by default.")
+    request_id: RequestId | None = Field(default=None, description="Sent again, it gives the same job.")
+
+
+class AtStep(Value):
+    step: int = Field(ge=1, description="The step that the caller sees, so that a repeated request does nothing.")
+
+
+class Marks(AtStep):
+    zones: tuple[Zone, ...] = Field(max_length=2 * MAX_HINTS, description="The step's places that are drawn, by name.")
+
+
+def create_job(backend: Backend, caller: Caller, new: NewJob) -> Job:
+    caller.require(Access.CAPTURE)
+    job_id = derived_id("job", caller.person.id, new.request_id) if new.request_id else new_id()
+    spoken = new.language or current_language()
+    if new.manual_id:
+        get_manual(backend, caller, new.manual_id)
+    title, plan = _title_and_plan(backend, new, spoken)
+    site, now, person = caller.own_site(new.site), backend.now(), caller.person.name
+
+    def attempt() -> Job:
+        if found := find(backend.store, Job, Job.at(job_id)):
+            return found
+        job = Job(
+            id=job_id, title=title, plan=plan, language=spoken, site=site, person=person, created_at=now, since=now
+        )
+        job = job.but(details=new.details, manual_id=new.manual_id or "")
+        job, opened = job.logged(now, Happened.OPENED, person=person, title=plan.author if plan else "")
+        subject = Subject(id=job_id, name=title, use=Use.JOB, site=site, created_at=now)
+        view = View(subject_id=job_id, id=JOB_VIEW, name=title, use=Use.JOB, site=site, created_at=now)
+        save(backend.store, job, opened, subject, view)
+        return job
+
+    return retrying(attempt)
+
+
+def _title_and_plan(backend: Backend, new: NewJob, spoken: Language) -> tuple[str, Plan | None]:
+    if new.template_id:
+        plan = template_in_use(backend, new.template_id).plan_in(spoken)
+        return new.title or plan.title, screened(plan, new.title or "", new.details)
+    if new.title is None:
+        raise Invalid("Name the job, or choose a template.")
+    if referral := referred(new.title, new.details):
+        return new.title, referral
+    require_model(backend)
+    return new.title, None
+
+
+def require_model(backend: Backend) -> None:
+    if not has_model(backend):
+        raise Invalid("No model is set up to write a plan, so choose a template.")
+
+
+def get_job(backend: Backend, caller: Caller, job_id: str) -> Job:
+    caller.require(Access.CAPTURE)
+    job = load(backend.store, Job, Job.at(job_id))
+    caller.require_site(job.site, "job")
+    return job
+
+
+def list_jobs(backend: Backend, caller: Caller, window: Window) -> ListPage[JobEntry]:
+    caller.require(Access.CAPTURE)
+    return list_page(backend, JobEntry, JOBS, window, lambda entry: caller.person.covers(entry.site), reverse=True)
+
+
+def log_of(backend: Backend, job: Job) -> list[Entry]:
+    return list(scan(backend.store, Entry, Entry.all(job.id)))
+
+
+def draft_proof(backend: Backend, caller: Caller, job_id: str, check_id: str) -> Check:
+    """For `checks.submit`. Any check of the job's subject is a photo for its present step."""
+    return draft_check(backend, caller, NewCheck(subject_id=get_job(backend, caller, job_id).id), check_id)
+
+
+def advance(backend: Backend, caller: Caller, job_id: str, step: int) -> Job:
+    """Go on to the next step, if the gate is open. Nothing that a caller says can open it."""
+
+    def move(job: Job) -> tuple[Job, Sequence[Record]]:
+        refuse(gate.why_cannot_advance(job))
+        assert job.scene
+        start = Start(job_id=job.id, step=job.step, scene=job.scene)
+        start = (find(backend.store, Start, start.key) or start).but(scene=job.scene)
+        job = _begun(backend, job, job.step + 1, _after(job.scene, job.passage))
+        if job.present:
+            return job, [start]
+        job, finished = job.logged(backend.now(), Happened.FINISHED, person=caller.person.name)
+        return job, [finished]
+
+    return change_job(backend, caller, job_id, move, step)
+
+
+def _after(scene: Scene, passage: Passage | None) -> Scene:
+    """Places follow the scene. Where the photos could not be aligned, they must be drawn again."""
+    if not (passage and passage.photo):
+        return scene
+    places = transform_zones(scene.places, inverse(passage.photo_to_scene)) if passage.photo_to_scene else ()
+    return Scene(baseline=passage.baseline, photo=passage.photo, places=places, written_on=passage.written_on)
+
+
+def go_back(backend: Backend, caller: Caller, job_id: str, step: int) -> Job:
+    """To the start of the step before, or of this one if it is proved. That step must then be proved again."""
+
+    def move(job: Job) -> tuple[Job, Sequence[Record]]:
+        refuse(gate.unless_in_state(job, State.WORKING, State.PROVED))
+        if job.passage:
+            job = _begun(backend, job, job.step, job.scene)
+        elif job.step == 1:
+            raise Invalid("This is the first step.")
+        else:
+            job = _begun(backend, job, job.step - 1, load(backend.store, Start, Start.at(job.id, job.step - 1)).scene)
+        title = job.steps[job.step - 1].title
+        job, entry = job.logged(
+            backend.now(), Happened.WENT_BACK, person=caller.person.name, step=job.step, title=title
+        )
+        return job, [entry]
+
+    return change_job(backend, caller, job_id, move, step)
+
+
+def _begun(backend: Backend, job: Job, step: int, scene: Scene | None) -> Job:
+    return job.but(step=step, scene=scene, passage=None, last_check="", plan_fault="", since=backend.now())
+
+
+def mark(backend: Backend, caller: Caller, job_id: str, marks: Marks) -> Job:
+    """Replace the present step's places. One that is left out is no longer drawn, and a person must vouch for it."""
+
+    def move(job: Job) -> tuple[Job, Sequence[Record]]:
+        refuse(gate.unless_in_state(job, State.WORKING))
+        assert job.scene
+        assert job.present
+        names, drawn = {hint.name for hint in (*job.present.work, *job.present.keep)}, [z.name for z in marks.zones]
+        if len(set(drawn) & names) < len(drawn):
+            raise Invalid("Each zone must have the name of one of this step's places, and no two the same.")
+        places = (*(place for place in job.scene.places if place.name not in names), *marks.zones)
+        job = job.but(scene=job.scene.but(places=places))
+        job, entry = job.logged(backend.now(), Happened.MARKED, person=caller.person.name, step=job.step, places=drawn)
+        return job, [entry]
+
+    return change_job(backend, caller, job_id, move, marks.step)
+
+
+def attest(backend: Backend, caller: Caller, job_id: str, step: int) -> Job:
+    """The person's word closes a step that no photo can show, and no other."""
+
+    def move(job: Job) -> tuple[Job, Sequence[Record]]:
+        refuse(gate.unless_in_state(job, State.WORKING))
+        if not (job.present and job.present.attested):
+            raise Invalid("This step needs a photo.")
+        person = caller.person
+        job, check = gate.admitted(job, check_without_photo(backend, job, person.id, person.name))
+        facts: Facts = {"sender": person.name, "sender_id": person.id, "attested": job.steps[step - 1].claim}
+        return job, [advanced(backend, check, Branch.PROVED, facts=facts)]
+
+    job = change_job(backend, caller, job_id, move, step)
+    backend.runner.start(job.open_check)
+    return job
+
+
+def change_job(
+    backend: Backend,
+    caller: Caller,
+    job_id: str,
+    move: Callable[[Job], tuple[Job, Sequence[Record]]],
+    step: int | None = None,
+) -> Job:
+    """The job and the records that go with the move, in one write."""
+
+    def attempt() -> Job:
+        job = get_job(backend, caller, job_id)
+        if step not in (None, job.step) and not job.state.over:
+            raise TooLate(f"The job is at step {job.step} now. Look at it again.")
+        job, records = move(job)
+        save(backend.store, job, *records)
+        return job
+
+    return retrying(attempt)
+
+
+def refuse(refusal: Refusal | None) -> None:
+    if refusal:
+        raise TooLate(refusal.instruction)

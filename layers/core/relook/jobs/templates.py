@@ -1,0 +1,93 @@
+"""The templates that jobs can start from: the shipped files, and over them what the team has saved."""
+
+from functools import cache
+from importlib.resources import files
+
+from relook.jobs.licensed import screened
+from relook.jobs.records.templates import TEMPLATES, LatestTemplate, Template, TemplateVersion
+from relook.platform.access import Caller
+from relook.platform.backends import Backend
+from relook.platform.errors import Forbidden, Invalid, NotFound, TooLate
+from relook.platform.records import find, retrying, save, scan
+from relook.platform.records.people import Access
+
+
+def list_templates(backend: Backend, caller: Caller) -> list[LatestTemplate]:
+    """Retired ones too."""
+    caller.require(Access.CAPTURE)
+    saved = {latest.template.id: latest for latest in scan(backend.store, LatestTemplate, TEMPLATES)}
+    return list((_shipped() | saved).values())
+
+
+def get_template(backend: Backend, caller: Caller, template_id: str, version: int | None = None) -> Template:
+    caller.require(Access.CAPTURE)
+    found: LatestTemplate | TemplateVersion | None = _latest(backend, template_id)
+    if found and version not in (None, found.template.version):
+        found = find(backend.store, TemplateVersion, TemplateVersion.of(template_id, version or 0))
+        found = found or _shipped().get(template_id)
+    if found is None or version not in (None, found.template.version):
+        raise NotFound("There is no such template.")
+    return found.template
+
+
+def template_in_use(backend: Backend, template_id: str) -> Template:
+    latest = _latest(backend, template_id)
+    if latest is None or latest.retired:
+        raise NotFound("There is no such template.")
+    return latest.template
+
+
+def list_versions(backend: Backend, caller: Caller, template_id: str) -> list[TemplateVersion]:
+    """Those that the team has saved, newest first."""
+    get_template(backend, caller, template_id)
+    return list(scan(backend.store, TemplateVersion, TemplateVersion.all(template_id), reverse=True))
+
+
+def save_template(backend: Backend, caller: Caller, template: Template) -> Template:
+    """`version` must be the next. Jobs under way keep the plan that they started with."""
+    _require_editor(caller)
+    for plan in template.plans.values():
+        if reason := screened(plan).professional:
+            raise Invalid(f"This cannot be a template. {reason}")
+
+    def attempt() -> None:
+        latest = _latest(backend, template.id)
+        if latest and template.version != latest.template.version + 1:
+            raise TooLate(f"This template is at version {latest.template.version}. Open it again, and edit that.")
+        version = TemplateVersion(template=template, person=caller.person.name, at=backend.now())
+        save(backend.store, version, (latest or LatestTemplate(template=template)).but(template=template))
+
+    retrying(attempt)
+    return template
+
+
+def retire_template(backend: Backend, caller: Caller, template_id: str, *, retired: bool) -> None:
+    _require_editor(caller)
+
+    def attempt() -> None:
+        if (latest := _latest(backend, template_id)) is None:
+            raise NotFound("There is no such template.")
+        save(backend.store, latest.but(retired=retired))
+
+    retrying(attempt)
+
+
+def may_edit(caller: Caller) -> bool:
+    return caller.has(Access.ADMIN) and not caller.person.site
+
+
+def _require_editor(caller: Caller) -> None:
+    caller.require(Access.ADMIN)
+    if not may_edit(caller):
+        raise Forbidden("Every site shares the templates, so someone limited to one cannot change them.")
+
+
+def _latest(backend: Backend, template_id: str) -> LatestTemplate | None:
+    return find(backend.store, LatestTemplate, LatestTemplate.at(template_id)) or _shipped().get(template_id)
+
+
+@cache
+def _shipped() -> dict[str, LatestTemplate]:
+    paths = sorted((files("relook.jobs") / "shipped_templates").iterdir(), key=lambda path: path.name)
+    templates = (Template.model_validate_json(path.read_bytes()) for path in paths)
+    return {template.id: LatestTemplate(template=template) for template in templates}

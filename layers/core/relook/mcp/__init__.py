@@ -1,1 +1,0 @@
-"""The front end for agents: the Model Context Protocol, over stdio."""

@@ -1,0 +1,129 @@
+"""A lot's report, as a PDF."""
+
+from datetime import UTC, datetime
+from itertools import islice
+
+from relook.checks.records.traces import key_id
+from relook.parts.lots import get_lot, pareto
+from relook.parts.records.part_types import picture_key
+from relook.parts.records.results import PartOutcome, ResultEntry
+from relook.platform.access import Caller
+from relook.platform.backends import Backend
+from relook.platform.i18n import _, translate
+from relook.platform.records import scan
+from relook.platform.records.tasks import Task
+from relook.platform.tasks import Needs, Work, start_task, task
+from relook.policy.station import DRIFT_WARNINGS
+from relook.results import Kind
+
+MOST_ROWS = 2000
+MOST_PICTURES = 40
+_BAR_LETTERS = 30
+
+OUTCOME_NAMES = {
+    PartOutcome.PASS: "Passed",
+    PartOutcome.REJECT: "Rejected",
+    PartOutcome.HOLD: "Held",
+    PartOutcome.REVIEW: "In review",
+    PartOutcome.REFUSED: "Not inspected",
+}
+
+
+def start_report(backend: Backend, caller: Caller, lot_id: str) -> Task:
+    get_lot(backend, caller, lot_id)
+    return start_task(backend, caller, lot_report, lot_id)
+
+
+@task(Needs.PLAIN)
+def lot_report(work: Work, lot_id: str) -> None:
+    from relook.platform.pdf import Document, Picture, Text, Tone
+
+    backend = work.backend
+    subject, lot = get_lot(backend, work.caller, lot_id)
+    document = Document(_("Lot {name}", name=lot.name), " · ".join(filter(None, (subject.name, subject.site))))
+    if lot.held:
+        document.note(Text(_("This lot is on hold."), Tone.BAD, bold=True))
+    counts = [(translate(name), str(lot.counts.get(fate, 0))) for fate, name in OUTCOME_NAMES.items()]
+    document.figures([(_("Parts"), str(lot.total)), *counts])
+    document.facts(
+        [
+            (_("Yield"), f"{lot.counts.get(PartOutcome.PASS, 0) / lot.total:.1%}"),
+            (_("Inspected"), f"{_when(lot.opened_at)} - {_when(lot.last_at)}"),
+            (_("Report made"), f"{_when(backend.now())}, {work.caller.person.name}"),
+            (_("Last trace"), lot.last_trace_head),
+            (_("Signing key"), key_id(backend.signer.public_key())),
+        ]
+    )
+    if ranked := pareto(lot):
+        document.heading(_("Defects by kind"))
+        bars = ["█" * max(1, round(_BAR_LETTERS * row.parts / ranked[0].parts)) for row in ranked]
+        document.table(
+            [_("Kind"), _("Parts"), "", _("Share"), _("Cumulative")],
+            [
+                [
+                    _kind(row.kind),
+                    str(row.parts),
+                    Text(bar, Tone.BRAND),
+                    f"{row.share:.0%}",
+                    f"{row.cumulative_share:.0%}",
+                ]
+                for row, bar in zip(ranked, bars, strict=True)
+            ],
+            [2.5, 1, 4.5, 1.3, 1.5],
+        )
+    if lot.holds:
+        document.heading(_("Holds and releases"))
+        rows = [[_when(e.at), _("Put on hold") if e.held else _("Released"), e.person, e.reason] for e in lot.holds]
+        document.table([_("When"), _("Decision"), _("By"), _("Reason")], rows, [2, 1.5, 2, 4])
+    if lot.warnings:
+        document.heading(_("Drift"))
+        rows = [
+            [
+                each.station,
+                _when(each.since),
+                _when(each.until) if each.until else "",
+                translate(DRIFT_WARNINGS[each.drift]),
+            ]
+            for each in lot.warnings
+        ]
+        document.table([_("Station"), _("From"), _("Until"), _("Warning")], rows, [1.5, 2, 2, 4])
+
+    flagged = list(islice(scan(backend.store, ResultEntry, ResultEntry.all(lot.id, flagged=True)), MOST_ROWS + 1))
+    if flagged:
+        document.heading(_("Parts that the station did not pass"))
+        rows = [
+            [_when(each.taken_at), each.serial, translate(OUTCOME_NAMES[each.fate]), _what(each), each.decided_by]
+            for each in flagged[:MOST_ROWS]
+        ]
+        document.table([_("When"), _("Serial"), _("Outcome"), _("Found"), _("Decided by")], rows, [2.2, 2, 1.4, 3, 1.6])
+        if len(flagged) > MOST_ROWS:
+            document.note(_("Only the first {n} are listed. The figures above count all.", n=MOST_ROWS))
+    with_picture = sorted(
+        (each for each in flagged if each.marked), key=lambda each: each.kind is not Kind.MISSING_PART
+    )
+    pictures = []
+    for done, entry in enumerate(shown := with_picture[:MOST_PICTURES]):
+        work.progress(done, len(shown))
+        caption = f"{entry.serial or _when(entry.taken_at)} · {translate(OUTCOME_NAMES[entry.fate])} · {_what(entry)}"
+        pictures.append(Picture.of(backend.blobs.get(picture_key(subject.id, entry.marked)).data, caption, 900))
+    if pictures:
+        legend = _("The part; its worst place enlarged; and in the green frame, the same place on a good part.")
+        with document.together():  # so that the heading is not left alone at the foot of a page
+            document.heading(_("Pictures: {shown} of {all}", shown=len(shown), all=len(with_picture)))
+            document.text(legend, small=True)
+            document.pictures(pictures[:2])
+        if pictures[2:]:
+            document.pictures(pictures[2:])
+    work.attach(f"{subject.name} lot {lot.name}.pdf", document.to_bytes())
+
+
+def _what(entry: ResultEntry) -> str:
+    return _kind(entry.kind) if entry.kind else translate(entry.message)
+
+
+def _kind(kind: Kind) -> str:
+    return _("Missing feature") if kind is Kind.MISSING_PART else translate(kind).capitalize()
+
+
+def _when(moment: datetime) -> str:
+    return f"{moment.astimezone(UTC):%Y-%m-%d %H:%M} UTC"

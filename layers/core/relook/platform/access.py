@@ -1,0 +1,84 @@
+"""Who is asking, and what they may do."""
+
+from dataclasses import dataclass
+from datetime import timedelta
+
+from relook.platform.backends import Backend
+from relook.platform.errors import Forbidden, NotFound, NotSignedIn
+from relook.platform.i18n import Language
+from relook.platform.records import find, load, retrying, save, scan
+from relook.platform.records.people import PEOPLE, Access, Credential, Person, Preferences, mint, profile_of
+
+SESSION_LIFE = timedelta(days=90)
+
+
+@dataclass(frozen=True)
+class Caller:
+    person: Person
+    review_id: str = ""  # set for the link in a review mail, which opens that review and nothing else
+
+    def has(self, role: Access) -> bool:
+        return not self.review_id and self.person.role.includes(role)
+
+    def require(self, role: Access) -> None:
+        if self.review_id:
+            raise Forbidden("The link in a review mail opens only its review. Sign in for the rest.")
+        if not self.has(role):
+            raise Forbidden(f"This needs the {role} role, and yours is {self.person.role}.")
+
+    def require_site(self, site: str, what: str) -> None:
+        if not self.person.covers(site):
+            raise NotFound(f"There is no such {what}.")
+
+    def own_site(self, asked_for: str) -> str:
+        """The site for something new: someone limited to one site makes nothing outside it."""
+        if asked_for and not self.person.covers(asked_for):
+            raise Forbidden(f"You are limited to the site {self.person.site}.")
+        return asked_for or self.person.site
+
+
+def authenticate(backend: Backend, secret: str) -> Caller:
+    credential = find(backend.store, Credential, Credential.at(secret))
+    if credential is None:
+        raise NotSignedIn("This link or key is not known here. Check that it was copied whole.")
+    if credential.expires_at and credential.expires_at <= backend.now():
+        still_open = " Its review can still be decided by someone who is signed in." if credential.review_id else ""
+        raise NotSignedIn(f"This link or key expired on {credential.expires_at:%Y-%m-%d}.{still_open}")
+    person = load(backend.store, Person, Person.at(credential.person_id))
+    if not person.active(backend.now()):
+        raise NotSignedIn("This access was revoked or has expired. Ask an administrator for a new link.")
+    if person.keys_since and credential.minted_at < person.keys_since:
+        raise NotSignedIn("This link was replaced by a newer one. Open that, or ask an administrator for it.")
+    if credential.review_id and not person.role.includes(Access.REVIEW):
+        raise NotSignedIn("Whoever this mail was sent to is no longer a reviewer.")
+    return Caller(person, credential.review_id)
+
+
+def open_session(backend: Backend, caller: Caller) -> str:
+    """A secret of its own for the cookie, so that signing out leaves the link good."""
+    caller.require(Access.CAPTURE)
+    secret, credential = mint(caller.person.id, backend.now() + SESSION_LIFE)
+    save(backend.store, credential)
+    return secret
+
+
+def close_session(backend: Backend, secret: str) -> None:
+    if credential := find(backend.store, Credential, Credential.at(secret)):
+        save(backend.store, delete=[credential])
+
+
+def remember(backend: Backend, caller: Caller, chosen: Preferences | None, asked_for: Language) -> None:
+    """With none chosen, those that are kept stay. `asked_for` is the browser's language."""
+
+    def attempt() -> None:
+        profile = profile_of(backend.store, caller.person.id)
+        preferences = chosen or profile.preferences
+        language = asked_for if preferences.language == "auto" else preferences.language
+        if (preferences, language) != (profile.preferences, profile.mail_language):
+            save(backend.store, profile.but(preferences=preferences, mail_language=language))
+
+    retrying(attempt)
+
+
+def everyone(backend: Backend) -> list[Person]:
+    return sorted(scan(backend.store, Person, PEOPLE), key=lambda person: person.created_at)

@@ -1,0 +1,140 @@
+"""All that the product asks of the place where it runs: storage, mail, running checks and tasks, and signing."""
+
+import pkgutil
+from collections.abc import Callable
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from enum import StrEnum
+from typing import Protocol
+
+from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PublicKey
+
+from relook.platform.backends.blobs import Blobs
+from relook.platform.backends.store import Store
+
+MAX_SUBJECT_LENGTH = 99  # SNS's limit
+
+
+@dataclass(frozen=True)
+class Mail:
+    address: str  # empty for someone who has none; the backend then does what it can
+    subject: str  # one line
+    text: str
+
+
+class Notifier(Protocol):
+    def notify(self, mail: Mail) -> None:
+        """Raises when the mail was not handed over, so that it is tried again."""
+
+    def enrol(self, address: str) -> bool:
+        """Ask the address to confirm, where that is needed and not under way. True if mail reaches it now."""
+
+    def reaches(self, address: str) -> bool:
+        """False until the address has confirmed."""
+
+
+class Runner(Protocol):
+    def start(self, check_id: str) -> bool:
+        """Walk from the first stage. Stages that are done only repeat their branch, so this also picks up a check.
+
+        False if a walk of this check is known to be queued or under way already.
+        """
+
+    def resume(self, check_id: str) -> None:
+        """Wake the walk that waits for a person. The decision is in the store before this is called."""
+
+
+class Signer(Protocol):
+    """An `Ed25519PrivateKey` is one, and so is anything that asks a key service."""
+
+    def sign(self, data: bytes) -> bytes: ...
+
+    def public_key(self) -> Ed25519PublicKey: ...
+
+
+# A queued task is stored under its routine's name. When a routine moves after a release, its old name goes here.
+_EARLIER_NAMES = {
+    "relook.advisor.planner.task:plan_job": "relook.jobs.planner:plan_job",
+    "relook.operations.closeout:write_closeout": "relook.jobs.closeout:write_closeout",
+    "relook.operations.deleting:delete_subject": "relook.admin.erasure:delete_subject",
+    "relook.operations.guide:take_turn": "relook.agents.guide:take_turn",
+    "relook.operations.importing:import_file": "relook.assets.importing:import_file",
+    "relook.operations.labelling:make_labels": "relook.assets.labels:make_labels",
+    "relook.operations.loading.staged:load_staged": "relook.assets.loading.staged:load_staged",
+    "relook.operations.manuals:obtain": "relook.jobs.manuals:obtain",
+    "relook.operations.moving:move_the_rest": "relook.assets.moving:move_the_rest",
+    "relook.operations.parts.learning:add_references": "relook.parts.references:add_references",
+    "relook.operations.parts.learning:calibrate": "relook.parts.references:calibrate",
+    "relook.operations.parts.opinions:second_opinion": "relook.parts.opinions:second_opinion",
+    "relook.operations.parts.replay:replay": "relook.parts.replay:replay",
+    "relook.operations.parts.report:lot_report": "relook.parts.report:lot_report",
+    "relook.operations.parts.variants:accept_variant": "relook.parts.variants:accept_variant",
+    "relook.operations.unblurring:unblur": "relook.checks.notes:unblur",
+    "relook.reports.export:export": "relook.assets.reports.export:write_export",
+    "relook.reports.report:report": "relook.assets.reports:write_report",
+    "relook.webhooks.delivering:deliver": "relook.admin.delivery:deliver",
+}
+
+
+class Needs(StrEnum):
+    """No Lambda has room for all libraries at once."""
+
+    PLAIN = "plain"  # those of the web app, with Pillow, reportlab, openpyxl and httpx
+    VISION = "vision"  # OpenCV and numpy
+    MODEL = "model"  # Strands, pypdf and httpx
+
+
+class WorkerFailed(Exception):
+    """The place where a routine ran gave no answer. Its log has the cause."""
+
+
+@dataclass(frozen=True)
+class Routine:
+    """Stands at the top of a module, so that its name is enough to find it in another process."""
+
+    name: str  # module:attribute
+    needs: Needs
+    run: Callable[["Backend", str], str]
+
+
+class Workers(Protocol):
+    def start(self, routine: Routine, payload: str) -> None:
+        """Does not wait, and promises nothing: the routine may run twice or, after a crash, never."""
+
+    def call(self, routine: Routine, payload: str) -> str:
+        """Waits for the answer. Payload and answer are at most a few MB."""
+
+    @property
+    def stopping(self) -> bool:
+        """The process is about to end, and long routines should."""
+
+
+def name_of(function: Callable[..., object]) -> str:
+    return f"{function.__module__}:{function.__qualname__}"
+
+
+def routine_named(name: str) -> Routine:
+    found = pkgutil.resolve_name(_EARLIER_NAMES.get(name, name))
+    if not isinstance(found, Routine):
+        raise LookupError(f"{name} is not a routine")
+    return found
+
+
+def utc_now() -> datetime:
+    return datetime.now(UTC)
+
+
+@dataclass(frozen=True, eq=False)
+class Backend:
+    store: Store
+    blobs: Blobs
+    notifier: Notifier
+    runner: Runner
+    workers: Workers
+    signer: Signer
+    public_url: str  # the origin that links in mail point to, without a closing slash
+    now: Callable[[], datetime] = utc_now
+    isolated: bool = False  # a visitor's sandbox: it calls no other server, be it a webhook's or a model's
+
+    def expire_staged(self) -> None:
+        """Delete the staged blobs that are past their time, unless the place that stores them does."""

@@ -1,0 +1,63 @@
+"""One machine, one folder: SQLite, files, a pool of threads, and SMTP or an outbox."""
+
+import os
+from collections.abc import Callable, Iterator
+from contextlib import closing, contextmanager, suppress
+from dataclasses import dataclass, field
+from datetime import datetime
+from pathlib import Path
+
+from relook.platform.backends import Backend, utc_now
+from relook.platform.backends.blobs import STAGED_FOR, STAGING
+from relook.platform.backends.local.blobs import FileBlobs
+from relook.platform.backends.local.folder import DataFolder
+from relook.platform.backends.local.mail import Mailer, Smtp
+from relook.platform.backends.local.store import SqliteStore
+from relook.platform.backends.local.threads import PoolRunner, PoolWorkers
+
+MAX_WORKERS = 4  # each may hold a large photo in memory
+
+
+@dataclass(frozen=True, eq=False)
+class LocalBackend(Backend):
+    blobs: FileBlobs
+    notifier: Mailer
+    runner: PoolRunner
+    workers: PoolWorkers
+    staging: Path = field(kw_only=True)
+
+    def expire_staged(self) -> None:
+        oldest_s = (self.now() - STAGED_FOR).timestamp()
+        for path in sorted(self.staging.rglob("*"), reverse=True):  # a folder after what it holds
+            with suppress(OSError):  # it is gone already, or a folder that is not empty
+                if path.stat().st_mtime < oldest_s:
+                    path.rmdir() if path.is_dir() else path.unlink()
+
+
+@contextmanager
+def open_local(
+    folder: DataFolder,
+    walk: Callable[[Backend, str], None],
+    *,
+    smtp: Smtp | None = None,
+    now: Callable[[], datetime] = utc_now,
+    isolated: bool = False,
+) -> Iterator[LocalBackend]:
+    """`walk` takes one check through the workflow."""
+    folder.require()
+    runner = PoolRunner(lambda check_id: walk(backend, check_id), min(MAX_WORKERS, os.cpu_count() or 1))
+    workers = PoolWorkers(lambda routine, payload: routine.run(backend, payload))
+    with closing(SqliteStore(folder.root / "records.sqlite")) as store, closing(runner), closing(workers):
+        backend: LocalBackend = LocalBackend(
+            store=store,
+            blobs=FileBlobs(folder.root / "blobs", folder.scratch, folder.url_secret()),
+            notifier=Mailer(folder.root / "outbox", folder.scratch, smtp),
+            runner=runner,
+            workers=workers,
+            signer=folder.signing_key(),
+            public_url=folder.public_url(),
+            now=now,
+            isolated=isolated,
+            staging=folder.root / "blobs" / STAGING,
+        )
+        yield backend

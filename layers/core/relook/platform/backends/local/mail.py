@@ -1,0 +1,99 @@
+"""Mail by SMTP where a server is set, and otherwise into a folder that the outbox page shows."""
+
+import heapq
+import smtplib
+import ssl
+import time
+import uuid
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from datetime import datetime
+from email import message_from_bytes, policy, utils
+from email.message import EmailMessage
+from pathlib import Path
+from typing import Self
+from urllib.parse import unquote, urlsplit
+
+from relook.platform.backends import Mail
+from relook.platform.backends.local.files import write_whole
+
+_PORTS = {"smtp": 587, "smtps": 465, "smtp+plain": 25}
+_TIMEOUT_S = 20
+
+
+@dataclass(frozen=True)
+class Smtp:
+    scheme: str
+    host: str
+    port: int
+    sender: str
+    user: str = ""
+    password: str = field(default="", repr=False)
+
+    @classmethod
+    def from_environment(cls, environment: Mapping[str, str]) -> Self | None:
+        if not environment.get("RELOOK_SMTP_URL"):
+            return None
+        url = urlsplit(environment["RELOOK_SMTP_URL"])
+        if url.scheme not in _PORTS or not url.hostname:
+            raise ValueError("RELOOK_SMTP_URL must look like smtp://user:password@host:587, smtps:// or smtp+plain://")
+        if url.scheme == "smtp+plain" and url.username:
+            raise ValueError("smtp+plain:// would send the password unencrypted: use smtp:// or smtps://")
+        if not (sender := environment.get("RELOOK_MAIL_FROM")):
+            raise ValueError("RELOOK_SMTP_URL is set, so RELOOK_MAIL_FROM must name the sender's address")
+        port = url.port or _PORTS[url.scheme]
+        return cls(url.scheme, url.hostname, port, sender, unquote(url.username or ""), unquote(url.password or ""))
+
+    def send(self, message: EmailMessage) -> None:
+        message["From"] = self.sender
+        message["Message-ID"] = utils.make_msgid(domain=self.host)
+        with self._connect() as server:
+            if self.scheme == "smtp":
+                server.starttls(context=ssl.create_default_context())
+            if self.user:
+                server.login(self.user, self.password)
+            server.send_message(message)
+
+    def _connect(self) -> smtplib.SMTP:
+        if self.scheme == "smtps":
+            return smtplib.SMTP_SSL(self.host, self.port, timeout=_TIMEOUT_S, context=ssl.create_default_context())
+        return smtplib.SMTP(self.host, self.port, timeout=_TIMEOUT_S)
+
+
+@dataclass(frozen=True)
+class Letter:
+    mail: Mail
+    written_at: datetime
+
+
+@dataclass(frozen=True)
+class Mailer:
+    outbox: Path
+    scratch: Path
+    smtp: Smtp | None = None
+
+    def notify(self, mail: Mail) -> None:
+        message = EmailMessage()
+        message["To"] = mail.address
+        message["Subject"] = mail.subject
+        message["Date"] = utils.formatdate(usegmt=True)
+        message.set_content(mail.text)
+        if self.smtp and mail.address:
+            self.smtp.send(message)
+        else:
+            write_whole(self.outbox / f"{time.time_ns()}-{uuid.uuid4().hex[:8]}.eml", message.as_bytes(), self.scratch)
+
+    def enrol(self, address: str) -> bool:
+        return True  # SMTP asks for no confirmation
+
+    def reaches(self, address: str) -> bool:
+        return True
+
+    def letters(self, limit: int = 100) -> list[Letter]:
+        """What lies in the outbox, newest first."""
+        return [_read(path) for path in heapq.nlargest(limit, self.outbox.glob("*.eml"))]
+
+
+def _read(path: Path) -> Letter:
+    message = message_from_bytes(path.read_bytes(), policy=policy.default)
+    return Letter(Mail(str(message["To"]), str(message["Subject"]), message.get_content()), message["Date"].datetime)

@@ -1,0 +1,55 @@
+"""The errors whose messages are fit to show to whoever asked."""
+
+
+class UnreadablePhoto(ValueError):
+    """The input is not a picture that can be read. The message names the cause."""
+
+
+class MissingWeights(RuntimeError):
+    """The pretrained weights are not on this machine, and could not be downloaded. The message says what to do."""
+
+
+class NoRoom(OSError):
+    """The write did not happen. It will once someone has made room."""
+
+    def __str__(self) -> str:
+        return "The server's disk is full or failing, so this was not saved. Try again later."
+
+
+class NotSignedIn(Exception):
+    """There is no key, or it is unknown, expired or revoked."""
+
+
+class Forbidden(Exception):
+    """The key is good, but not for this."""
+
+
+class Invalid(ValueError):
+    """The request makes no sense as it stands."""
+
+
+class TooLate(Exception):
+    """The request would have been fine, but things have moved on."""
+
+
+class TooLarge(ValueError):
+    """A write is past one of the store's limits, so nothing was written."""
+
+
+class NotFound(LookupError):
+    """There is no such thing, or none that the asker may know of."""
+
+
+class UnusableData(Exception):
+    """This relook must not work on what is stored. The message says why, and what to do."""
+
+
+class BadInput(ValueError):
+    """A file or folder that was named cannot be used. The message says which, and why."""
+
+
+REFUSALS = (Forbidden, Invalid, NoRoom, NotFound, TooLarge, TooLate)
+
+
+def kind_of(refusal: Exception) -> type[Exception]:
+    return next(kind for kind in REFUSALS if isinstance(refusal, kind))

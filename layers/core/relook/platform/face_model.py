@@ -1,0 +1,56 @@
+"""Where the face detector's file lies, and how it is fetched. Apart from `faces`, since this needs no OpenCV."""
+
+import hashlib
+import os
+from importlib.util import find_spec
+from pathlib import Path
+
+from relook.platform import pretrained
+
+REPOSITORY = "opencv/face_detection_yunet"
+FILE = "face_detection_yunet_2023mar.onnx"
+SHA256 = "8f2383e4dd3cfbb4553ea8718107fc0423210dc964f9f4280604804ed2552fa4"
+HOW_TO_GET = f"Run `relook model fetch-faces`, or put {FILE} from {REPOSITORY} in the folder RELOOK_FACES_DIR."
+
+
+class NotFetched(RuntimeError):
+    """The message says why."""
+
+
+def folder() -> Path:
+    return Path(os.environ.get("RELOOK_FACES_DIR") or pretrained.folder())
+
+
+def model_file() -> Path | None:
+    return max(folder().glob("face_detection_yunet*.onnx"), default=None)
+
+
+def has_compiled_detector() -> bool:
+    return find_spec("yuface") is not None
+
+
+def fetch(into: Path | None = None) -> Path:
+    """From the Hugging Face hub, or the mirror HF_ENDPOINT. The file is kept only if its checksum is right."""
+    import httpx
+
+    from relook.platform.backends.local.files import write_whole
+
+    target = (into or folder()) / FILE
+    if target.is_file() and hashlib.sha256(target.read_bytes()).hexdigest() == SHA256:
+        return target
+    url = pretrained.hub_url(REPOSITORY, "main", FILE)
+    try:
+        data = httpx.get(url, follow_redirects=True, timeout=15).raise_for_status().content
+        if hashlib.sha256(data).hexdigest() != SHA256:
+            raise NotFetched(f"{url} is not the expected file: its checksum differs.")
+        write_whole(target, data, scratch=target.parent)
+    except (httpx.HTTPError, OSError) as error:
+        cause = str(error).partition("\n")[0] or type(error).__name__
+        raise NotFetched(f"The face detector could not be fetched: {cause}") from error
+    return target
+
+
+def ensure() -> None:
+    """For the start of a server: fetches the file if there is no detector at all. Raises NotFetched."""
+    if not (model_file() or has_compiled_detector()):
+        fetch()

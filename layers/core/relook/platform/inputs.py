@@ -1,0 +1,88 @@
+"""Validating what users send: the fields of requests, and JSON files."""
+
+import unicodedata
+from pathlib import Path
+from typing import Annotated, TypeVar
+
+from pydantic import AfterValidator, Field, StringConstraints, TypeAdapter, ValidationError
+
+from relook.platform.errors import BadInput
+from relook.platform.records import ID_PATTERN
+
+
+def _one_line(text: str) -> str:
+    if any(character < " " or character in "\x7f\x85\u2028\u2029" for character in text):
+        raise ValueError("must be one line, without control characters")
+    return text
+
+
+def explain(error: ValidationError) -> str:
+    return "; ".join(problem(detail["loc"], detail["msg"]) for detail in error.errors()[:5])
+
+
+def problem(where: tuple[int | str, ...], message: str) -> str:
+    return ": ".join(filter(None, [".".join(map(str, where)), message.removeprefix("Value error, ")]))
+
+
+MAX_NAME_LENGTH = 120
+MAX_TAG_LENGTH = 64
+
+Id = Annotated[str, StringConstraints(pattern=ID_PATTERN)]
+Name = Annotated[
+    str, StringConstraints(strip_whitespace=True, min_length=1, max_length=MAX_NAME_LENGTH), AfterValidator(_one_line)
+]
+Site = Annotated[str, StringConstraints(strip_whitespace=True, max_length=MAX_NAME_LENGTH), AfterValidator(_one_line)]
+Tag = Annotated[str, StringConstraints(strip_whitespace=True, max_length=MAX_TAG_LENGTH), AfterValidator(_one_line)]
+Email = Annotated[
+    str, StringConstraints(strip_whitespace=True, max_length=254, pattern=r"^([\w.+'%=-]+@[\w-]+(\.[\w-]+)*)?$")
+]
+Reason = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=1000)]
+Days = Annotated[int, Field(ge=1, le=3650)]
+
+
+Parsed = TypeVar("Parsed")
+
+MAX_FAULTS_SHOWN = 5
+
+
+def read_json(path: Path, shape: TypeAdapter[Parsed], entry: str = "entry") -> Parsed:
+    """`entry` is the word for one item, where the file holds a list."""
+    try:
+        return shape.validate_json(path.read_bytes())
+    except OSError as error:
+        raise BadInput(f"Cannot read {path}: {error.strerror}.") from error
+    except ValidationError as error:
+        # A list whose items failed is also reported as too short, which would only mislead.
+        faults = [fault for fault in error.errors() if not _follows_from_another(fault["loc"], error)]
+        lines = [f"{path}: {_place(fault['loc'], entry)}{fault['msg']}" for fault in faults[:MAX_FAULTS_SHOWN]]
+        raise BadInput("\n".join(lines)) from error
+
+
+def _follows_from_another(place: tuple[int | str, ...], error: ValidationError) -> bool:
+    return any(len(other["loc"]) > len(place) and other["loc"][: len(place)] == place for other in error.errors())
+
+
+def _place(steps: tuple[int | str, ...], entry: str) -> str:
+    """Such as "zone 2, polygon[0][1]: "."""
+    parts = []
+    if steps and isinstance(steps[0], int):
+        parts, steps = [f"{entry} {steps[0] + 1}"], steps[1:]
+    if steps:
+        parts.append("".join(f"[{step}]" if isinstance(step, int) else f".{step}" for step in steps).lstrip("."))
+    return f"{', '.join(parts)}: " if parts else ""
+
+
+RequestId = Annotated[str, StringConstraints(min_length=1, max_length=200)]
+
+
+_AS_TYPED = str.maketrans(
+    "\u2018\u2019\u201c\u201d\u2010\u2013\u2014", "''\"\"---"
+)  # before a phone or Word corrected it
+
+
+def search_form(text: str) -> str:
+    """As text is compared and searched: without case, accents, curly punctuation or runs of spaces."""
+    if not text.isascii():
+        text = "".join(char for char in unicodedata.normalize("NFKD", text) if not unicodedata.combining(char))
+        text = text.translate(_AS_TYPED)
+    return " ".join(text.casefold().split())

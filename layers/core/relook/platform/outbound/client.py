@@ -1,0 +1,165 @@
+"""An HTTP request with limits on where it goes, how long it takes and how much comes back."""
+
+import socket
+import ssl
+import threading
+import time
+from collections.abc import Iterator, Mapping
+from contextlib import closing, contextmanager, suppress
+from dataclasses import dataclass
+from functools import cache
+from typing import Any, Self
+
+import httpx
+
+import relook
+from relook.platform.outbound import addresses
+from relook.platform.outbound.addresses import FetchFailed, ReplyTooLarge, TimedOut
+
+
+class Deadline:
+    def __init__(self, seconds: float) -> None:
+        self._ends_s = time.monotonic() + seconds
+        self._timer = threading.Timer(seconds, self._cut)
+        self._lock = threading.Lock()
+        self._sockets: list[socket.socket] = []
+
+    def __enter__(self) -> Self:
+        self._timer.start()
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._timer.cancel()
+        with self._lock:
+            while self._sockets:
+                self._sockets.pop().close()
+
+    @property
+    def passed(self) -> bool:
+        return time.monotonic() >= self._ends_s
+
+    def left_s(self) -> float:
+        if (left_s := self._ends_s - time.monotonic()) <= 0:
+            raise TimeoutError
+        return left_s
+
+    def watch(self, event: str, info: dict[str, Any]) -> None:
+        """httpcore's trace hook."""
+        if event == "connection.connect_tcp.complete":
+            with self._lock:  # a copy, since TLS takes the original over
+                self._sockets.append(info["return_value"].get_extra_info("socket").dup())
+            if self.passed:
+                self._cut()
+
+    def _cut(self) -> None:
+        with self._lock:
+            for connection in self._sockets:
+                with suppress(OSError):
+                    connection.shutdown(socket.SHUT_RDWR)
+
+
+MAX_REDIRECTS = 5
+_CONNECT_S = 5  # to one of a name's addresses, before the next is tried
+
+
+@dataclass(frozen=True)
+class Reply:
+    status: int
+    headers: httpx.Headers
+    body: bytes
+    url: str  # after redirects
+
+    @property
+    def ok(self) -> bool:
+        return 200 <= self.status < 300
+
+
+def fetch(
+    url: str,
+    *,
+    method: str = "GET",
+    headers: Mapping[str, str] | None = None,
+    body: bytes | None = None,
+    max_bytes: int = 1_000_000,
+    timeout_s: float = 20,
+    allow_private: bool = False,
+) -> Reply:
+    """Any status is a reply; all else raises FetchFailed. With `max_bytes=0` the body is not read.
+
+    Only a GET follows redirects. Each is checked like the first address, and `headers` stay with the first server.
+    """
+    target = addresses.parse(url)
+    with Deadline(timeout_s) as deadline, _explained(deadline):
+        for _ in range(MAX_REDIRECTS + 1):
+            request = httpx.Request(method, target, headers={**_own_headers(), **(headers or {})}, content=body)
+            with _exchange(request, deadline, allow_private) as response:
+                if not (method == "GET" and response.has_redirect_location):
+                    data = _read(response, max_bytes) if max_bytes else b""
+                    deadline.left_s()  # a body without a length ends quietly when it is cut
+                    return Reply(response.status_code, response.headers, data, str(target))
+                following = addresses.parse(str(target.join(response.headers["location"])))
+            if (following.scheme, following.netloc) != (target.scheme, target.netloc):
+                headers = None
+            target = following
+    raise FetchFailed("The server redirects too often.")
+
+
+@contextmanager
+def _exchange(request: httpx.Request, deadline: Deadline, allow_private: bool) -> Iterator[httpx.Response]:
+    """Connects to an address that was checked, and not to the name, which may mean something else by then."""
+    named = request.url
+    candidates = addresses.permitted(named, allow_private=allow_private, timeout_s=deadline.left_s())
+    with httpx.HTTPTransport(verify=_tls()) as transport:
+        for address in candidates:
+            left_s = deadline.left_s()
+            request.url = named.copy_with(host=str(address))
+            request.extensions = {
+                "sni_hostname": named.raw_host.decode(),  # the certificate is checked against it too
+                "timeout": httpx.Timeout(left_s, connect=min(left_s, _CONNECT_S)).as_dict(),
+                "trace": deadline.watch,
+            }
+            try:
+                response = transport.handle_request(request)
+                break
+            except (httpx.ConnectError, httpx.ConnectTimeout):
+                if address == candidates[-1]:
+                    raise
+        with closing(response):
+            yield response
+
+
+def _read(response: httpx.Response, max_bytes: int) -> bytes:
+    too_large = ReplyTooLarge(f"The reply is larger than {max_bytes / 1e6:g} MB.")
+    if response.headers.get("content-encoding", "identity").lower() != "identity":
+        raise FetchFailed("The server compressed its reply though it was asked not to.")  # it could be of any size
+    if int(response.headers.get("content-length", 0)) > max_bytes:
+        raise too_large
+    data = bytearray()
+    for chunk in response.iter_raw():
+        data += chunk
+        if len(data) > max_bytes:
+            raise too_large
+    return bytes(data)
+
+
+@contextmanager
+def _explained(deadline: Deadline) -> Iterator[None]:
+    try:
+        yield
+    except (httpx.HTTPError, httpx.InvalidURL, TimeoutError) as error:
+        if deadline.passed or isinstance(error, httpx.TimeoutException | TimeoutError):
+            raise TimedOut("The server did not answer in time.") from None
+        if "CERTIFICATE_VERIFY_FAILED" in str(error):
+            raise FetchFailed("The server's certificate is not trusted.") from None
+        if isinstance(error, httpx.ConnectError):
+            raise FetchFailed("The server could not be reached.") from None
+        raise FetchFailed("The server's reply broke off or made no sense.") from None
+
+
+def _own_headers() -> dict[str, str]:
+    return {"User-Agent": f"relook/{relook.__version__}", "Accept": "*/*", "Accept-Encoding": "identity"}
+
+
+@cache
+def _tls() -> ssl.SSLContext:
+    return httpx.create_ssl_context()

@@ -1,0 +1,55 @@
+"""Something that happened, until the sweep has passed it on to the webhooks.
+
+It is a listing of the record that it tells of, so the two are written in one transaction.
+"""
+
+import hashlib
+import re
+from datetime import datetime
+from enum import StrEnum
+from typing import Self
+
+from relook.platform.backends.store import Key
+from relook.platform.records import Stored, sortable_time
+
+WEBHOOK_EVENTS = Key("news", "")
+
+Fact = str | int | float | bool | None
+
+
+class Topic(StrEnum):
+    CHECK_FINISHED = "check.finished"
+    REVIEW_OPENED = "review.opened"
+    REVIEW_DECIDED = "review.decided"
+    FINDING_OPENED = "finding.opened"
+    FINDING_CLOSED = "finding.closed"
+    JOB_STOPPED = "job.stopped"
+    JOB_FINISHED = "job.finished"
+    LOT_HELD = "lot.held"
+    LOT_RELEASED = "lot.released"
+
+
+class WebhookEvent(Stored):
+    topic: Topic
+    at: datetime
+    about: str  # the id of the check, review, finding, job or lot
+    subject_id: str
+    facts: dict[str, Fact]
+
+    @classmethod
+    def of(cls, topic: Topic, at: datetime, about: str, subject_id: str, **facts: Fact) -> Self:
+        """Give only facts that never change afterwards: a listing that changes is written, and so told, again."""
+        return cls(topic=topic, at=at, about=about, subject_id=subject_id, facts=facts)
+
+    @property
+    def key(self) -> Key:
+        return Key(WEBHOOK_EVENTS.partition, f"{sortable_time(self.at)}#{self.topic}#{self.about}")
+
+    @property
+    def id(self) -> str:
+        return event_id(self.at, self.key.sort)
+
+
+def event_id(at: datetime, what: str) -> str:
+    """Sorts by time, and has no full stop, which parts the fields of a signature."""
+    return f"{re.sub(r'[^0-9]', '', sortable_time(at))}-{hashlib.sha256(what.encode()).hexdigest()[:16]}"

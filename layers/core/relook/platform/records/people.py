@@ -1,0 +1,142 @@
+"""People and programs: their roles, keys and preferences."""
+
+import hashlib
+import secrets
+from collections.abc import Iterator
+from datetime import datetime
+from enum import StrEnum
+from typing import Literal
+
+from pydantic import Field
+
+from relook.platform.backends import utc_now
+from relook.platform.backends.store import Key, Store
+from relook.platform.i18n import Language
+from relook.platform.records import OwnedKey, Record, Stored, Value, find
+
+PEOPLE = Key("people", "")
+
+
+class Access(StrEnum):
+    """A person's role. Each may do all that those before it may."""
+
+    CAPTURE = "capture"
+    REVIEW = "review"
+    ADMIN = "admin"
+
+    def includes(self, other: "Access") -> bool:
+        return list(Access).index(self) >= list(Access).index(other)
+
+
+class Person(Record):
+    id: str
+    name: str
+    role: Access
+    email: str = ""
+    site: str = ""  # empty for every site
+    stand_in: bool = False  # mailed only about reviews that the others leave unanswered
+    expires_at: datetime | None = None
+    revoked: bool = False
+    keys_since: datetime | None = None  # whatever was minted for them before this no longer works
+    created_at: datetime
+
+    @staticmethod
+    def at(person_id: str) -> Key:
+        return Key(PEOPLE.partition, person_id)
+
+    @property
+    def key(self) -> Key:
+        return self.at(self.id)
+
+    def active(self, now: datetime) -> bool:
+        return not self.revoked and (self.expires_at is None or now < self.expires_at)
+
+    @property
+    def gets_reviews(self) -> bool:
+        return self.role.includes(Access.REVIEW) and bool(self.email)
+
+    def covers(self, site: str) -> bool:
+        return self.site in ("", site)
+
+
+class Credential(Record):
+    """A link, an API key, a cookie or the link in a review mail. Only its hash is kept."""
+
+    sha256: str
+    person_id: str
+    review_id: str = ""  # if set, it opens this review and nothing else
+    expires_at: datetime | None = None
+    minted_at: datetime = Field(default_factory=utc_now)
+
+    @staticmethod
+    def at(secret: str) -> Key:
+        return Key(f"credential#{_hashed(secret)}", "credential")
+
+    @property
+    def key(self) -> Key:
+        return Key(f"credential#{self.sha256}", "credential")
+
+    def listings(self) -> Iterator[Stored]:
+        if self.review_id:
+            yield OwnedKey(owner=f"check#{self.review_id}", partition=self.key.partition)
+
+
+class MailCount(Record):
+    """How many review mails a person was sent at once, of late."""
+
+    person_id: str
+    since: datetime
+    mails: int = 0
+
+    @property
+    def key(self) -> Key:
+        return Key(f"mailed#{self.person_id}", "count")
+
+
+def mint(person_id: str, expires_at: datetime | None, review_id: str = "") -> tuple[str, Credential]:
+    """A new secret of 256 random bits, and the record to save for it."""
+    secret = secrets.token_urlsafe(32)
+    return secret, Credential(sha256=_hashed(secret), person_id=person_id, review_id=review_id, expires_at=expires_at)
+
+
+def _hashed(secret: str) -> str:
+    return hashlib.sha256(secret.encode()).hexdigest()
+
+
+class Preferences(Value):
+    language: Language | Literal["auto"] = "auto"  # as the browser asks
+    wording: Literal["plain", "technical"] = "plain"
+    theme: Literal["system", "light", "dark"] = "system"
+
+
+class Profile(Record):
+    person_id: str
+    preferences: Preferences = Preferences()
+    mail_language: Language = "en"  # their choice, or what their browser asked for when they last signed in
+
+    @property
+    def key(self) -> Key:
+        return Key(f"profile#{self.person_id}", "profile")
+
+
+def profile_of(store: Store, person_id: str) -> Profile:
+    blank = Profile(person_id=person_id)
+    return find(store, Profile, blank.key) or blank
+
+
+def language_of(store: Store, person_id: str) -> Language:
+    return profile_of(store, person_id).mail_language
+
+
+class ChangeCount(Record):
+    holder: str
+    period: int = 0  # counted from 1970
+    changes: int = 0
+
+    @staticmethod
+    def at(holder: str) -> Key:
+        return Key(f"changes#{holder}", "count")
+
+    @property
+    def key(self) -> Key:
+        return self.at(self.holder)

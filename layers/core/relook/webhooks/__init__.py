@@ -1,1 +1,0 @@
-"""News on its way to other servers. See docs/api.md."""

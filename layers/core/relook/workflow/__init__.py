@@ -1,1 +1,0 @@
-"""The stages that a photo passes through. Start with `routes`."""

@@ -1,1 +1,0 @@
-"""What the vision stages and replay share. Everything in here loads OpenCV."""

@@ -1,1 +1,0 @@
-from tests.support.receiver import receiver  # noqa: F401

@@ -1,1 +1,0 @@
-from tests.support.installation import relook  # noqa: F401
