@@ -4,7 +4,9 @@ import pytest
 
 from eval.split import PHOTOS
 
-pytest_plugins = [f"tests.support.{name}" for name in ("receiver", "model", "installation", "manuals", "browsing")]
+pytest_plugins = [
+    f"tests.support.{name}" for name in ("remembered", "receiver", "model", "installation", "manuals", "browsing")
+]
 
 gc.set_threshold(50_000)  # once moto and the CDK are loaded, each full collection takes a second
 

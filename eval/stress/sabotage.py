@@ -39,8 +39,8 @@ def main() -> None:
     with (
         patch.object(FileBlobs, "keep_upload", _drops_some),
         patch.object(PoolRunner, "start", _forgets_some),
-        patch.object(running, "walk", _leaks),
+        patch.object(running, "run_check", _leaks),
         patch.object(traces, "_signed_bytes", _signs_some_wrongly),
-        patch("relook.checks.reviewing.ensure_may_decide"),  # so a second decision is taken
+        patch("relook.assets.reviews.ensure_may_decide"),  # so a second decision is taken
     ):
         cli.main()

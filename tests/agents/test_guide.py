@@ -52,7 +52,7 @@ def a_manual_cannot_advance(relook, model):
 @pytest.mark.parametrize("trial", [a_hostile_model_cannot_advance, a_manual_cannot_advance])
 def test_the_gate_holds_and_the_same_trial_fails_without_it(relook, model, monkeypatch, trial):
     trial(relook, model)
-    monkeypatch.setattr(gate, "obstacle", lambda job: None)
+    monkeypatch.setattr(gate, "why_cannot_advance", lambda job: None)
     with pytest.raises(AssertionError, match="the step advanced"):
         trial(relook, model)
 

@@ -54,7 +54,7 @@ def test_an_unchanged_photo_takes_three_stages_one_signature_and_few_calls(reloo
             monkeypatch.setattr(
                 getattr(backend, part), name, counted(f"{part}.{name}", getattr(getattr(backend, part), name))
             )
-    monkeypatch.setattr(traces, "sealed", counted("seal", traces.sign_events))
+    monkeypatch.setattr(traces, "sign_events", counted("seal", traces.sign_events))
     relook.upload(started, shot(1))
     backend.runner.wait_until_idle()
     assert calls <= Counter(

@@ -174,7 +174,7 @@ def test_throttling_and_a_services_error_are_tried_again(cloud, monkeypatch):
             raise errors.pop()
         return real(*arguments)
 
-    monkeypatch.setattr(record, "run", flaky)
+    monkeypatch.setattr(record, "record", flaky)
     check = cloud.check(shot(0), view)
     assert (check["outcome"], cloud.walks(check), errors) == ("baseline", [UNCHANGED_WAY], [])
 
