@@ -23,7 +23,7 @@ from relook.parts.station.journal import Journal
 from relook.parts.station.line import Station
 from relook.parts.station.link import BATCH
 from relook.parts.station.simulation import Scores, Simulated, Trial
-from relook.photos.camera import Camera, Control
+from relook.photos.cameras import Camera, Control
 from relook.platform.access import Caller
 from relook.platform.backends.local import open_local
 from relook.platform.backends.local.folder import DataFolder

@@ -31,7 +31,7 @@ from relook.platform.errors import BadInput, Invalid
 from relook.platform.paging import Window, paged_from, sort_key_in
 from relook.platform.qr import label_text, subject_in
 from relook.platform.spreadsheets import as_csv, as_xlsx
-from relook.policy.files import read_zones
+from relook.policy import read_zones
 from relook.zones import ZONES
 
 seeded = settings(derandomize=True, database=None, deadline=None, max_examples=40)

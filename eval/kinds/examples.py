@@ -18,9 +18,8 @@ from eval.training.daylight import on_another_day
 from eval.training.shapes import log_uniform, mottle, one_of, softened
 from relook.photos import open_photo
 from relook.results import Kind
-from relook.vision.arrays import Image, Mask, resized, size_of, square
+from relook.vision.arrays import Image, Mask, pixel_grid, resized, sample, sample_mask, size_of, square
 from relook.vision.closeup import Closeup, closeup_of
-from relook.vision.fields import pixel_grid, sample, sample_mask
 from relook.vision.frame import Frame
 from relook.vision.overlay import Overlay, lay
 from relook.vision.registration import register

@@ -11,8 +11,7 @@ from eval.training import changes, shapes
 from eval.training.changes import Paint, Painter
 from eval.training.shapes import log_uniform, mottle, softened
 from relook.results import Kind
-from relook.vision.arrays import Floats, Image, grey, resized
-from relook.vision.fields import lengths, pixel_grid
+from relook.vision.arrays import Floats, Image, grey, lengths, pixel_grid, resized
 
 Span = tuple[float, float]
 

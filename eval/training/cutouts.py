@@ -10,9 +10,8 @@ from numpy.random import Generator
 from eval.training import shapes
 from eval.training.scenes import Pair
 from eval.training.shapes import log_uniform, mottle, one_of, softened
-from relook.vision.arrays import Floats, Image, Mask, grey, resized, size_of
-from relook.vision.fields import pixel_grid, sample
-from relook.vision.zoom import WINDOW_PX, Window
+from relook.vision.arrays import Floats, Image, Mask, grey, pixel_grid, resized, sample, size_of
+from relook.vision.closeup import WINDOW_PX, Window
 
 SIDE_PX = WINDOW_PX
 SIZE = (SIDE_PX, SIDE_PX)

@@ -11,8 +11,7 @@ from numpy.random import Generator
 
 from eval.training import lighting
 from eval.training.shapes import log_uniform, mottle, softened
-from relook.vision.arrays import Floats, Image, grey, resized, size_of, square
-from relook.vision.fields import pixel_grid
+from relook.vision.arrays import Floats, Image, grey, pixel_grid, resized, size_of, square
 
 Effect = Callable[[Generator, Image], Floats]  # the logarithm of the gain at each pixel
 

@@ -13,12 +13,10 @@ from eval.training.cutouts import SIDE_PX, SIZE
 from eval.training.daylight import on_another_day
 from eval.training.scenes import Stock
 from eval.training.shapes import log_uniform, one_of
-from relook.vision.arrays import Floats, Grey, Image, Mask, grey, resized, square
-from relook.vision.evidence import Planes, evidence
-from relook.vision.fields import pixel_grid, sample_mask
+from relook.vision.arrays import Floats, Grey, Image, Mask, grey, pixel_grid, resized, sample_mask, square
 from relook.vision.overlay import Overlay
 from relook.vision.registration import register
-from relook.vision.scorer import SCORE_PX
+from relook.vision.scorer import SCORE_PX, Planes, evidence
 
 # A label is 0 for unchanged, IGNORED, or the number of a change.
 IGNORED = 255

@@ -6,7 +6,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from relook.vision.evidence import PLANE_COUNT
+from relook.vision.scorer import PLANE_COUNT
 
 
 class Layer(nn.Module):

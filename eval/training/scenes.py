@@ -13,9 +13,9 @@ from relook.photos import open_photo
 from relook.policy.alignment import AlignmentPolicy
 from relook.policy.ledger import Ledger
 from relook.vision.arrays import Floats, Image, resized, shrunk, size_of
-from relook.vision.evidence import excess
 from relook.vision.frame import Frame
 from relook.vision.registration import register
+from relook.vision.scorer import excess
 
 TRAIN = PHOTOS / "train"
 # The benchmark's scenes that train/SOURCES.md clears. Their planted changes are never trained on.

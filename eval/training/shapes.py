@@ -6,8 +6,7 @@ import cv2
 import numpy as np
 from numpy.random import Generator
 
-from relook.vision.arrays import Floats, Image, resized
-from relook.vision.fields import pixel_grid
+from relook.vision.arrays import Floats, Image, pixel_grid, resized
 
 FIXED_BITS = 4  # sub-pixel drawing
 

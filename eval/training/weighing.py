@@ -38,7 +38,7 @@ class Regions:
 
 
 def weigh() -> None:
-    """Prints the weights for `relook.policy.verifier`."""
+    """Prints the weights for `relook.policy.change`."""
     cv2.setNumThreads(1)
     cases = [case for case in all_cases() if case.suite in SUITE_WEIGHTS and not held_out(case.scene)]
     weights, bias = fit([Regions(case, np.array(rows)) for case in cases if (rows := list(_measured(case)))])

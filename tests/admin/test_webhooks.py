@@ -7,8 +7,8 @@ import pytest
 from relook.admin.delivery import NOT_TRIED, PAUSES
 from relook.admin.erasure import erase
 from relook.admin.sweep import sweep
+from relook.platform import outbound
 from relook.platform.backends.local.store import SqliteStore
-from relook.platform.outbound import addresses
 from relook.platform.records.events import WEBHOOK_EVENTS
 from tests.assets.reports.planted import plant_check
 from tests.support.scenes import dark
@@ -111,10 +111,10 @@ def test_a_private_address_needs_the_word_of_an_administrator_of_every_site(relo
 
 def test_a_name_that_later_means_a_private_address_is_not_called(relook, monkeypatch):
     monkeypatch.setattr(httpx, "HTTPTransport", lambda **_: pytest.fail("it was called"))
-    monkeypatch.setattr(addresses, "resolve", lambda _: [ip_address("93.184.216.34")])
+    monkeypatch.setattr(outbound, "resolve", lambda _: [ip_address("93.184.216.34")])
     assert "https" in relook.request("POST", "/api/webhooks", {"url": "http://a.test/"}).text
     webhook = relook.post("/webhooks", {"url": "https://a.test/"})
-    monkeypatch.setattr(addresses, "resolve", lambda _: [ip_address("127.0.0.1")])
+    monkeypatch.setattr(outbound, "resolve", lambda _: [ip_address("127.0.0.1")])
     relook.post(f"/webhooks/{webhook['id']}/test")
     relook.backend.workers.wait_until_idle()
     assert "private" in deliveries(relook, webhook)[0]["tries"][0]["error"]

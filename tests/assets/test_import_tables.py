@@ -5,7 +5,7 @@ from datetime import date
 import pytest
 from openpyxl import Workbook
 
-from relook.assets.importing import rows, workbooks
+from relook.assets.importing import tables, workbooks
 from relook.assets.importing.options import Reading, Unclear, Unit, days_in
 from relook.assets.importing.tables import read_table
 from relook.platform.spreadsheets import as_csv, as_xlsx
@@ -172,7 +172,7 @@ def test_what_was_exported_reads_back():
 
 
 def test_past_a_limit_a_file_is_refused(monkeypatch):
-    monkeypatch.setattr(rows, "MAX_ROWS", 1)
+    monkeypatch.setattr(tables, "MAX_ROWS", 1)
     with pytest.raises(Unclear, match="more than 1 rows"):
         table(PLAIN)
     monkeypatch.setattr(workbooks, "MAX_UNPACKED_BYTES", 1000)

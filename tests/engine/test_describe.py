@@ -9,7 +9,7 @@ from relook.engine.describe import describe
 from relook.engine.settings import Settings
 from relook.policy.ledger import Ledger
 from relook.results import Role
-from relook.vision.fields import pixel_grid
+from relook.vision.arrays import pixel_grid
 from relook.vision.overlay import lay
 from relook.vision.registration import register
 from tests.support.scenes import picture

@@ -20,7 +20,7 @@ from relook.model.calls import Advisor, Answer
 from relook.model.errors import NoAnswer
 from relook.model.pictures import Picture
 from relook.model.records import Usage
-from relook.photos.face_detectors import Face
+from relook.photos.faces import Face
 from relook.policy.resend import RESENT
 from relook.results import Comparison, Decision, Kind, Region, Role, Severity, Verdict
 

@@ -4,7 +4,7 @@ import pytest
 from hypothesis import strategies as st
 from hypothesis.stateful import initialize, precondition, rule, run_state_machine_as_test
 
-from relook.assets import history, register, reviews
+from relook.assets import next_baseline, register, reviews
 from relook.checks.records.baselines import Baseline
 from relook.checks.records.checks import Check, Outcome, Status
 from relook.checks.records.reviews import Review
@@ -88,8 +88,8 @@ class Asset(Checking):
     def go_back_to_a_baseline(self, number):
         view = self.view
         with suppress(*REFUSALS):
-            why = history.Rollback(reason="Wrong photo", on_baseline=view.baseline)
-            history.restore_baseline(self.backend, self.reviewer, self.id, view.id, number, why)
+            why = next_baseline.Rollback(reason="Wrong photo", on_baseline=view.baseline)
+            next_baseline.restore_baseline(self.backend, self.reviewer, self.id, view.id, number, why)
 
     def judge(self, before, now):
         super().judge(before, now)

@@ -12,7 +12,7 @@ import pytest
 from pydantic import BaseModel
 from strands import tool
 
-from relook.model import caps
+from relook.model import calls
 from relook.model.calls import Advisor
 from relook.model.crops import photo_pictures
 from relook.model.errors import NoAnswer
@@ -63,7 +63,7 @@ def test_a_typed_answer_takes_one_request_and_is_priced(each_provider, store, sh
     assert answer.usage.input_tokens == request.tokens
     assert answer.usage.micro_usd == 2 * request.tokens + 10 * answer.usage.output_tokens
     assert "123456789012" not in json.dumps(answer.usage.facts())
-    [day] = caps.recent_days(store, datetime.now(UTC).date(), 2)
+    [day] = calls.recent_days(store, datetime.now(UTC).date(), 2)
     assert (day.cap, day.calls, day.usage) == ("checks", 1, answer.usage)
 
 
@@ -226,7 +226,7 @@ def test_each_cap_counts_apart_and_starts_again_the_next_day(model, store, monke
 def test_callers_that_race_cannot_pass_the_cap(store):
     def took(_):
         try:
-            caps.take(store, date(2030, 1, 1), "turns", 10)
+            calls.take(store, date(2030, 1, 1), "turns", 10)
         except NoAnswer:
             return False
         return True

@@ -72,7 +72,7 @@ def test_any_box_gives_crops_that_are_worth_looking_at_and_cheap(box):
 
 def test_with_no_detector_there_is_no_picture(tmp_path, monkeypatch):
     monkeypatch.setenv("RELOOK_FACES_DIR", str(tmp_path))
-    monkeypatch.setattr("relook.photos.face_detectors.has_compiled_detector", lambda: False)
+    monkeypatch.setattr("relook.photos.faces.has_compiled_detector", lambda: False)
     with pytest.raises(NoAnswer) as raised:
         crops.photo_pictures(SCENE)
     assert raised.value.cause == "faces"

@@ -50,7 +50,7 @@ def test_a_server_without_a_model_or_a_model_without_its_libraries_is_explained(
     with pytest.raises(ValueError, match="must name a model"):
         require_ready()
     environment(MODEL="bedrock")
-    monkeypatch.setattr("relook.platform.extras.find_spec", lambda _name: None)
+    monkeypatch.setattr("relook.platform.errors.find_spec", lambda _name: None)
     with pytest.raises(ValueError, match=r"models extra.*pip install .*strands"):
         require_ready()
 

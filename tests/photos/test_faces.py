@@ -55,7 +55,7 @@ def test_a_picture_without_a_face_comes_back_as_it_is(shape):
 
 def test_with_no_detector_pages_go_on_and_the_strict_blur_refuses(tmp_path, monkeypatch):
     monkeypatch.setenv("RELOOK_FACES_DIR", str(tmp_path))
-    monkeypatch.setattr("relook.photos.face_detectors.has_compiled_detector", lambda: False)
+    monkeypatch.setattr("relook.photos.faces.has_compiled_detector", lambda: False)
     photo = picture(0)
     assert blur_faces(photo) is photo
     with pytest.raises(NoDetector, match="relook model fetch-faces"):

@@ -14,11 +14,10 @@ from PIL import Image
 
 from relook import UnreadablePhoto
 from relook.photos import WORKING_PX, open_photo
-from relook.photos.colour import from_code_points
+from relook.photos.colour import from_code_points, opaque_bgr
 from relook.photos.heic import decode_heic
 from relook.photos.heif import primary_item
 from relook.photos.hevc_header import read_sequence_header
-from relook.photos.pixels import opaque_bgr
 from relook.photos.taken import taken
 from relook.vision.arrays import shrunk
 

@@ -13,8 +13,9 @@ from cryptography import x509
 from cryptography.hazmat.primitives import hashes, serialization
 from cryptography.hazmat.primitives.asymmetric import ec
 
-from relook.platform.outbound import FetchFailed, RefusedAddress, ReplyTooLarge, TimedOut, addresses, client, fetch
-from relook.platform.outbound.signing import signed_headers
+from relook.platform import outbound
+from relook.platform.outbound import FetchFailed, RefusedAddress, ReplyTooLarge, TimedOut, fetch
+from relook.platform.webhook_signing import signed_headers
 from tests.support.receiver import receiving
 
 PUBLIC = "93.184.216.34"
@@ -41,7 +42,7 @@ class Nowhere:
 @pytest.fixture
 def nowhere(monkeypatch):
     nowhere = Nowhere()
-    monkeypatch.setattr(addresses, "resolve", nowhere.resolve)
+    monkeypatch.setattr(outbound, "resolve", nowhere.resolve)
     monkeypatch.setattr(httpx, "HTTPTransport", lambda **_: httpx.MockTransport(nowhere.handle))
     monkeypatch.setattr(socket.socket, "connect", lambda *_: pytest.fail("a real connection was tried"))
     return nowhere
@@ -146,8 +147,8 @@ def test_a_certificate_is_checked_against_the_name_and_not_the_pinned_address(tm
     pem.write_bytes(builder.sign(key, hashes.SHA256()).public_bytes(encoding) + private)
     serving = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
     serving.load_cert_chain(pem)
-    monkeypatch.setattr(client, "_tls", lambda: ssl.create_default_context(cafile=pem))
-    monkeypatch.setattr(addresses, "resolve", lambda _: [ip_address("127.0.0.1")])
+    monkeypatch.setattr(outbound, "_tls", lambda: ssl.create_default_context(cafile=pem))
+    monkeypatch.setattr(outbound, "resolve", lambda _: [ip_address("127.0.0.1")])
 
     with receiving(serving) as server:
         assert fetch(f"https://a.test:{server.server_port}/", allow_private=True).ok

@@ -4,9 +4,8 @@ import pytest
 from pydantic import ValidationError
 
 from relook import Kind, Policy, Severity
-from relook.policy.kinds import UNNAMED, Naming
+from relook.policy.kinds import UNNAMED, Extent, Naming, judge_severity
 from relook.policy.ledger import Ledger
-from relook.policy.severity import Extent, judge_severity
 from relook.results import Role
 
 SMALL, SIZEABLE, LARGE, LONG = Extent(0.001, 0.04), Extent(0.02, 0.2), Extent(0.1, 0.3), Extent(0.001, 0.6)

@@ -5,7 +5,7 @@ from urllib.parse import urlsplit
 import pytest
 
 from relook.admin.people import owner_link
-from relook.platform import rate_limit
+from relook.platform import access
 from tests.support.client import Client, path_of
 from tests.support.scenes import LEFT, dark, shot
 
@@ -125,20 +125,20 @@ def test_an_old_mailed_link_shows_fresh_pictures_and_later_says_that_it_expired(
 
 
 def test_too_many_changes_stop_one_person_on_every_server_until_the_period_ends(relook, monkeypatch):
-    monkeypatch.setattr(rate_limit, "SHARED_EVERY", 2)
-    monkeypatch.setattr(rate_limit, "MOST_CHANGES", 4)
-    relook.ahead += timedelta(seconds=rate_limit.PERIOD_S - relook.backend.now().timestamp() % rate_limit.PERIOD_S + 1)
+    monkeypatch.setattr(access, "SHARED_EVERY", 2)
+    monkeypatch.setattr(access, "MOST_CHANGES", 4)
+    relook.ahead += timedelta(seconds=access.PERIOD_S - relook.backend.now().timestamp() % access.PERIOD_S + 1)
     hasty = relook.invite("Hasty", "admin")
 
     def add(client):
         return client.request("POST", "/api/subjects", {"name": "A"})
 
     assert [add(hasty).status_code for _ in range(2)] == [201, 201]
-    relook.app.state.turnstile = rate_limit.RateLimiter()  # as another server has
+    relook.app.state.turnstile = access.RateLimiter()  # as another server has
     assert [add(hasty).status_code for _ in range(3)] == [201, 201, 429]
-    assert 0 < int(add(hasty).headers["retry-after"]) <= rate_limit.PERIOD_S
+    assert 0 < int(add(hasty).headers["retry-after"]) <= access.PERIOD_S
     assert (hasty.request("GET", "/api/subjects").status_code, add(relook).status_code) == (200, 201)
-    relook.ahead += timedelta(seconds=rate_limit.PERIOD_S)
+    relook.ahead += timedelta(seconds=access.PERIOD_S)
     assert add(hasty).status_code == 201
 
 

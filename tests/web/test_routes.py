@@ -100,7 +100,7 @@ def stage(tmp_path_factory):
             relook.held = True
             stage.start_work = relook.backend.workers.start
             patch.setattr(relook.backend.workers, "start", lambda *_: None)
-            patch.setattr("relook.platform.rate_limit.SHARED_EVERY", 10**9)
+            patch.setattr("relook.platform.access.SHARED_EVERY", 10**9)
             stage.records.backup(stage.kept)
             yield stage
 

@@ -5,7 +5,7 @@ from types import SimpleNamespace
 
 import pytest
 
-from relook.assets.anchor import DRIFT_MESSAGES
+from relook.assets.judging import DRIFT_MESSAGES
 from relook.checks import wording
 from relook.checks.records.reviews import Question
 from relook.checks.routes import Branch, Stage

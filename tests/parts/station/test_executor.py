@@ -9,7 +9,7 @@ from relook.parts.records.results import Act
 from relook.parts.station.advised import ModelPlanner
 from relook.parts.station.executor import RULES, inspect_part
 from relook.parts.station.planning import Action
-from relook.photos.camera import CameraFault, Control
+from relook.photos.cameras import CameraFault, Control
 from relook.policy import Policy
 from relook.policy.station import StationPolicy
 from tests.support.model import Fault

@@ -14,7 +14,7 @@ from relook.parts.station.desk import Desk
 from relook.parts.station.feeds import CellFeed, run_feed
 from relook.parts.station.gate import Gate
 from relook.parts.station.keys import read_keys
-from relook.platform.outbound.signing import new_secret
+from relook.platform.webhook_signing import new_secret
 from relook.web.station import create_station_app
 from tests.support.browsing import crawl, launched, listening, visiting
 from tests.support.client import until

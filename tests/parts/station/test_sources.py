@@ -11,9 +11,8 @@ from relook.parts.station import stills
 from relook.parts.station.desk import Desk
 from relook.parts.station.feeds import CameraFeed, FolderFeed, run_feed
 from relook.parts.station.stills import WatchedFolder
-from relook.photos import devices, encode_jpeg
-from relook.photos.camera import CameraFault, Control
-from relook.photos.devices import open_camera
+from relook.photos import cameras, encode_jpeg
+from relook.photos.cameras import CameraFault, Control, open_camera
 from tests.support.client import until
 from tests.support.parts import GOOD, STAINED, empty_belt, frame_of, station_in
 
@@ -128,7 +127,7 @@ class FakeDevice:
 def test_a_usb_camera_has_the_controls_of_its_driver_and_is_put_back(monkeypatch):
     device = FakeDevice()
     monkeypatch.setattr(cv2, "VideoCapture", lambda _: device)
-    monkeypatch.setattr(devices, "SETTLING_S", 0)
+    monkeypatch.setattr(cameras, "SETTLING_S", 0)
     with closing(open_camera("0")) as camera:
         assert camera.controls == {Control.EXPOSURE, Control.CLOSE_UP}
         camera.adjust(Control.EXPOSURE, 1)

@@ -60,7 +60,7 @@ def _tend(backend: Backend, webhook: Webhook, timer: DeliveryTimer, *, send: boo
 
 
 def _send(backend: Backend, webhook: Webhook, delivery: Delivery) -> Try:
-    from relook.platform.outbound.signing import send_signed  # the sweep imports this module, and has no httpx
+    from relook.platform.webhook_signing import send_signed  # the sweep imports this module, and has no httpx
 
     body = delivery.body.encode()
     attempt = send_signed(webhook.url, webhook.secret, delivery.id, body, allow_private=webhook.allow_private)

@@ -7,8 +7,8 @@ from itertools import takewhile
 from typing import TypeVar
 
 from relook.admin.fan_out import fan_out_events
-from relook.assets.owner_mail import claim_unmailed_finding, mail_owners
-from relook.assets.reports.digest_mail import send_digests
+from relook.assets.findings import claim_unmailed_finding, mail_owners
+from relook.assets.reports.digest import send_digests
 from relook.checks.progress import STUCK_AFTER, was_decided
 from relook.checks.records.checks import Check, Status
 from relook.checks.records.photos import upload_key

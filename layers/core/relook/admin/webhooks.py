@@ -27,7 +27,7 @@ class NewWebhook(Value):
 
 
 def create_webhook(backend: Backend, caller: Caller, new: NewWebhook) -> Webhook:
-    from relook.platform.outbound.signing import new_secret  # httpx is slow to load, and few requests need it
+    from relook.platform.webhook_signing import new_secret  # httpx is slow to load, and few requests need it
 
     caller.require(Access.ADMIN)
     if backend.isolated:
@@ -51,11 +51,12 @@ def create_webhook(backend: Backend, caller: Caller, new: NewWebhook) -> Webhook
 
 def _callable(new: NewWebhook) -> str:
     """So that a mistake shows now. Every delivery checks again, since a name can come to mean another address."""
-    from relook.platform.outbound import FetchFailed, addresses
+    from relook.platform import outbound
+    from relook.platform.outbound import FetchFailed
 
     try:
-        url = addresses.parse(new.url.strip())
-        addresses.permitted(url, allow_private=new.allow_private, timeout_s=_LOOKUP_S)
+        url = outbound.parse(new.url.strip())
+        outbound.permitted(url, allow_private=new.allow_private, timeout_s=_LOOKUP_S)
     except FetchFailed as failure:
         raise Invalid(str(failure)) from None
     except TimeoutError:

@@ -1,6 +1,14 @@
-"""Following findings: listing them, and giving each an owner and a status. A check with `closes` closes one."""
+"""Following findings: listing them, giving each an owner and a status, and mailing the owner.
 
+A check with `closes` closes one.
+"""
+
+import logging
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from datetime import timedelta
+from functools import partial
 from typing import Annotated, Literal
 
 from pydantic import Field, StringConstraints
@@ -8,13 +16,16 @@ from pydantic import Field, StringConstraints
 from relook.assets.records import ENDED_FINDINGS, OPEN_FINDINGS, Finding, FindingEntry, FindingStatus
 from relook.checks.records.checks import Check
 from relook.checks.records.subjects import Subject
+from relook.checks.review_mail import MOST_IN_ONE_MAIL
 from relook.platform.access import Caller
-from relook.platform.backends import Backend
+from relook.platform.backends import Backend, Mail
+from relook.platform.backends.store import Store
 from relook.platform.errors import Forbidden, Invalid, NotFound, TooLate
+from relook.platform.i18n import _, translate, use_language
 from relook.platform.inputs import Id
 from relook.platform.paging import Window, at_site, list_page
 from relook.platform.records import ListPage, Value, find, load, retrying, save, scan, with_field
-from relook.platform.records.people import PEOPLE, Access, Person
+from relook.platform.records.people import PEOPLE, Access, Person, language_of
 
 
 @dataclass(frozen=True)
@@ -109,3 +120,53 @@ def _name_of(backend: Backend, finding: Finding, owner_id: str) -> str:
     if owner_id not in names:
         raise Invalid("The owner must be someone with access to this site.")
     return names[owner_id]
+
+
+log = logging.getLogger(__name__)
+
+TRY_AGAIN_AFTER = timedelta(hours=1)
+
+
+def claim_unmailed_finding(backend: Backend, finding_id: str) -> Finding | None:
+    """Whoever moves the timer on does the sending, and what is not sent is due again."""
+    store, now = backend.store, backend.now()
+    finding = load(store, Finding, Finding.at(load(store, Check, Check.at(finding_id)).subject_id, finding_id))
+    if finding.mail_owner_at is None or now < finding.mail_owner_at:
+        return None
+    owner = load(store, Person, Person.at(finding.owner_id))
+    wanted = not finding.closure and owner.email and owner.active(now) and owner.covers(finding.site)
+    save(store, finding := finding.but(mail_owner_at=now + TRY_AGAIN_AFTER if wanted else None))
+    return finding if wanted else None
+
+
+def mail_owners(backend: Backend, findings: Iterable[Finding]) -> None:
+    """They come from `claim_unmailed_finding`."""
+    theirs: defaultdict[str, list[Finding]] = defaultdict(list)
+    for finding in findings:
+        theirs[finding.owner_id].append(finding)
+    for owner_id, own in theirs.items():
+        try:
+            _mail_owner(backend, load(backend.store, Person, Person.at(owner_id)), own[:MOST_IN_ONE_MAIL])
+        except Exception:
+            log.exception("The mail about their findings to %s failed; it will be tried again", owner_id)
+
+
+def _mail_owner(backend: Backend, owner: Person, findings: Sequence[Finding]) -> None:
+    if backend.notifier.enrol(owner.email):
+        with use_language(language_of(backend.store, owner.id)):
+            text = "\n".join(_paragraph(backend, finding) for finding in findings)
+            backend.notifier.notify(Mail(owner.email, _("Findings given to you: {count}", count=len(findings)), text))
+        for finding in findings:
+            retrying(partial(_note_mailed, backend.store, finding))
+
+
+def _paragraph(backend: Backend, finding: Finding) -> str:
+    name = load(backend.store, Subject, Subject.at(finding.subject_id)).name
+    what = f"{translate(finding.kind)} ({translate(finding.severity)})"
+    return f"{name} · {what}\n{backend.public_url}/findings/{finding.id}\n"
+
+
+def _note_mailed(store: Store, told: Finding) -> None:
+    finding = load(store, Finding, told.key)
+    if finding.mail_owner_at == told.mail_owner_at:  # else it has been given to another since
+        save(store, finding.but(mail_owner_at=None))

@@ -2,12 +2,14 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
-from itertools import pairwise
+from itertools import islice, pairwise
 from typing import Any
 
-from relook.assets.records import Finding
+from pydantic import Field
+
+from relook.assets.records import Finding, Wear
 from relook.checks.geometry import IDENTITY, Homography, compose, inverse, transform_outline, transform_zones
-from relook.checks.lookup import baseline_of
+from relook.checks.lookup import baseline_of, get_view
 from relook.checks.records.baselines import (
     MAX_MARKS,
     MAX_REFERENCES,
@@ -21,9 +23,13 @@ from relook.checks.records.baselines import (
 from relook.checks.records.checks import Check
 from relook.checks.records.photos import StoredPhoto
 from relook.checks.records.subjects import View
+from relook.platform.access import Caller
 from relook.platform.backends import Backend
 from relook.platform.backends.store import Store
-from relook.platform.records import find, scan
+from relook.platform.errors import Invalid, TooLate
+from relook.platform.inputs import Reason
+from relook.platform.records import Value, find, retrying, save, scan
+from relook.platform.records.people import Access
 from relook.zones import Zone
 
 
@@ -197,3 +203,40 @@ def _evidence_of(check: Check) -> StoredPhoto:
 def _carried_marks(marks: Iterable[Mark], matrix: Homography) -> tuple[Mark, ...]:
     moved = (mark.but(outline=transform_outline(mark.outline, matrix)) for mark in marks)
     return tuple(mark for mark in moved if mark.outline)
+
+
+MAX_WEAR_POINTS = 400  # years of weekly rounds, and as many as a plot has room for
+
+
+class Rollback(Value):
+    reason: Reason
+    on_baseline: int = Field(description="The view's present baseline. If it has moved on, nothing is done.")
+
+
+def restore_baseline(
+    backend: Backend, caller: Caller, subject_id: str, view_id: str, number: int, rollback: Rollback
+) -> View:
+    caller.require(Access.REVIEW)
+
+    def attempt() -> View:
+        view = get_view(backend, caller, subject_id, view_id)
+        if not view.on_rounds:
+            raise Invalid("Only a view of an asset in use can go back to an earlier baseline.")
+        if view.baseline != rollback.on_baseline:
+            raise TooLate(
+                f"The view's baseline is number {view.baseline}, not {rollback.on_baseline}. Look at it again."
+            )
+        if not 1 <= number < view.baseline:
+            raise Invalid("Choose a baseline from before the present one.")
+        why = Restoration(number=number, person=caller.person.name, reason=rollback.reason)
+        successor = restored(backend, view, why)
+        save(backend.store, successor.view, successor.baseline, *filter(None, [successor.descriptor]))
+        return successor.view
+
+    return retrying(attempt)
+
+
+def wear_of(backend: Backend, view: View) -> list[Wear]:
+    """The latest inspections since the anchor, oldest first."""
+    newest_first = scan(backend.store, Wear, Wear.since(view.subject_id, view.id, view.anchor), reverse=True)
+    return list(islice(newest_first, MAX_WEAR_POINTS))[::-1]

@@ -20,7 +20,7 @@ from relook.platform.backends import Backend
 from relook.platform.errors import Forbidden, Invalid, TooLate
 from relook.platform.inputs import Reason
 from relook.platform.records import Value, load, retrying, save
-from relook.policy import ignoring as rules
+from relook.policy import review as rules
 from relook.policy.ledger import Ledger
 from relook.results import Box, Role
 from relook.zones import MAX_ZONES, MIN_ZONE_SHARE, Fraction, Zone

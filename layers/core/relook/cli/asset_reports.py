@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from relook.assets.importing import line_about
 from relook.assets.importing.report import ImportReport, ShownAsset
-from relook.assets.importing.rows import Remark
+from relook.assets.importing.tables import Remark
 from relook.assets.loading import LoadReport
 
 _OPTIONS = {

@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     from relook.platform.access import Caller
     from relook.platform.backends import Backend
     from relook.platform.backends.aws import AwsBackend
-    from relook.platform.extras import Extra
+    from relook.platform.errors import Extra
 
 DEFAULT_FOLDER = Path("relook-data")
 
@@ -25,7 +25,7 @@ StackOption = Annotated[
 
 
 def require_extra(extra: "Extra", needed_by: str) -> None:
-    from relook.platform.extras import lacking
+    from relook.platform.errors import lacking
 
     if advice := lacking(extra):
         stop(f"{needed_by} {advice}")

@@ -65,8 +65,7 @@ def _in_words(error: Exception) -> str:
 
 def settings_from(zones: Path | None, policy: Path | None, thermal: bool) -> "Settings":
     from relook.engine import Settings
-    from relook.policy import Policy
-    from relook.policy.files import read_policy, read_zones
+    from relook.policy import Policy, read_policy, read_zones
 
     return Settings(read_zones(zones) if zones else (), read_policy(policy) if policy else Policy(), thermal)
 

@@ -61,7 +61,7 @@ def usage(
     stack: StackOption = "",
 ) -> None:
     """List each day's calls, tokens and cost, newest first."""
-    from relook.model.caps import recent_days
+    from relook.model.calls import recent_days
     from relook.model.records import Usage
 
     with opened(data, stack) as backend:

@@ -37,14 +37,14 @@ from relook.parts.station.recipe import Recipe, overrides_in, pictures_in, recip
 from relook.parts.station.server import Outage, Server
 from relook.parts.station.stills import WatchedFolder
 from relook.parts.station.teaching import teach
-from relook.photos.camera import CameraFault
-from relook.photos.devices import LiveCamera, open_camera
+from relook.photos.cameras import CameraFault, LiveCamera, open_camera
+from relook.platform import outbound, webhook_signing
 from relook.platform.backends.local.files import write_whole
 from relook.platform.backends.local.folder import DataFolder
 from relook.platform.backends.local.store import SqliteStore
 from relook.platform.errors import BadInput
 from relook.platform.inputs import Name, explain
-from relook.platform.outbound import RefusedAddress, addresses, signing
+from relook.platform.outbound import RefusedAddress
 from relook.samples.cell import Cell
 
 log = logging.getLogger("relook.parts.station")
@@ -112,7 +112,7 @@ def _check(options: Options) -> None:
     if options.server and not options.simulate and not os.environ.get("RELOOK_KEY"):
         raise BadInput("Set RELOOK_KEY to a key of that server's: the part after # in a link from `relook invite`.")
     for url in filter(None, (options.server, options.webhook)):
-        addresses.parse(url)
+        outbound.parse(url)
 
 
 def _simulate(options: Options, parts: int, planner: Planner) -> None:
@@ -251,11 +251,11 @@ def _secret(folder: Path) -> str:
     path = folder / "webhook-secret"
     if not (secret := os.environ.get("RELOOK_WEBHOOK_SECRET")):
         if not path.exists():
-            write_whole(path, signing.new_secret().encode(), folder)
+            write_whole(path, webhook_signing.new_secret().encode(), folder)
         log.info("Webhooks are signed with the secret in %s.", path)
         secret = path.read_text().strip()
     try:
-        signing.signed_headers(secret, "", b"", 0)
+        webhook_signing.signed_headers(secret, "", b"", 0)
     except ValueError:
         raise BadInput("The webhook's secret must be whsec_ and then base64.") from None
     return secret

@@ -8,17 +8,15 @@ import numpy as np
 
 from relook.engine.settings import Settings
 from relook.policy import kinds as rules
+from relook.policy.kinds import Extent, judge_severity
 from relook.policy.ledger import Ledger
-from relook.policy.severity import Extent, judge_severity
 from relook.results import Kind, Role, Severity
-from relook.vision.appearance import kind_odds, warming_levels
+from relook.vision.appearance import kind_odds, length_px, warming_levels
 from relook.vision.arrays import Mask, size_of
-from relook.vision.bridges import bridged
 from relook.vision.closeup import closeup_of
 from relook.vision.coverage import unmatched_share
-from relook.vision.form import length_px
 from relook.vision.registration import Registered
-from relook.vision.tracing import trace, traced_share
+from relook.vision.tracing import bridged, trace, traced_share
 
 
 @dataclass(frozen=True)

@@ -15,15 +15,13 @@ from relook.policy import framing as framing_rules
 from relook.policy import quality as quality_rules
 from relook.policy.ledger import Ledger, Refusal
 from relook.vision import coverage
-from relook.vision.arrays import Floats, Mask, resized, size_of
-from relook.vision.evidence import evidence
-from relook.vision.fields import pixel_grid, sample
+from relook.vision.arrays import Floats, Mask, pixel_grid, resized, sample, size_of
 from relook.vision.frame import Frame
 from relook.vision.geometry import corner_move, to_fractions
 from relook.vision.patches import Patch, find_patches
 from relook.vision.quality import Quality, measure_pair
 from relook.vision.registration import Registered, register
-from relook.vision.scorer import CERTAIN, SCORE_PX, change_logits, logit_of
+from relook.vision.scorer import CERTAIN, SCORE_PX, change_logits, evidence, logit_of
 from relook.vision.token_pair import TokenDifference, TokenPair, usual_distance
 from relook.vision.tokens import outdoor_odds
 

@@ -11,8 +11,7 @@ from relook.policy import resend as rules
 from relook.policy.ledger import Ledger, Refusal
 from relook.vision.affine import place
 from relook.vision.arrays import Floats, grey
-from relook.vision.resend import inherited_share, measure_grain, sample_waves
-from relook.vision.thumbnails import thumbnail, thumbnail_distances
+from relook.vision.resend import inherited_share, measure_grain, sample_waves, thumbnail, thumbnail_distances
 
 SHORTLIST_LENGTH = 3
 _MAX_FULL_DECODE_PIXELS = 60_000_000  # more would pass the memory that a comparison may take

@@ -16,8 +16,7 @@ from relook.policy.change import ChangeLevel
 from relook.policy.ledger import Ledger, Refusal
 from relook.results import Comparison, Region, Role, Severity, Verdict
 from relook.vision import coverage
-from relook.vision.arrays import Mask, resized, size_of
-from relook.vision.fields import sample
+from relook.vision.arrays import Mask, resized, sample, size_of
 from relook.vision.geometry import as_points
 from relook.vision.patches import Patch, outline_of
 from relook.vision.scorer import CERTAIN, SCORE_PX, score_of

@@ -7,11 +7,11 @@ import numpy as np
 from relook.engine.reference_match import ReferenceMatch
 from relook.engine.settings import Settings
 from relook.photos import Photo
-from relook.policy.verifier import VerifierPolicy
+from relook.policy.change import VerifierPolicy
 from relook.vision.arrays import size_of
-from relook.vision.crop_pair import CropPair
+from relook.vision.closeup import Window
 from relook.vision.patches import Patch
-from relook.vision.zoom import Window
+from relook.vision.token_pair import CropPair
 
 
 @dataclass(frozen=True)

@@ -8,7 +8,7 @@ from pydantic import BaseModel, ConfigDict, Field, TypeAdapter
 from relook.platform.errors import BadInput
 from relook.platform.inputs import read_json
 from relook.platform.limits import SUFFIXES
-from relook.policy.files import read_zones
+from relook.policy import read_zones
 from relook.results import Box
 from relook.zones import Zone
 

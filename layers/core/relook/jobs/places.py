@@ -3,7 +3,7 @@
 import numpy as np
 
 from relook.checks.geometry import corners
-from relook.policy import gate
+from relook.policy import job_steps
 from relook.results import Box
 from relook.vision.arrays import Image
 from relook.vision.coverage import area_mask
@@ -16,6 +16,6 @@ def place_of(image: Image, name: str, box: Box) -> Zone:
     if len(outline := outline_near(image, box)) >= 3:
         boxed, cut = area_mask([corners(box)]), area_mask([outline])
         shared, joint = int(np.count_nonzero(boxed & cut)), int(np.count_nonzero(boxed | cut))
-        if gate.outline_fits(shared / max(1, joint)):
+        if job_steps.outline_fits(shared / max(1, joint)):
             return Zone(name=name, polygon=outline)
     return Zone(name=name, polygon=corners(box))

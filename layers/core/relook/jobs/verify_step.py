@@ -12,7 +12,7 @@ from relook.checks.records.checks import storable
 from relook.checks.records.proofs import Proof, Work
 from relook.engine import Prepared, Settings
 from relook.photos import Photo
-from relook.policy import alignment, gate
+from relook.policy import alignment, job_steps
 from relook.policy.framing import judge_framing
 from relook.policy.ledger import Ledger, Refusal
 from relook.results import Comparison, Region, Role, Verdict
@@ -52,9 +52,9 @@ def see_step(before: Prepared, photo: Photo, proof: Proof, settings: Settings, l
 
     proof, seen = pair.at_keep_zones(proof.but(work=work), seen)
     if work is Work.UNCHANGED and not proof.disturbed:
-        return Seen(proof, seen, gate.WORK_UNCHANGED)
+        return Seen(proof, seen, job_steps.WORK_UNCHANGED)
     old = before.photos[0].working
-    unwritten = gate.free_of_writing(
+    unwritten = job_steps.free_of_writing(
         new_letters(old, warp_onto(old, photo.working, placed)), settings.policy.gate, ledger
     )
     return Seen(proof if unwritten else proof.but(new_writing=True), seen)
@@ -82,7 +82,7 @@ class _Pair:
         seen = self._both_ways(zones, "")
         if zones and seen.reason.removeprefix(_BASELINE_AT_FAULT) in _MAY_BE_THE_WORK:
             return self._around_work(), Work.UNSURE
-        if seen.photo_to_baseline and gate.work_changed(len(_sure(seen)), self.ledger) and zones:
+        if seen.photo_to_baseline and job_steps.work_changed(len(_sure(seen)), self.ledger) and zones:
             return seen, Work.CHANGED
         return seen, Work.UNCHANGED if seen.verdict is Verdict.SAME else Work.UNSURE
 
@@ -93,7 +93,7 @@ class _Pair:
             return proof, work
         seen = self._both_ways((*keep, *self._blanked_work()), "keep.")
         changed = [region.zone for region in _sure(seen)]
-        disturbed = [z.name for z in keep if not gate.undisturbed(z.name, changed.count(z.name), self.ledger)]
+        disturbed = [z.name for z in keep if not job_steps.undisturbed(z.name, changed.count(z.name), self.ledger)]
         kept = [zone.name for zone in keep] if seen.verdict is Verdict.SAME else []
         shown = seen if disturbed else replace(work, regions=(*seen.regions, *work.regions))
         return proof.but(kept=tuple(kept), disturbed=tuple(disturbed)), shown
@@ -113,9 +113,9 @@ class _Pair:
         whole, policy = coverage.area_mask([keep.polygon]), self.settings.policy
         left = cv2.subtract(whole, coverage.area_mask([zone.polygon for zone in self._zones(Role.WORK)]))
         left_share = cv2.countNonZero(left) / max(1, cv2.countNonZero(whole))
-        if not gate.keep_comparable(keep.name, left_share, policy.gate, self.ledger):
+        if not job_steps.keep_comparable(keep.name, left_share, policy.gate, self.ledger):
             return False
-        return gate.keep_in_frame(keep.name, _framing(left, seen).in_frame_share, policy.framing, self.ledger)
+        return job_steps.keep_in_frame(keep.name, _framing(left, seen).in_frame_share, policy.framing, self.ledger)
 
     def _both_ways(self, zones: tuple[Zone, ...], prefix: str) -> Comparison:
         """The engine sees what has come more surely than what has gone, and in a job things are taken out."""

@@ -6,24 +6,59 @@ import re
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
-from datetime import datetime
+from datetime import date, datetime
+from itertools import takewhile
 from typing import TYPE_CHECKING, Any, Generic, Self, TypeVar
 
 from pydantic import BaseModel, ValidationError
 
-from relook.model import caps
 from relook.model.errors import NoAnswer
 from relook.model.pictures import Picture
-from relook.model.records import Cap, Usage
+from relook.model.records import DAYS, Cap, Day, Usage
 from relook.model.settings import Settings, configured, require_ready
 from relook.platform.backends import Backend, utc_now
-from relook.platform.backends.store import Store
+from relook.platform.backends.store import Conflict, Store
+from relook.platform.records import find, retrying, save, scan
 
 if TYPE_CHECKING:
     from strands.agent import AgentResult
     from strands.types.content import ContentBlock, Message
 
     from relook.model.metered import Metered
+
+
+def take(store: Store, day: date, cap: Cap, limit: int) -> None:
+    """Counts one call before it is made. The write is conditional, so two callers cannot both take the last."""
+
+    def attempt() -> None:
+        counted = _counted(store, day, cap)
+        if counted.calls >= limit:
+            raise NoAnswer("cap", f"RELOOK_DAILY_{cap.upper()} is {limit}")
+        save(store, counted.but(calls=counted.calls + 1))
+
+    try:
+        retrying(attempt)
+    except Conflict:
+        raise NoAnswer("throttled", "too many calls at once to count this one") from None
+
+
+def add_usage(store: Store, day: date, cap: Cap, usage: Usage) -> None:
+    def attempt() -> None:
+        counted = _counted(store, day, cap)
+        save(store, counted.but(usage=counted.usage + usage))
+
+    retrying(attempt)
+
+
+def recent_days(store: Store, today: date, days: int) -> list[Day]:
+    """Newest first."""
+    return list(takewhile(lambda counted: (today - counted.day).days < days, scan(store, Day, DAYS, reverse=True)))
+
+
+def _counted(store: Store, day: date, cap: Cap) -> Day:
+    empty = Day(day=day, cap=cap)
+    return find(store, Day, empty.key) or empty
+
 
 log = logging.getLogger(__name__)
 T = TypeVar("T", bound=BaseModel)
@@ -73,8 +108,8 @@ class Advisor:
             raise NoAnswer("unconfigured")
         return cls(
             settings,
-            lambda cap: caps.take(store, now().date(), cap, settings.daily(cap)),
-            lambda cap, usage: caps.add_usage(store, now().date(), cap, usage),
+            lambda cap: take(store, now().date(), cap, settings.daily(cap)),
+            lambda cap, usage: add_usage(store, now().date(), cap, usage),
         )
 
     def ask(

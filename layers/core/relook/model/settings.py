@@ -6,7 +6,7 @@ from pydantic import BaseModel, ConfigDict, Field, HttpUrl, SecretStr, Validatio
 
 from relook.model.records import Cap, Usage
 from relook.platform.backends import Backend
-from relook.platform.extras import lacking
+from relook.platform.errors import lacking
 
 # The cheapest current Claude. Its global profile can be called from any region that has Bedrock's Claude models.
 DEFAULT_BEDROCK_MODEL = "global.anthropic.claude-haiku-5-5"

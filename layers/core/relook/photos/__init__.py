@@ -10,9 +10,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from relook.photos.clips import spread_frames
+from relook.photos.colour import from_array
 from relook.photos.formats import Format, format_of
 from relook.photos.photo import WORKING_PX, Photo
-from relook.photos.pixels import from_array
 from relook.photos.stills import decode_still
 from relook.platform.errors import UnreadablePhoto
 from relook.platform.limits import MAX_BYTES

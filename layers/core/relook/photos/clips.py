@@ -7,8 +7,7 @@ from contextlib import contextmanager
 
 import cv2
 
-from relook.photos.faults import check_size, damaged
-from relook.photos.formats import Format
+from relook.photos.formats import Format, check_size, damaged
 from relook.platform.errors import UnreadablePhoto
 from relook.platform.limits import MAX_CLIP_SECONDS, MAX_FRAME_PIXELS
 from relook.vision.arrays import Image

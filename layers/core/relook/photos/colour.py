@@ -1,16 +1,21 @@
-"""Brings a picture from the colour space it was saved in to sRGB."""
+"""Brings a picture from the channels and the colour space that it was saved in to 8-bit sRGB, in BGR order."""
 
 import io
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import lru_cache, partial
+from typing import Any
 
 import cv2
 import numpy as np
+from numpy.typing import NDArray
 from PIL import Image as Pillow
 from PIL import ImageCms
 
-from relook.vision.arrays import Floats, Image
+from relook.photos.formats import check_size
+from relook.platform.errors import UnreadablePhoto
+from relook.platform.limits import MAX_PIXELS
+from relook.vision.arrays import Floats, Image, size_of
 
 ToSrgb = Callable[[Image], Image]
 
@@ -131,3 +136,25 @@ def _eased(light: Floats) -> Floats:
     excess = np.maximum(light - _HDR_KNEE, 0) / (1 - _HDR_KNEE)
     eased: Floats = np.minimum(light, _HDR_KNEE) + (1 - _HDR_KNEE) * excess / (1 + excess)
     return eased
+
+
+def from_array(array: NDArray[Any]) -> Image:
+    """A copy, since a camera loop fills the same buffer again."""
+    if array.dtype != np.uint8 or array.ndim < 2 or array.shape[2:] not in ((), (1,), (3,), (4,)):
+        raise UnreadablePhoto(
+            "An array must be uint8, rows by columns, in grey, BGR or BGRA. "
+            f"This one is {array.dtype} of shape {array.shape}."
+        )
+    check_size(size_of(array), MAX_PIXELS)
+    return opaque_bgr(np.array(array, order="C"))
+
+
+def opaque_bgr(pixels: NDArray[Any]) -> Image:
+    """Grey, BGR or BGRA. What is transparent shows as white, as on a page."""
+    if pixels.shape[2:] in ((), (1,)):
+        return cv2.cvtColor(pixels, cv2.COLOR_GRAY2BGR)
+    if pixels.shape[2] == 3:
+        return pixels
+    ink = cv2.bitwise_not(cv2.cvtColor(pixels, cv2.COLOR_BGRA2BGR))
+    opacity = cv2.cvtColor(cv2.extractChannel(pixels, 3), cv2.COLOR_GRAY2BGR)
+    return cv2.bitwise_not(cv2.multiply(ink, opacity, scale=1 / 255))

@@ -9,11 +9,10 @@ from fractions import Fraction
 import cv2
 import numpy as np
 
-from relook.photos.faults import check_size, unsupported
-from relook.photos.formats import Format
+from relook.photos.colour import opaque_bgr
+from relook.photos.formats import Format, check_size, unsupported
 from relook.photos.heif import CodePoints, Item
 from relook.photos.hevc import decode_picture
-from relook.photos.pixels import opaque_bgr
 from relook.platform.limits import MAX_BYTES, MAX_PIXELS
 from relook.vision.arrays import Image, grey, resized, shrunk, size_of
 

@@ -5,8 +5,7 @@ from collections.abc import Iterator
 import cv2
 
 from relook.photos.clips import video_capture
-from relook.photos.faults import unsupported
-from relook.photos.formats import Format
+from relook.photos.formats import Format, unsupported
 from relook.photos.heif import CodePoints, Fields, Item
 from relook.photos.hevc_header import SequenceHeader, read_sequence_header
 from relook.vision.arrays import Image, size_of

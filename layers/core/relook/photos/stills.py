@@ -10,11 +10,10 @@ from PIL import ExifTags, ImageFile
 from PIL import Image as Pillow
 
 from relook.photos import colour
-from relook.photos.faults import check_size, cut_off, damaged
-from relook.photos.formats import Format
+from relook.photos.colour import opaque_bgr
+from relook.photos.formats import Format, check_size, cut_off, damaged
 from relook.photos.heic import decode_heic
 from relook.photos.heif import CodePoints, primary_item
-from relook.photos.pixels import opaque_bgr
 from relook.platform.errors import UnreadablePhoto
 from relook.platform.limits import MAX_PIXELS
 from relook.vision.arrays import Image, resized

@@ -1,4 +1,8 @@
-"""The errors whose messages are fit to show to whoever asked."""
+"""The errors whose messages are fit to show to whoever asked, and what to say when an extra is not installed."""
+
+from importlib.metadata import requires
+from importlib.util import find_spec
+from typing import Literal
 
 
 class UnreadablePhoto(ValueError):
@@ -53,3 +57,16 @@ REFUSALS = (Forbidden, Invalid, NoRoom, NotFound, TooLarge, TooLate)
 
 def kind_of(refusal: Exception) -> type[Exception]:
     return next(kind for kind in REFUSALS if isinstance(refusal, kind))
+
+
+Extra = Literal["aws", "mcp", "models"]
+_MODULES: dict[Extra, tuple[str, ...]] = {"aws": ("boto3",), "mcp": ("mcp",), "models": ("strands", "pypdf", "openai")}
+
+
+def lacking(extra: Extra) -> str:
+    """Empty if it is installed. It names the libraries, since relook may have come from a checkout, a wheel or git."""
+    if all(map(find_spec, _MODULES[extra])):
+        return ""
+    listed = (line.partition(";") for line in requires("relook") or ())
+    wanted = " ".join(f'"{library.strip()}"' for library, _, marker in listed if marker.rstrip("'\"").endswith(extra))
+    return f"needs relook's {extra} extra. Install it with: pip install {wanted}"

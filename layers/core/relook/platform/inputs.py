@@ -7,7 +7,6 @@ from typing import Annotated, TypeVar
 from pydantic import AfterValidator, Field, StringConstraints, TypeAdapter, ValidationError
 
 from relook.platform.errors import BadInput
-from relook.platform.records import ID_PATTERN
 
 
 def _one_line(text: str) -> str:
@@ -24,6 +23,7 @@ def problem(where: tuple[int | str, ...], message: str) -> str:
     return ": ".join(filter(None, [".".join(map(str, where)), message.removeprefix("Value error, ")]))
 
 
+ID_PATTERN = r"^[a-z0-9-]{1,40}$"
 MAX_NAME_LENGTH = 120
 MAX_TAG_LENGTH = 64
 

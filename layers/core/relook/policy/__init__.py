@@ -4,22 +4,24 @@ Each module holds one group of thresholds, with the reason for each value, and t
 A subject overrides any of them by name: `Policy.model_validate({"change": {"changed_score": 0.9}})`.
 """
 
+from pathlib import Path
+
+from pydantic import TypeAdapter
+
+from relook.platform.inputs import read_json
 from relook.policy.alignment import AlignmentPolicy
-from relook.policy.capture import CapturePolicy
-from relook.policy.change import ChangePolicy
+from relook.policy.change import ChangePolicy, VerifierPolicy
 from relook.policy.framing import FramingPolicy
-from relook.policy.gate import GatePolicy
 from relook.policy.identity import IdentityPolicy
-from relook.policy.ignoring import IgnoringPolicy
-from relook.policy.kinds import KindsPolicy
+from relook.policy.job_steps import GatePolicy
+from relook.policy.kinds import KindsPolicy, SeverityPolicy
 from relook.policy.ledger import Thresholds
 from relook.policy.parts import PartsPolicy
 from relook.policy.quality import QualityPolicy
 from relook.policy.resend import ResendPolicy
-from relook.policy.review import ReviewPolicy
-from relook.policy.severity import SeverityPolicy
+from relook.policy.review import CapturePolicy, IgnoringPolicy, ReviewPolicy
 from relook.policy.station import StationPolicy
-from relook.policy.verifier import VerifierPolicy
+from relook.zones import ZONES, Zone
 
 
 class Policy(Thresholds):
@@ -38,3 +40,11 @@ class Policy(Thresholds):
     gate: GatePolicy = GatePolicy()
     ignoring: IgnoringPolicy = IgnoringPolicy()
     parts: PartsPolicy = PartsPolicy()
+
+
+def read_zones(path: Path) -> tuple[Zone, ...]:
+    return read_json(path, ZONES, "zone")
+
+
+def read_policy(path: Path) -> Policy:
+    return read_json(path, TypeAdapter(Policy))

@@ -1,6 +1,7 @@
-"""When a person is asked, and how long the workflow waits for one."""
+"""When a person is asked, how long a check waits, how fresh a photo must be, and how much a dismissal may ignore."""
 
 from collections.abc import Sequence
+from datetime import timedelta
 from typing import Annotated
 
 from pydantic import Field
@@ -41,3 +42,28 @@ def may_send_back(refusals: int, policy: ReviewPolicy, ledger: Ledger) -> bool:
 
 def is_known(covered_share: float, policy: ReviewPolicy, ledger: Ledger) -> bool:
     return ledger.at_least("known_share", covered_share, policy.known_share, "known", "drift")
+
+
+class CapturePolicy(Thresholds):
+    # One shift: a camera's card that is emptied in the evening still holds that day's round.
+    max_photo_age_hours: float = Field(default=12, gt=0)
+
+
+def is_fresh(age: timedelta, policy: CapturePolicy, ledger: Ledger) -> bool:
+    """`age` is how long before the claimed capture the file says it was taken, at the least."""
+    return ledger.at_most("photo_age_hours", age / timedelta(hours=1), policy.max_photo_age_hours, "fresh", "old")
+
+
+class IgnoringPolicy(Thresholds):
+    # Of each watched area, with what is ignored already: past half, `same` would speak for the lesser part.
+    max_ignored_share: float = Field(0.5, ge=0, le=1)
+    # Added by one mailed link, which may have been forwarded: room for a parked car or a swaying branch.
+    max_mailed_share: float = Field(0.15, ge=0, le=1)
+
+
+def leaves_enough(ignored_share: float, policy: IgnoringPolicy, ledger: Ledger) -> bool:
+    return ledger.at_most("ignored_share", ignored_share, policy.max_ignored_share, "allowed", "too_much")
+
+
+def suits_a_mailed_link(added_share: float, policy: IgnoringPolicy, ledger: Ledger) -> bool:
+    return ledger.at_most("mailed_ignored_share", added_share, policy.max_mailed_share, "allowed", "too_much")

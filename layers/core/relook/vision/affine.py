@@ -8,9 +8,8 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-from relook.vision.arrays import Floats, Grey, Mask, shrunk, size_of, square
+from relook.vision.arrays import Floats, Grey, Mask, pixel_grid, sample, shrunk, size_of, square
 from relook.vision.features import detect, match
-from relook.vision.fields import pixel_grid, sample
 
 _SEARCH_PX = 288
 _MIN_MATCHES = 6

@@ -6,12 +6,11 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-from relook.vision.arrays import Floats, Mask, grey, resized, size_of, square
-from relook.vision.evidence import excess
-from relook.vision.fields import sample_mask
+from relook.vision.arrays import Floats, Mask, grey, resized, sample_mask, size_of, square
 from relook.vision.geometry import transformed
 from relook.vision.overlay import ALIKE
 from relook.vision.registration import Registered
+from relook.vision.scorer import excess
 
 AREA_PX = 256  # areas of the baseline are masks of this side, whatever its proportions
 UNLIKE_LEVELS = 12

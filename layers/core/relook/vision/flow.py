@@ -5,8 +5,19 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-from relook.vision.arrays import NOTHING, Floats, Grey, Mask, resized, size_of
-from relook.vision.fields import filled, lengths, pixel_grid, sample, sample_mask
+from relook.vision.arrays import (
+    NOTHING,
+    Floats,
+    Grey,
+    Mask,
+    filled,
+    lengths,
+    pixel_grid,
+    resized,
+    sample,
+    sample_mask,
+    size_of,
+)
 
 TEXTURE_LEVELS = 3.0  # local contrast below this is noise
 

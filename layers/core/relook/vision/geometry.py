@@ -6,9 +6,8 @@ import cv2
 import numpy as np
 
 from relook.results import Point
-from relook.vision.arrays import Floats, Grey, resized, size_of
+from relook.vision.arrays import Floats, Grey, filled, pixel_grid, resized, size_of
 from relook.vision.features import Matches
-from relook.vision.fields import filled, pixel_grid
 
 KEYPOINT_ERROR_PX = 3.0
 NODE_PX = 16  # the spacing of the grid that carries the bend

@@ -6,8 +6,7 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-from relook.vision.arrays import Floats, Image, Mask, grey, resized, size_of
-from relook.vision.fields import filled, lengths, pixel_grid, sample
+from relook.vision.arrays import Floats, Image, Mask, filled, grey, lengths, pixel_grid, resized, sample, size_of
 from relook.vision.flow import Flow, measure_flow
 
 RIM_PX = 3  # a frame's outermost pixels hold resampling and coding faults

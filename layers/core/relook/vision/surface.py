@@ -6,8 +6,8 @@ import cv2
 import numpy as np
 
 from relook.vision.arrays import Floats, Mask, resized, size_of
-from relook.vision.evidence import excess
 from relook.vision.registration import Registered
+from relook.vision.scorer import excess
 
 BLACK_LEVEL = 12  # keeps ratios of dark pixels calm
 SURFACE_CELLS = 13  # the median's window: a smaller patch is the scorer's to find

@@ -6,8 +6,7 @@ A token is a unit vector for one square of the picture. Light moves it little, a
 import cv2
 import numpy as np
 
-from relook.vision.arrays import Floats, Image, size_of
-from relook.vision.fields import pixel_grid
+from relook.vision.arrays import Floats, Image, pixel_grid, size_of
 from relook.vision.networks import BACKBONE, run_network
 
 Tokens = Floats  # rows by columns by WIDTH

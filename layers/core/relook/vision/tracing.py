@@ -5,8 +5,31 @@ import numpy as np
 
 from relook.vision.arrays import Floats, Grey, Image, Mask, grey, square
 from relook.vision.closeup import Closeup
-from relook.vision.evidence import Planes, excess
 from relook.vision.networks import run_network
+from relook.vision.scorer import Planes, excess
+
+MOST_PIECES = 12  # more are a scatter, which an outline does better to enclose
+POINTS_PER_PIECE = 40
+
+
+def bridged(mask: Mask) -> Mask:
+    """With the shortest lines, one pixel wide, that make it one piece."""
+    edges = cv2.findContours(mask, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_NONE)[0]
+    if not 1 < len(edges) <= MOST_PIECES:
+        return mask
+    pieces = [edge[:: 1 + len(edge) // POINTS_PER_PIECE, 0] for edge in edges]
+    points = np.concatenate(pieces)
+    owners = np.repeat(np.arange(len(pieces)), [len(piece) for piece in pieces])
+    places = (points[:, 0] + 1j * points[:, 1]).astype(np.complex64)
+    gaps_px = np.abs(places[:, None] - places)
+    joined, reached = mask.copy(), owners == 0
+    while not reached.all():
+        crossing = gaps_px[reached][:, ~reached]
+        start, end = np.unravel_index(crossing.argmin(), crossing.shape)
+        cv2.line(joined, points[reached][start].tolist(), points[~reached][end].tolist(), (1,))
+        reached |= owners == owners[~reached][end]
+    return joined
+
 
 PLANE_COUNT = 12
 REACH_PX = 8  # a rough edge lies within two of the scorer's squares of the true one

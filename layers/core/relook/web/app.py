@@ -7,8 +7,8 @@ from types import ModuleType
 from fastapi import APIRouter, FastAPI
 
 import relook
+from relook.platform.access import RateLimiter
 from relook.platform.backends import Backend
-from relook.platform.rate_limit import RateLimiter
 from relook.web import api, errors, pages
 from relook.web.guard import GuardedApp
 

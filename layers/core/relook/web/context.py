@@ -10,8 +10,8 @@ from fastapi.security import HTTPAuthorizationCredentials, HTTPBearer
 from relook.platform.access import Caller, authenticate
 from relook.platform.backends import Backend
 from relook.platform.errors import NotSignedIn
+from relook.platform.inputs import ID_PATTERN
 from relook.platform.paging import Window
-from relook.platform.records import ID_PATTERN
 from relook.platform.records.people import Access
 
 REVIEW_COOKIE = "relook-review"

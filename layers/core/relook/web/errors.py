@@ -9,11 +9,11 @@ from fastapi.responses import JSONResponse
 from pydantic import BaseModel
 from starlette.exceptions import HTTPException
 
+from relook.platform.access import TooFast
 from relook.platform.backends.store import Conflict
 from relook.platform.errors import Forbidden, Invalid, NoRoom, NotFound, NotSignedIn, TooLarge, TooLate
 from relook.platform.i18n import translate
 from relook.platform.inputs import problem
-from relook.platform.rate_limit import TooFast
 from relook.web.rendering import render
 
 _STATUSES = {NotSignedIn: 401, Forbidden: 403, NotFound: 404, TooLate: 409, TooLarge: 413, Invalid: 422, NoRoom: 507}

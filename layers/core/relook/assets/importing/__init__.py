@@ -16,8 +16,7 @@ from relook.assets.importing.report import (
     ShownView,
     Tally,
 )
-from relook.assets.importing.rows import Remark
-from relook.assets.importing.tables import read_table
+from relook.assets.importing.tables import Remark, read_table
 from relook.assets.moving import move_all_records
 from relook.checks.records.subjects import SubjectEntry, SubjectList
 from relook.platform.access import Caller

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from enum import StrEnum
 
-from relook.assets.importing.rows import Remark, Row
+from relook.assets.importing.tables import Remark, Row
 from relook.assets.register import MAX_NEW_VIEWS
 from relook.checks.records.subjects import SubjectEntry, SubjectList
 from relook.platform.inputs import search_form

@@ -1,14 +1,153 @@
-"""A file's bytes as a table of assets."""
+"""A file's bytes as a table of assets, and what each row says."""
 
-from collections.abc import Callable, Iterable
+import re
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
+from functools import lru_cache
 
-from relook.assets.importing.grids import DELIMITERS, Line, csv_lines, text_of
-from relook.assets.importing.headings import Header, best_header, require_usable
-from relook.assets.importing.options import MAX_FILE_BYTES, Reading, Unclear, Unit
-from relook.assets.importing.rows import Remark, Row, RowReader
+from relook.assets.importing.grids import DELIMITERS, Line, Mangled, csv_lines, text_of
+from relook.assets.importing.headings import Header, best_header, implies_days, require_usable, units_column, words_of
+from relook.assets.importing.options import MAX_FILE_BYTES, MAX_ROWS, Column, Reading, Unclear, Unit, days_in, unit_in
 from relook.assets.importing.workbooks import Sheet, sheets_of
-from relook.platform.inputs import search_form
+from relook.platform.inputs import MAX_NAME_LENGTH, MAX_TAG_LENGTH, search_form
+
+_NOTHING = {"", "-", "--", "\u2013", "\u2014", "n/a", "N/A", "NULL", "null", "\\N"}
+_NO_VALUE = {"na", "nan", "none", "never", "ninguno", "ninguna", "nunca"}  # as a site, NA may be a continent
+_YES = {"yes", "y", "true", "t", "1", "1.0", "x", "si", "s", "verdadero", "✓", "✔"}
+_NO = {"no", "n", "false", "f", "0", "0.0", "falso"}
+_FAILED_FORMULA = re.compile(r"#(?:N/[AD]|¡?REF!|¡?VAL(?:UE|OR)!|NAME\?|¿NOMBRE\?|¡?DIV/0!|¡?NUM!|NULL!|SPILL!|##+)")
+_ROUNDED = re.compile(r"[0-9](?:[.,][0-9]+)?E\+[0-9]+", re.IGNORECASE)
+_WORDED = re.compile(r"[^\W_]")
+_SUM = re.compile(r"(?:grand |sub ?)?total(?:es|s| general)?:?(?: [0-9]+(?: \w+)?)?", re.IGNORECASE)
+
+
+@dataclass(frozen=True)
+class Row:
+    """An empty cell says nothing: what is stored stays."""
+
+    number: int
+    tag: str
+    name: str
+    site: str
+    views: tuple[str, ...]
+    interval_days: int | None
+    thermal: bool | None
+
+
+@dataclass(frozen=True)
+class Remark:
+    row: int
+    message: str
+    is_error: bool = True  # otherwise the row was passed over, for the reason given
+
+
+class RowReader:
+    def __init__(self, header: Header, reading: Reading, *, delimited: bool) -> None:
+        self._header, self._site, self._delimited = header, reading.site, delimited
+        interval = header.heading(Column.INTERVAL) if Column.INTERVAL in header.columns else ""
+        stated = unit_in(words_of(interval)) or reading.interval_unit
+        self._units_at = None if stated else units_column(header)
+        self.unit = stated or (Unit.DAYS if implies_days(interval) and self._units_at is None else None)
+        view = words_of(header.heading(Column.VIEW)) if Column.VIEW in header.columns else ""
+        self._between_views = "[;|,]" if view.endswith("s") else "[;|]"
+
+    def read(self, lines: Iterable[Line]) -> Iterator[Row | Remark]:
+        count, after_gap, sparse = 0, False, False  # sparse: an asset has already had one cell alone
+        for line in lines:
+            filled = [cell for cell in line.cells if cell]
+            if line.number <= self._header.line.number:
+                continue
+            if not any(map(_WORDED.search, filled)):  # empty, or a rule of dashes
+                after_gap = count > 0 and not sparse
+                continue
+            if (count := count + 1) > MAX_ROWS:
+                raise Unclear(f"The file has more than {MAX_ROWS:,} rows. Split it, for example by site.")
+            if why := self._why_no_asset(line, filled, after_gap):
+                yield Remark(line.number, why, is_error=False)
+                continue
+            after_gap, sparse = False, sparse or len(filled) == 1
+            try:
+                yield self._row(line)
+            except ValueError as error:
+                yield Remark(line.number, str(error))
+
+    def _why_no_asset(self, line: Line, filled: list[str], after_gap: bool) -> str:
+        if tuple(filled) == self._header.headings:
+            return "It repeats the headings."
+        if _SUM.fullmatch(filled[0]) and not any(re.search(r"[^\W\d]", cell) for cell in filled[1:]):
+            return "It is a total."
+        if len(filled) == 1 < len(self._header.headings):
+            # Such as a footer, or the name of a group above its assets.
+            prose = filled[0].count(" ") > 1 or (
+                Column.NAME in self._header.columns and not re.search(r"\d", filled[0])
+            )
+            as_tag = line.cells.index(filled[0]) == self._header.columns.get(Column.TAG)
+            if after_gap or (prose and as_tag) or filled[0].startswith("# "):
+                return f"“{filled[0][:60]}” stands alone, like a note. If it is an asset, fill in another of its cells."
+        return ""
+
+    def _row(self, line: Line) -> Row:
+        if self._delimited and any(line.cells[len(self._header.line.cells) :]):
+            raise ValueError("The row has more cells than there are headings. Put quotes around text with a comma.")
+        cells = {column: _cell(line, at) for column, at in self._header.columns.items()}
+        tag, name, site = (_text(cells, column) for column in (Column.TAG, Column.NAME, Column.SITE))
+        if not (tag or name):
+            raise ValueError("The row has neither a name nor a tag.")
+        if _ROUNDED.fullmatch(tag):
+            raise ValueError(
+                f"The spreadsheet has rounded the tag to {tag}. Format the column as text, and type it in."
+            )
+        views = re.split(self._between_views, cells.get(Column.VIEW, ""))
+        interval, thermal = (cells.get(column, "") for column in (Column.INTERVAL, Column.THERMAL))
+        if self._units_at is not None and interval[-1:].isdigit():
+            interval = f"{interval} {_cell(line, self._units_at)}".strip()
+        return Row(
+            line.number,
+            tag,
+            name,
+            site or self._site,
+            tuple(_within(view.strip(), MAX_NAME_LENGTH) for view in views if view.strip()),
+            _days(interval, self.unit),
+            _yes_or_no(thermal),
+        )
+
+
+def _cell(line: Line, at: int) -> str:
+    cell = line.cells[at] if at < len(line.cells) else ""
+    if isinstance(cell, Mangled):
+        raise ValueError(
+            f"The spreadsheet has made a date of a cell: {cell}. Format the column as text, and type it in."
+        )
+    if _FAILED_FORMULA.fullmatch(cell):
+        raise ValueError(f"A formula has failed with {cell}. Correct it, or empty the cell.")
+    if "\ufffd" in cell or min(cell, default=" ") < " " or "\x7f" in cell:
+        raise ValueError("A cell holds a character that is not text. Type the cell in again.")
+    return "" if cell in _NOTHING else cell
+
+
+def _text(cells: dict[Column, str], column: Column) -> str:
+    return _within(cells.get(column, ""), MAX_TAG_LENGTH if column is Column.TAG else MAX_NAME_LENGTH)
+
+
+def _within(text: str, length: int) -> str:
+    if len(text) > length:
+        raise ValueError(f"“{text[:30]}…” is longer than {length} characters. Shorten it.")
+    return text
+
+
+@lru_cache(maxsize=256)
+def _days(cell: str, unit: Unit | None) -> int | None:
+    return days_in(cell[:60], unit) if cell and search_form(cell) not in _NO_VALUE else None
+
+
+def _yes_or_no(cell: str) -> bool | None:
+    word = search_form(cell)
+    if not word or word in _NO_VALUE:
+        return None
+    if word not in _YES and word not in _NO:
+        raise ValueError(f"“{cell[:60]}” does not say whether the camera is thermal. Write yes or no.")
+    return word in _YES
+
 
 _ZIP, _OLD_EXCEL = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
 _START = 200_000  # characters, among which the headings are

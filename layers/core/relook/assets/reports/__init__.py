@@ -15,8 +15,7 @@ def start_report(backend: Backend, caller: Caller, scope: Scope) -> Task:
 
 @task(Needs.PLAIN)
 def write_report(work: Work, scope: Scope) -> None:
-    from relook.assets.reports.asset_pdf import asset_report
-    from relook.assets.reports.site_pdf import site_report
+    from relook.assets.reports.pdfs import asset_report, site_report
 
     document = asset_report(work, scope.subject_id) if scope.subject_id else site_report(work, scope)
     name = name_of(work.backend, work.caller, scope)

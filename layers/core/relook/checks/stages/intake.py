@@ -22,8 +22,8 @@ from relook.platform.backends import Backend
 from relook.platform.backends.blobs import Blob, MissingBlob
 from relook.platform.errors import UnreadablePhoto
 from relook.platform.records import load, save
-from relook.policy.capture import CapturePolicy, is_fresh
 from relook.policy.ledger import Ledger, Refusal
+from relook.policy.review import CapturePolicy, is_fresh
 
 _TRACED = {"sender", "sender_id", "scanned", "second_to", "retry_of", "as_baseline", "closes", "disputes", "old_photo"}
 

@@ -12,10 +12,9 @@ from relook.policy import parts as rules
 from relook.policy.change import ChangeLevel
 from relook.policy.ledger import Ledger
 from relook.results import Kind, Region, Role, Severity
-from relook.vision.arrays import Floats, Mask, resized, size_of
+from relook.vision.appearance import length_px
+from relook.vision.arrays import Floats, Mask, resized, sample, size_of
 from relook.vision.coverage import area_mask
-from relook.vision.fields import sample
-from relook.vision.form import length_px
 from relook.vision.geometry import as_points, to_fractions, transformed
 from relook.vision.parts import flaws
 from relook.vision.parts.pose import lay

@@ -14,8 +14,7 @@ from relook.jobs.manuals.pages import NoManualFound, SearchUnavailable, Unusable
 from relook.jobs.manuals.reading import Text, read_pdf
 from relook.jobs.records.manuals import MAX_MANUAL_BYTES, Found, Manual, Provenance
 from relook.platform.backends import Backend
-from relook.platform.outbound import FetchFailed, RefusedAddress, Reply, fetch
-from relook.platform.outbound.addresses import parse
+from relook.platform.outbound import FetchFailed, RefusedAddress, Reply, fetch, parse
 from relook.platform.records import find, load, retrying, save
 
 log = logging.getLogger(__name__)

@@ -8,7 +8,8 @@ from pydantic import Field, StringConstraints
 from relook.jobs.plans import Part, Plan
 from relook.platform.backends.store import Key
 from relook.platform.i18n import Language
-from relook.platform.records import ID_PATTERN, Record
+from relook.platform.inputs import ID_PATTERN
+from relook.platform.records import Record
 
 TEMPLATES = Key("job-templates", "")
 

@@ -9,7 +9,7 @@ from pydantic import BaseModel
 from relook.model.calls import Advisor
 from relook.parts.records.results import Act
 from relook.parts.station.planning import Action, Situation
-from relook.photos.camera import Control
+from relook.photos.cameras import Control
 
 _SYSTEM = """You choose the next action of a camera that inspects one part.
 While the picture is bad, fix its present fault: `adjust` a control that the camera has by one step (exposure +1 is \

@@ -9,7 +9,7 @@ from relook.engine import parts
 from relook.parts.records.results import Act, PartOutcome, Step
 from relook.parts.station.guards import objection
 from relook.parts.station.planning import REMEDIES, Action, Planner, Rules, Situation, due_ending
-from relook.photos.camera import Camera, CameraFault, Control
+from relook.photos.cameras import Camera, CameraFault, Control
 from relook.platform.backends import utc_now
 from relook.policy.ledger import Ledger
 from relook.policy.station import StationPolicy, may_capture, may_step, remedy_helped

@@ -13,8 +13,7 @@ from relook.parts.station.line import Station
 from relook.parts.station.recipe import Recipe
 from relook.parts.station.rest import Rest
 from relook.parts.station.stills import WatchedFolder
-from relook.photos.camera import Camera, CameraFault
-from relook.photos.devices import EndOfVideo, LiveCamera, VideoCamera
+from relook.photos.cameras import Camera, CameraFault, EndOfVideo, LiveCamera, VideoCamera
 from relook.platform.errors import TooLate
 from relook.policy.parts import ABSENT
 from relook.samples.cell import Cell

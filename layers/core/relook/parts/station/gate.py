@@ -7,7 +7,7 @@ import time
 from dataclasses import dataclass, field
 
 from relook.parts.station.reports import ResultMessage
-from relook.platform.outbound.signing import send_signed
+from relook.platform.webhook_signing import send_signed
 
 log = logging.getLogger(__name__)
 

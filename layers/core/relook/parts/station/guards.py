@@ -2,7 +2,7 @@
 
 from relook.parts.records.results import Act
 from relook.parts.station.planning import Action, Situation, due_ending, remedies_left
-from relook.photos.camera import Control
+from relook.photos.cameras import Control
 
 _REMEDIES = (Act.CAPTURE, Act.ADJUST, Act.INSTRUCT)
 

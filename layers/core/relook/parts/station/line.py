@@ -13,7 +13,7 @@ from relook.parts.station.journal import Journal
 from relook.parts.station.planning import Planner
 from relook.parts.station.recipe import Recipe
 from relook.parts.station.reports import Label, ResultMessage, marked, report_of
-from relook.photos.camera import Camera
+from relook.photos.cameras import Camera
 from relook.platform.inputs import search_form
 from relook.policy.ledger import Ledger
 from relook.policy.station import DRIFT_WARNINGS, Drift, drifts

@@ -6,7 +6,7 @@ from typing import Protocol
 
 from relook.checks.records.traces import Facts
 from relook.parts.records.results import Act, Step
-from relook.photos.camera import Control
+from relook.photos.cameras import Control
 from relook.policy.parts import BLURRED, GLARE, TOO_BRIGHT, TOO_DARK
 from relook.results import Comparison, Severity, Verdict
 

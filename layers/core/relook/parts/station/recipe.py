@@ -15,7 +15,7 @@ from relook.parts.station.marking import fit_to_show
 from relook.photos import WORKING_PX, open_photo
 from relook.platform.errors import BadInput, UnreadablePhoto
 from relook.platform.limits import STILL_SUFFIXES
-from relook.policy.files import read_policy, read_zones
+from relook.policy import read_policy, read_zones
 from relook.vision.arrays import Image, shrunk
 from relook.zones import Zone
 

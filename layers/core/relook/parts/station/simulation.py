@@ -13,7 +13,7 @@ from relook.parts.station.planning import Planner
 from relook.parts.station.recipe import Recipe
 from relook.parts.station.stills import StillCamera
 from relook.photos import open_photo
-from relook.photos.camera import Camera, Control
+from relook.photos.cameras import Camera, Control
 from relook.results import Box
 from relook.samples.cell import MM_PER_PX, SHAPES, Cell, Condition, Truth
 from relook.vision.arrays import Image

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from relook.parts.station.recipe import is_picture
 from relook.photos import Photo, open_photo
-from relook.photos.camera import CameraFault, Control, cropped
+from relook.photos.cameras import CameraFault, Control, cropped
 from relook.platform.errors import UnreadablePhoto
 from relook.results import Box
 from relook.vision.arrays import Image, size_of

@@ -7,7 +7,7 @@ import cv2
 from relook.checks.records.baselines import MAX_REFERENCES
 from relook.parts.station.desk import Desk
 from relook.parts.station.recipe import is_picture
-from relook.photos.camera import Camera
+from relook.photos.cameras import Camera
 from relook.platform.errors import BadInput
 
 

@@ -13,7 +13,6 @@ from pydantic_core import to_json
 from relook.platform.backends.store import ABSENT, Conflict, Delete, Expect, Item, Key, Put, Store, Write
 from relook.platform.errors import NotFound, UnusableData
 
-ID_PATTERN = r"^[a-z0-9-]{1,40}$"
 FORMAT: Final = 1  # of every record
 _ATTEMPTS = 25
 

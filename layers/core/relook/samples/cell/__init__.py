@@ -6,8 +6,7 @@ from enum import StrEnum
 import numpy as np
 
 from relook.samples.cell.camera import MM_PER_PX, Faults, SimulatedCamera
-from relook.samples.cell.parts import Defect, make_part
-from relook.samples.cell.shapes import SHAPES, Shape
+from relook.samples.cell.parts import SHAPES, Defect, Shape, make_part
 from relook.vision.arrays import Image
 
 __all__ = ["MM_PER_PX", "SHAPES", "Cell", "Condition", "Defect", "Faults", "Truth"]

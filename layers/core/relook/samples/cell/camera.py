@@ -5,11 +5,10 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-from relook.photos.camera import Control
+from relook.photos.cameras import Control
 from relook.results import Box, Point
 from relook.samples.cell.parts import PX_PER_MM, SIDE_PX, Part, noise
-from relook.vision.arrays import Floats, Image, resized
-from relook.vision.fields import pixel_grid
+from relook.vision.arrays import Floats, Image, pixel_grid, resized
 
 SIZE = (640, 480)
 MM_PER_PX = 0.2

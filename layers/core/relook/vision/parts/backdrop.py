@@ -5,8 +5,7 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-from relook.vision.arrays import Floats, Grey, Image, Mask, resized, size_of, square
-from relook.vision.fields import pixel_grid
+from relook.vision.arrays import Floats, Grey, Image, Mask, pixel_grid, resized, size_of, square
 
 FIT_PX = 64
 RIM_PX = 2  # of those

@@ -6,8 +6,7 @@ The moves are far too stiff to grow back a missing piece, or to hide a mark.
 import cv2
 import numpy as np
 
-from relook.vision.arrays import Floats, Image, size_of
-from relook.vision.fields import lengths, pixel_grid, sample
+from relook.vision.arrays import Floats, Image, lengths, pixel_grid, sample, size_of
 
 SIDE_PX = 112  # of a square of the same area
 REACH_SHARE = 0.055  # of the long side: how far a place drags its neighbours along

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
+from relook.vision.appearance import length_px
 from relook.vision.arrays import Floats, Image, Mask, grey, resized, square
-from relook.vision.form import length_px
 
 JOINED_PX = 7  # of the map: pieces of one scratch lie this close
 

@@ -8,8 +8,7 @@ from functools import reduce
 import cv2
 import numpy as np
 
-from relook.vision.arrays import Floats, Image, Mask, brightness, resized, size_of, square
-from relook.vision.fields import pixel_grid
+from relook.vision.arrays import Floats, Image, Mask, brightness, pixel_grid, resized, size_of, square
 from relook.vision.parts.tolerance import Tolerance
 
 SPOT_REACH_PX = 4  # of the soft picture: a spot stands out from what lies this far off, on every side

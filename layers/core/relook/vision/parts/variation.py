@@ -7,8 +7,7 @@ from enum import StrEnum
 import cv2
 import numpy as np
 
-from relook.vision.arrays import Floats, Image, Mask, resized, size_of, square
-from relook.vision.fields import pixel_grid, sample
+from relook.vision.arrays import Floats, Image, Mask, pixel_grid, resized, sample, size_of, square
 from relook.vision.parts.bend import bend_between
 from relook.vision.parts.form import form_of, strangeness
 from relook.vision.parts.surface import RIGID_PLAY_PX, Skin, Surface, evened, tint_between

@@ -1,7 +1,7 @@
 from fastapi import APIRouter
 
-from relook.assets import history
-from relook.assets.history import Rollback
+from relook.assets import next_baseline
+from relook.assets.next_baseline import Rollback
 from relook.checks import lookup
 from relook.web.api.subjects import VIEW
 from relook.web.context import BackendDep, CallerDep, PathId
@@ -23,7 +23,7 @@ def restore_baseline(
     backend: BackendDep, caller: CallerDep, subject_id: PathId, view_id: PathId, number: int, rollback: Rollback
 ) -> ViewOut:
     """Go back to an earlier baseline. It is copied under the next number."""
-    return ViewOut.of(backend, history.restore_baseline(backend, caller, subject_id, view_id, number, rollback))
+    return ViewOut.of(backend, next_baseline.restore_baseline(backend, caller, subject_id, view_id, number, rollback))
 
 
 @router.get("/checks/{check_id}/replay")

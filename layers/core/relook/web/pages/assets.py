@@ -8,7 +8,7 @@ from relook.assets.importing.options import MAX_FILE_BYTES
 from relook.assets.label_stock import STOCKS
 from relook.assets.loading.staged import MAX_FILES
 from relook.checks.lookup import get_subject
-from relook.platform.records import ID_PATTERN
+from relook.platform.inputs import ID_PATTERN
 from relook.platform.records.people import Access
 from relook.web.api import subjects as subjects_api
 from relook.web.context import BackendDep, CallerDep

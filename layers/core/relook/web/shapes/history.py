@@ -5,7 +5,7 @@ from typing import Self
 
 from pydantic import Field
 
-from relook.assets.history import wear_of
+from relook.assets.next_baseline import wear_of
 from relook.checks.lookup import baseline_of
 from relook.checks.records.checks import Check
 from relook.checks.records.subjects import View

@@ -6,8 +6,7 @@ import secrets
 import time
 from dataclasses import dataclass
 
-from relook.platform.outbound.addresses import FetchFailed
-from relook.platform.outbound.client import fetch
+from relook.platform.outbound import FetchFailed, fetch
 
 PATIENCE_S = 10
 _PREFIX = "whsec_"
