@@ -21,8 +21,9 @@ _DRESSED = re.compile(r'(?P<before>(?:"[^"]*"|\\.)*)(?:(?P<zeros>0+)|0\.0+|#|Gen
 
 
 class Sheet:
-    def __init__(self, worksheet: Any) -> None:
-        self._worksheet = worksheet
+    def __init__(self, worksheet: Any, archive: zipfile.ZipFile, member: str) -> None:
+        """`member` names the sheet's XML in the workbook's archive."""
+        self._worksheet, self._archive, self._member = worksheet, archive, member
         self.title: str = worksheet.title
 
     def lines(self) -> Iterator[Line]:
@@ -47,7 +48,7 @@ class Sheet:
         from openpyxl.utils import column_index_from_string
 
         merged = defaultdict(list)
-        with _readable(), self._worksheet._get_source() as source:
+        with _readable(), self._archive.open(self._member) as source:
             for column, first, last in _MERGED.findall(source.read()):
                 merged[int(first)].append((column_index_from_string(column.decode()) - 1, int(last)))
         return merged
@@ -55,16 +56,20 @@ class Sheet:
 
 @contextmanager
 def sheets_of(data: bytes) -> Iterator[list[Sheet]]:
-    """Those that are not hidden."""
-    from openpyxl import load_workbook
+    """The workbook's sheets that are not hidden."""
+    from openpyxl.reader.excel import ExcelReader
 
     with _readable():
         with zipfile.ZipFile(io.BytesIO(data)) as archive:
             if sum(member.file_size for member in archive.infolist()) > MAX_UNPACKED_BYTES:
                 raise Unclear("The workbook is too large. Save the sheet of assets by itself, or as CSV.")
-        workbook = load_workbook(io.BytesIO(data), read_only=True, data_only=True, keep_links=False)
-    with closing(workbook):
-        yield [Sheet(worksheet) for worksheet in workbook.worksheets if worksheet.sheet_state == "visible"]
+        # What `load_workbook` does, but the reader also tells where in the archive each sheet lies.
+        reader = ExcelReader(io.BytesIO(data), read_only=True, data_only=True, keep_links=False)
+        reader.read()
+        members = {sheet.name: link.target for sheet, link in reader.parser.find_sheets()}
+    with closing(reader.wb) as workbook:
+        visible = (each for each in workbook.worksheets if each.sheet_state == "visible")
+        yield [Sheet(worksheet, reader.archive, members[worksheet.title]) for worksheet in visible]
 
 
 @contextmanager
