@@ -37,7 +37,7 @@ class Libraries(StrEnum):
 _EVERYWHERE = ("aws-lambda-powertools", "babel", "boto3", "cryptography", "pydantic")
 _PACKAGES = {
     Libraries.BASE: _EVERYWHERE,
-    Libraries.WEB: (*_EVERYWHERE, "fastapi", "httpx", "jinja2", "mangum", "openpyxl", "reportlab", "zxing-cpp"),
+    Libraries.WEB: (*_EVERYWHERE, "fastapi", "httpx", "jinja2", "mangum", "openpyxl", "reportlab", "segno"),
     Libraries.VISION: (*_EVERYWHERE, "numpy", "onnxruntime", "opencv-python-headless", "pillow", "zxing-cpp"),
     Libraries.MODEL: (*_EVERYWHERE, "httpx", "openai", "pypdf", "strands-agents"),
 }

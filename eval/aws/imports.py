@@ -17,7 +17,7 @@ _MODEL = ["relook.model.metered", "relook.model.providers", "strands.models.bedr
 _RULES = ["relook.assets.rules", "relook.jobs.rules"]
 # What is imported further down than in a task's own body.
 _DEEPER = {
-    "api": [*_RULES, "relook.jobs.planner", "relook.platform.webhook_signing", "babel.messages.pofile", "zxingcpp"],
+    "api": [*_RULES, "relook.jobs.planner", "relook.platform.webhook_signing", "babel.messages.pofile", "segno"],
     "vision": ["relook.assets.judging", "relook.jobs.judging", *_RULES],
     "flow": _RULES,
     "approval": [*_RULES, "babel.messages.pofile"],

@@ -35,8 +35,8 @@ def trusting(authority):
 
 def scanned(printed):
     lines = [line for line in printed.splitlines() if set(line) & set("▄▀█")]
-    halves = [[char in dark for char in line.ljust(100)] for line in lines for dark in ("▀█", "▄█")]
-    return codes(np.kron(~np.pad(halves, 8), np.full((4, 4), 255)).astype(np.uint8))
+    light = [[char in blocks for char in line] for line in lines for blocks in ("▀█", "▄█")]
+    return codes(np.kron(np.pad(light, 8), np.full((4, 4), 255)).astype(np.uint8))
 
 
 def test_a_phone_scans_the_terminal_installs_the_authority_and_is_served_over_https(folder, monkeypatch):

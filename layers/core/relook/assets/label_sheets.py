@@ -4,13 +4,15 @@ import io
 from collections.abc import Iterable
 from dataclasses import dataclass
 
+import segno
 from reportlab.lib.units import mm
 from reportlab.pdfbase.pdfmetrics import stringWidth
 from reportlab.pdfgen.canvas import Canvas
+from segno.utils import matrix_to_lines  # type: ignore[attr-defined]  # its stub omits it
 
 from relook.assets.label_stock import Stock
 from relook.platform.pdf import BOLD, REGULAR, printable
-from relook.platform.qr import QUIET_MODULES, code_of, label_text
+from relook.platform.qr import QUIET_MODULES, label_text
 
 _CODE_SHARE = 0.56  # of the label's width at most, so that the name has room
 _MARGIN_PT = 2.5 * mm  # printers feed a sheet a millimetre or two out of true
@@ -49,12 +51,13 @@ def label_sheets(labels: Iterable[Label], stock: Stock, used: int = 0) -> bytes:
 
 def _draw_code(canvas: Canvas, subject_id: str, side: float, bottom: float) -> None:
     """`side` includes the blank border."""
-    code = code_of(label_text(subject_id), "Q")  # still reads with a quarter of it scratched or dirty
-    module = side / (code.side + 2 * QUIET_MODULES)
+    code = segno.make_qr(label_text(subject_id), error="Q")  # still reads with a quarter of it scratched or dirty
+    module = side / code.symbol_size(border=QUIET_MODULES)[0]
     canvas.saveState()
     canvas.transform(module, 0, 0, -module, QUIET_MODULES * module, bottom + side - QUIET_MODULES * module)
     # One filled path, so that no hairline shows between its rows.
-    canvas.addLiteral(" ".join(f"{column} {row} {length} 1 re" for column, row, length in code.bars) + " f")
+    runs = matrix_to_lines(code.matrix, 0, 0)
+    canvas.addLiteral(" ".join(f"{left} {row} {right - left} 1 re" for (left, row), (right, _) in runs) + " f")
     canvas.restoreState()
 
 

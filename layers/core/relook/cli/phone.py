@@ -1,11 +1,11 @@
 """Bringing a phone on the same network to this server."""
 
+import io
 import ipaddress
 
 import ifaddr
+import segno
 from rich.console import Console
-
-from relook.platform.qr import QUIET_MODULES, code_of
 
 _VIRTUAL = (
     "docker",
@@ -21,7 +21,6 @@ _VIRTUAL = (
     "hyper-v",
     "virtualbox",
 )
-_CELLS = " ▄▀█"  # by whether the upper and the lower half are dark
 
 
 def local_address() -> str:
@@ -38,15 +37,10 @@ def local_address() -> str:
     return found[0]
 
 
-def qr_lines(text: str) -> list[str]:
-    """Two rows of cells to a line, since a character is twice as tall as it is wide."""
-    code = code_of(text, "L")
-    dark = {(column + step, row) for column, row, length in code.bars for step in range(length)}
-    cells = range(-QUIET_MODULES, code.side + QUIET_MODULES)
-    return ["".join(_CELLS[2 * ((x, y) in dark) + ((x, y + 1) in dark)] for x in cells) for y in cells[::2]]
-
-
 def print_qr(text: str) -> None:
+    """Prints the text's QR code, where the terminal can show block characters."""
     console = Console(highlight=False)
     if console.encoding.startswith("utf"):
-        console.print("\n".join(qr_lines(text)), style="black on bright_white", soft_wrap=True)
+        blocks = io.StringIO()
+        segno.make_qr(text).terminal(blocks, compact=True)  # a block stands for a light module
+        console.print(blocks.getvalue(), style="bright_white on black", soft_wrap=True, end="")
