@@ -1,5 +1,6 @@
 """Mail by SMTP where a server is set, and otherwise into a folder that the outbox page shows."""
 
+import base64
 import heapq
 import smtplib
 import ssl
@@ -19,6 +20,7 @@ from relook.platform.backends.local.files import write_whole
 
 _PORTS = {"smtp": 587, "smtps": 465, "smtp+plain": 25}
 _TIMEOUT_S = 20
+_LOGGED_IN = 235
 
 
 @dataclass(frozen=True)
@@ -51,8 +53,19 @@ class Smtp:
             if self.scheme == "smtp":
                 server.starttls(context=ssl.create_default_context())
             if self.user:
-                server.login(self.user, self.password)
+                self._log_in(server)
             server.send_message(message)
+
+    def _log_in(self, server: smtplib.SMTP) -> None:
+        """smtplib takes only ASCII, so any other name or password goes as RFC 4616 says: by AUTH PLAIN, in UTF-8."""
+        credentials = f"\0{self.user}\0{self.password}"
+        if credentials.isascii():
+            server.login(self.user, self.password)
+            return
+        server.ehlo_or_helo_if_needed()
+        code, answer = server.docmd("AUTH", f"PLAIN {base64.b64encode(credentials.encode()).decode()}")
+        if code != _LOGGED_IN:
+            raise smtplib.SMTPAuthenticationError(code, answer)
 
     def _connect(self) -> smtplib.SMTP:
         if self.scheme == "smtps":
@@ -73,7 +86,7 @@ class Mailer:
     smtp: Smtp | None = None
 
     def notify(self, mail: Mail) -> None:
-        message = EmailMessage()
+        message = EmailMessage(policy.default.clone(cte_type="7bit"))  # not every server takes 8-bit text
         message["To"] = mail.address
         message["Subject"] = mail.subject
         message["Date"] = utils.formatdate(usegmt=True)
