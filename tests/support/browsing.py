@@ -58,12 +58,12 @@ def browser():
 
 
 @contextmanager
-def listening(app):
+def listening(app, port=0):
     """Gives its origin, on loopback."""
     server = uvicorn.Server(
         uvicorn.Config(app, log_config=None, lifespan="off", ws="none", timeout_graceful_shutdown=1)
     )
-    with socket.create_server(("127.0.0.1", 0)) as listener:
+    with socket.create_server(("127.0.0.1", port)) as listener:
         thread = threading.Thread(target=server.run, args=([listener],))
         thread.start()
         try:
