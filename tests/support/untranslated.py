@@ -30,7 +30,7 @@ SPOKEN = {
     "Entry",
     "translate",
 }
-NOT_FOR_PAGES = {"cli", "mcp.py", "evaluation", "backends"}
+NOT_FOR_PAGES = {"vendor", "cli", "mcp.py", "evaluation", "backends"}
 NAMES = re.compile(r"\b(relook|[A-Z][A-Z0-9_]+s?|xlsx|px|ms|mm|kB)\b")
 
 

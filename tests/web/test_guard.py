@@ -34,5 +34,5 @@ def test_a_request_that_is_too_large_or_of_unknown_size_is_refused_unread(relook
 @pytest.mark.parametrize("path", ["/", "/enter", "/nothing", "/api/subjects"])
 def test_every_answer_carries_the_policy_and_is_not_cached(relook, path):
     headers = relook.http.get(path).headers
-    assert "default-src 'none'; script-src 'self';" in headers["content-security-policy"]
+    assert "default-src 'none'; script-src 'self' 'wasm-unsafe-eval';" in headers["content-security-policy"]
     assert (headers["cache-control"], headers["x-content-type-options"]) == ("no-store", "nosniff")

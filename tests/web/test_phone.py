@@ -131,6 +131,18 @@ def test_with_no_signal_the_round_opens_warns_and_takes_a_spare_that_goes_only_i
     assert server.get(f"/checks/{second['id']}")["second_to"] == first["id"]
 
 
+def test_a_label_reader_that_did_not_arrive_is_fetched_again(site, phone):
+    view = site.due("Fan")
+    phone.context.route("**/*.wasm", lambda route: route.abort())
+    phone.page.goto(site.link())
+    phone.page.wait_for_url("**/round")
+    phone.see(held_up(qr_cells(label_text(view["subject_id"]))))
+    phone.press("Scan a label")
+    phone.hints("The label reader could not be loaded")
+    phone.context.unroute("**/*.wasm")
+    phone.shows("Fan · Main")
+
+
 def test_a_doubt_asks_for_one_more_shot_on_the_spot_and_then_for_a_person(server, site, phone):
     view = site.due("Seal")
     phone.open_round(site.link())

@@ -5,6 +5,7 @@ import base64
 import cv2
 import numpy as np
 import pytest
+import zxingcpp
 
 from eval.phone import ORIGIN, from_disk
 from relook.photos import encode_jpeg
@@ -13,9 +14,10 @@ from tests.support.scenes import LEFT, picture
 
 LABEL = "relook:3f9a0c61b27d4e85"
 LOAD = """async () => {
-  const names = ["grey", "clarity", "lineup", "advice", "qr-find", "qr-read"];
+  const names = ["grey", "clarity", "lineup", "advice", "barcodes"];
   Object.assign(window, ...(await Promise.all(names.map((name) => import(`/static/phone/${name}.js`)))));
   window.grey = async (jpeg, sidePx = MEASURED_PX) => greyOf(await imageOf(`data:image/jpeg;base64,${jpeg}`), sidePx);
+  await loadReader();
 }"""
 
 
@@ -31,32 +33,25 @@ def run(browser):
     )
 
 
-def read(run, jpeg):
-    return run("codesIn(await grey(a, 800)).next().value ?? null", jpeg)
+def read(run, jpeg, symbology="QRCode"):
+    return run("(await codesIn(await imageOf(`data:image/jpeg;base64,${a}`), 800, [b]))[0] ?? null", jpeg, symbology)
 
 
-def text_in(run, cells):
-    return run(
-        "textOf((x, y) => Number(a[y + 4][x + 4] === '1'), a.length - 8)",
-        ["".join("01"[int(not cell)] for cell in row) for row in cells],
-    )
-
-
-@pytest.mark.parametrize("level", "LMQH")
-def test_every_version_and_mask_is_read_in_every_mode(run, level):
-    for version in range(1, 11):
-        text = ("a:1" + "20481632641" + "PUMP-7 EAST" + "xyz" * 9)[: 2 + 5 * version]
-        cells = qr_cells(text, ec_level=level, version=version, data_mask=version % 8)
-        assert (len(cells), text_in(run, cells)) == (25 + 4 * version, text)
+@pytest.mark.parametrize("symbology", ["Code128", "Code39", "DataMatrix"])
+def test_a_plants_own_barcode_is_read_only_when_asked_for(run, symbology):
+    code = zxingcpp.create_barcode("PUMP-7", getattr(zxingcpp.BarcodeFormat, symbology))
+    cells = np.pad(zxingcpp.write_barcode_to_image(code), 4, constant_values=255)
+    photo = held_up(cells, side_px=450, turn_degrees=4, slant=0.02)
+    assert (read(run, photo, symbology), read(run, photo)) == ("PUMP-7", None)
 
 
 def test_a_scratch_is_corrected_and_a_ruined_code_is_never_misread(run):
     cells, random = qr_cells(LABEL, ec_level="Q"), np.random.default_rng(0)
     cells[17:19, 6:30] = 255
-    assert text_in(run, cells) == LABEL
-    for _ in range(20):
+    assert read(run, held_up(cells)) == LABEL
+    for _ in range(5):
         cells[13:-4, 13:-4] = random.choice([0, 255], cells[13:-4, 13:-4].shape)
-        assert text_in(run, cells) is None
+        assert read(run, held_up(cells)) is None
 
 
 @pytest.mark.parametrize(

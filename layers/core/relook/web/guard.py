@@ -36,6 +36,7 @@ class GuardedApp(FastAPI):
         self._origins = public_url, blob_origin
         mimetypes.add_type("text/javascript", ".js")  # Windows may say text/plain, which browsers will not run
         mimetypes.add_type("application/manifest+json", ".webmanifest")
+        mimetypes.add_type("application/wasm", ".wasm")
         self.mount("/static", StaticFiles(directory=Path(__file__).parent / "static"))
 
     def build_middleware_stack(self) -> ASGIApp:
@@ -55,9 +56,9 @@ class _Guard:
         self._public_url = public_url
         self._headers = {
             "Content-Security-Policy": (
-                f"default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self' blob: {blob_origin}; "
-                f"connect-src 'self' {blob_origin}; manifest-src 'self'; form-action 'self'; base-uri 'none'; "
-                "frame-ancestors 'none'"
+                "default-src 'none'; script-src 'self' 'wasm-unsafe-eval'; "  # WebAssembly reads labels; eval stays off
+                f"style-src 'self'; img-src 'self' blob: {blob_origin}; connect-src 'self' {blob_origin}; "
+                "manifest-src 'self'; form-action 'self'; base-uri 'none'; frame-ancestors 'none'"
             ),
             "X-Content-Type-Options": "nosniff",
             "Referrer-Policy": "same-origin",

@@ -66,7 +66,7 @@ export function upload({ url, fields }, file, onProgress = () => {}) {
 export async function attempt(form, work) {
   const controls = form.querySelectorAll("button:enabled, [type=file]:enabled");
   form.querySelector("[role=alert]")?.remove();
-  controls.forEach((control) => (control.disabled = true));
+  for (const control of controls) control.disabled = true;
   try {
     await work();
     return true;
@@ -76,7 +76,7 @@ export async function attempt(form, work) {
     form.append(note);
     return false;
   } finally {
-    controls.forEach((control) => (control.disabled = false));
+    for (const control of controls) control.disabled = false;
   }
 }
 

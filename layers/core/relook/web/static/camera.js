@@ -51,7 +51,10 @@ function frameOf(video) {
 
 // A switch whose position is remembered on this phone.
 function toggle(text, name, onByDefault) {
-  const control = button(text, () => localStorage.setItem(name, (control.ariaPressed = String(control.ariaPressed !== "true"))));
+  const control = button(text, () => {
+    control.ariaPressed = String(control.ariaPressed !== "true");
+    localStorage.setItem(name, control.ariaPressed);
+  });
   control.ariaPressed = localStorage.getItem(name) ?? String(onByDefault);
   control.classList.add(name);
   return control;
@@ -71,7 +74,8 @@ class Camera extends Viewfinder {
     const switches = make("div", { className: "camera-switches" }, this.torch);
     this.controls.append(switches, this.#shutter, this.picker(t("Gallery"), (file) => this.#offer(file)));
     baselineOf(ghost).then((baseline) => {
-      if (!(this.#baseline = baseline)) return;
+      this.#baseline = baseline;
+      if (!baseline) return;
       this.video.after(Object.assign(baseline.image, { className: "camera-ghost", alt: "" }), this.#target);
       switches.append(toggle(t("Ghost"), "show-ghost", true), ...(aside ? [] : [this.#auto]));
     });

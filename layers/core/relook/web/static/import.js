@@ -92,7 +92,7 @@ form.addEventListener("change", ({ target }) => {
   if (target === file) {
     sheet.replaceChildren();
     form.elements.encoding.selectedIndex = form.elements.elsewhere.selectedIndex = 0;
-    form.querySelectorAll("[data-for]").forEach((choice) => (choice.hidden = true));
+    for (const choice of form.querySelectorAll("[data-for]")) choice.hidden = true;
   }
   run(true);
 });
@@ -102,7 +102,11 @@ form.elements.file.addEventListener("click", ({ target }) => {
   output.replaceChildren();
 });
 // Enter in a field must not import what has not been shown yet.
-form.elements.site.addEventListener("keydown", (event) => event.key === "Enter" && (event.preventDefault(), run(true)));
+form.elements.site.addEventListener("keydown", (event) => {
+  if (event.key !== "Enter") return;
+  event.preventDefault();
+  run(true);
+});
 form.addEventListener("submit", (event) => {
   event.preventDefault();
   run(false);

@@ -27,16 +27,18 @@ function hintsOf(field, before = []) {
 }
 
 function read(group) {
-  const valueOf = (field) =>
+  const valueIn = (field) =>
     field.type === "checkbox" ? field.checked : PLACES.includes(field.name) ? hintsOf(field, group.values[field.name]) : field.value;
-  return { ...group.values, ...Object.fromEntries([...group.querySelectorAll("[name]")].map((field) => [field.name, valueOf(field)])) };
+  return { ...group.values, ...Object.fromEntries([...group.querySelectorAll("[name]")].map((field) => [field.name, valueIn(field)])) };
 }
 
 function tidy() {
   [...list.children].forEach((item, at) => {
     item.querySelector("h2").textContent = t("Step {step}", { step: at + 1 });
     const shows = item.querySelector("[name=must_show]");
-    shows.required = !(shows.parentElement.hidden = item.querySelector("[name=attested]").checked);
+    const attested = item.querySelector("[name=attested]").checked;
+    shows.parentElement.hidden = attested;
+    shows.required = !attested;
   });
 }
 

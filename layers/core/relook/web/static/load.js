@@ -51,7 +51,8 @@ async function sendAll({ id, photos, files, sent }) {
     start += uploads.length;
     const waiting = uploads.filter(({ path }) => !sent.has(path));
     const sender = async () => {
-      for (let next; (next = waiting.shift()); ) {
+      while (waiting.length) {
+        const next = waiting.shift();
         await upload(next.form, files.get(next.path));
         bar.value = sent.add(next.path).size;
       }

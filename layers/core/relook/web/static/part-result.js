@@ -13,7 +13,9 @@ function show(parts) {
   const firm = parts.some((part) => part.firm);
   const rows = parts.map((part) => make("li", {}, linkTo(part), part.firm ? pill("bad", t("Confirmed or critical")) : ""));
   const waive = make("button", { className: "button danger" }, t("These are good too: accept it"));
-  waive.addEventListener("click", () => parts.forEach(({ id }) => waived.add(id)));
+  waive.addEventListener("click", () => {
+    for (const { id } of parts) waived.add(id);
+  });
   document.getElementById("would-pass").replaceChildren(
     make("p", { className: "note bad" }, t("Not accepted: these defective parts would then pass.")),
     make("ol", { className: "rows" }, ...rows),

@@ -102,7 +102,8 @@ async function refresh({ site = round.site, most = KEPT_UNASKED } = {}) {
     const stops = await keep.fetchRound(site);
     if (turn !== refreshes) return;
     const sites = site ? round.sites : [...new Set(stops.map((stop) => stop.site).filter(Boolean))].sort();
-    await keep.keepRound((round = { stops, site, sites }));
+    round = { stops, site, sites };
+    await keep.keepRound(round);
     [inReach, refreshedAt] = [true, Date.now()];
     drawSites();
     await draw();
@@ -182,14 +183,23 @@ $("#send").onclick = () => act(() => Promise.all([flush(), refresh()]));
 $("#search").oninput = draw;
 $("#site").onchange = () => refresh({ site: $("#site").value });
 $("#keep").onclick = () => refresh({ most: Infinity });
-$("#longer").onclick = () => ((rows += 2 * ROWS), draw());
-$("#sent > button").onclick = () => ((allVerdicts = true), draw());
+$("#longer").onclick = () => {
+  rows += 2 * ROWS;
+  draw();
+};
+$("#sent > button").onclick = () => {
+  allVerdicts = true;
+  draw();
+};
 queue.addEventListener("change", () => {
   if (queue.progress) inReach = true;
   draw();
 });
 addEventListener("online", () => refresh());
-addEventListener("offline", () => ((inReach = false), draw()));
+addEventListener("offline", () => {
+  inReach = false;
+  draw();
+});
 document.addEventListener("visibilitychange", () => document.hidden || Date.now() - refreshedAt < STALE_MS || refresh());
 addEventListener("beforeinstallprompt", (offer) => Object.assign($("#install"), { hidden: false, onclick: () => offer.prompt() }));
 

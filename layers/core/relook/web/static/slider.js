@@ -37,7 +37,7 @@ async function mount(slider) {
     place(now, toStage);
     place(before, toStage.translate(...(spots[chosen]?.nudge ?? [0, 0])).multiply(homography(beforeToNow)));
     stage.querySelector("svg").setAttribute("viewBox", [seen.x, seen.y, seen.width, seen.height].join(" "));
-    stage.querySelectorAll("g").forEach((marks, spot) => marks.classList.toggle("faint", chosen >= 0 && spot !== chosen));
+    for (const [spot, marks] of stage.querySelectorAll("g").entries()) marks.classList.toggle("faint", chosen >= 0 && spot !== chosen);
     const next = buttons[(buttons.findIndex((each) => Number(each.dataset.spot) === chosen) + 1) % buttons.length];
     for (const button of buttons) {
       button.ariaPressed = Number(button.dataset.spot) === chosen;

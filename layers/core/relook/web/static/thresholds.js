@@ -6,7 +6,7 @@ import { t } from "./words.js";
 const form = document.querySelector("form[data-thresholds]");
 const status = form.querySelector("[role=status]");
 
-function valueOf(field) {
+function valueIn(field) {
   if (field.type === "number") return field.valueAsNumber;
   if (!("json" in field.dataset)) return field.value;
   try {
@@ -20,7 +20,7 @@ function overrides() {
   const policy = JSON.parse(form.dataset.own); // it may hold some that the form does not show
   for (const field of form.querySelectorAll("input, select")) {
     const [group, name] = field.name.split(".");
-    if (field.value) (policy[group] ??= {})[name] = valueOf(field);
+    if (field.value) policy[group] = { ...policy[group], [name]: valueIn(field) };
     else delete policy[group]?.[name];
   }
   return Object.fromEntries(Object.entries(policy).filter(([, values]) => Object.keys(values).length));

@@ -17,7 +17,10 @@ async function showWaiting() {
 // Runs before the form's own handler, and lets the second submit through.
 let cleared = false;
 async function beforeSignOut(event) {
-  if (event.target.dataset.delete !== "/api/session" || cleared) return void (cleared = false);
+  if (event.target.dataset.delete !== "/api/session" || cleared) {
+    cleared = false;
+    return;
+  }
   event.preventDefault();
   const { length } = await unsentShots().catch(() => []);
   const question = t("Photos on this device that are not sent yet: {n}. They stay here, and go when you sign in again. Sign out?", { n: length });

@@ -21,16 +21,22 @@ export async function imageOf(picture) {
 
 const canvas = document.createElement("canvas");
 
+// An image or a video's frame as ImageData.
 // Scaled as it is drawn: Safari refuses a canvas of over 16.7 MP, and phones take larger photos.
-export function greyOf(source, longSidePx) {
+export function pixelsOf(source, longSidePx) {
   const size = sizeOf(source);
   const scale = Math.min(1, longSidePx / Math.max(...size));
-  const grey = blank(...size.map((side) => Math.max(1, Math.round(side * scale))));
-  Object.assign(canvas, { width: grey.width, height: grey.height });
+  const [width, height] = size.map((side) => Math.max(1, Math.round(side * scale)));
+  Object.assign(canvas, { width, height });
   const context = canvas.getContext("2d", { willReadFrequently: true });
   context.imageSmoothingQuality = "high";
-  context.drawImage(source, 0, 0, grey.width, grey.height);
-  const { data } = context.getImageData(0, 0, grey.width, grey.height);
+  context.drawImage(source, 0, 0, width, height);
+  return context.getImageData(0, 0, width, height);
+}
+
+export function greyOf(source, longSidePx) {
+  const { width, height, data } = pixelsOf(source, longSidePx);
+  const grey = blank(width, height);
   for (let at = 0; at < grey.levels.length; at++) {
     grey.levels[at] = 0.299 * data[4 * at] + 0.587 * data[4 * at + 1] + 0.114 * data[4 * at + 2];
   }
@@ -48,7 +54,7 @@ export function shrunk({ width, height, levels }, scale) {
       counts[row + columns[x]]++;
     }
   }
-  counts.forEach((count, at) => (small.levels[at] /= count));
+  for (let at = 0; at < counts.length; at++) small.levels[at] /= counts[at];
   return small;
 }
 

@@ -1,6 +1,7 @@
 // Keeping the round on the phone: its list, its baselines, and the page itself.
 
 import { ask } from "../api.js";
+import { READER_PATH } from "./barcodes.js";
 import { me, read, write } from "./shelf.js";
 
 const MOST_STOPS = 1000;
@@ -38,14 +39,19 @@ export async function keptPicture(stop) {
 export async function keepPicture(stop) {
   const response = await fetch(stop.baseline_url, { cache: "no-store", signal: AbortSignal.timeout(PICTURE_MS) });
   const bytes = response.ok && (await response.arrayBuffer());
-  // Only beside its round, which signing out removes.
-  if (bytes) await write(({ kept }) => void (kept.getKey("round").onsuccess = ({ target }) => target.result && kept.put(bytes, pictureKey(stop))));
+  if (!bytes) return;
+  await write(({ kept }) => {
+    // Only beside its round, which signing out removes.
+    kept.getKey("round").onsuccess = ({ target }) => target.result && kept.put(bytes, pictureKey(stop));
+  });
 }
 
 export async function dropPicturesBut(stops) {
   const wanted = new Set(["round", ...stops.map(pictureKey)]);
   const unwanted = [...(await keptKeys())].filter((key) => !wanted.has(key));
-  await write(({ kept }) => unwanted.forEach((key) => kept.delete(key)));
+  await write(({ kept }) => {
+    for (const key of unwanted) kept.delete(key);
+  });
 }
 
 // The page and every file that it loaded, all or none. False if the browser does not trust the server enough for that.
@@ -53,7 +59,7 @@ export async function keepPage() {
   const worker = await navigator.serviceWorker?.register("/round-worker.js", { scope: "/round" }).catch(() => null);
   if (!worker) return false;
   const loaded = performance.getEntriesByType("resource").map(({ name }) => new URL(name).pathname);
-  const paths = new Set(["/round", ...loaded.filter((path) => /^\/(static|words)\//.test(path))]);
+  const paths = new Set(["/round", READER_PATH, ...loaded.filter((path) => /^\/(static|words)\//.test(path))]);
   const cache = await caches.open("round");
   await cache.addAll([...paths].map((path) => new Request(path, { headers: { "X-Keeping": "1" } })));
   await navigator.serviceWorker.ready;

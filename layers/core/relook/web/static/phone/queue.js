@@ -47,7 +47,10 @@ export async function update({ id }, changes) {
 }
 
 export async function discard({ id }) {
-  await write(({ shots, files }) => [shots, files].forEach((store) => store.delete(id)));
+  await write(({ shots, files }) => {
+    shots.delete(id);
+    files.delete(id);
+  });
   changed();
 }
 
@@ -89,6 +92,13 @@ async function attempt(shot, work, postponed) {
 
 let hurry = () => {};
 
+function pauseUnlessHurried(ms) {
+  return new Promise((resolve) => {
+    hurry = resolve;
+    setTimeout(resolve, ms);
+  });
+}
+
 async function drain() {
   const postponed = new Set();
   const mine = async () => (await allShots()).filter((shot) => isMine(shot) && !postponed.has(shot.id));
@@ -108,8 +118,8 @@ async function drain() {
     if (next) {
       await attempt(next, send, postponed);
       pauseMs = 100;
-    } else if (!left.some(isRunning)) return;
-    else await new Promise((resolve) => setTimeout((hurry = resolve), pauseMs));
+    } else if (left.some(isRunning)) await pauseUnlessHurried(pauseMs);
+    else return;
   }
 }
 

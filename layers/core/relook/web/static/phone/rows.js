@@ -30,7 +30,9 @@ function thumbOf(stop, isKept) {
   if (!isKept) return make("span", { className: "thumb blank" });
   const key = pictureKey(stop), thumb = make("img", { className: "thumb", alt: "", loading: "lazy" });
   if (!addresses.has(key)) addresses.set(key, keptPicture(stop).then((picture) => picture && URL.createObjectURL(picture)));
-  addresses.get(key).then((address) => address && (thumb.src = address));
+  addresses.get(key).then((address) => {
+    if (address) thumb.src = address;
+  });
   return thumb;
 }
 

@@ -12,10 +12,19 @@ function sheet(title) {
   const body = make("div", { className: "stack sheet-body", ariaLive: "polite" }), footer = make("div", { className: "actions" });
   const dialog = make("dialog", { className: "sheet", ariaLabel: title }, make("p", { className: "name" }, title), body, footer);
   let chosen = null;
-  const answer = new Promise((resolve) => (dialog.onclose = () => (dialog.remove(), resolve(chosen))));
+  const answer = new Promise((resolve) => {
+    dialog.onclose = () => {
+      dialog.remove();
+      resolve(chosen);
+    };
+  });
+  function close(choice = null) {
+    chosen = choice;
+    dialog.close();
+  }
   document.body.append(dialog);
   dialog.showModal();
-  return { dialog, body, footer, answer, close: (choice = null) => ((chosen = choice), dialog.close()) };
+  return { dialog, body, footer, answer, close };
 }
 
 export function chooseView(stops) {

@@ -9,15 +9,18 @@ export const me = person && { id: person.content, name: person.dataset.name };
 let opening = null;
 
 function opened() {
-  return (opening ??= new Promise((resolve, reject) => {
+  opening ??= new Promise((resolve, reject) => {
     const request = indexedDB.open("relook", 1);
-    request.onupgradeneeded = () => STORES.forEach((name) => request.result.createObjectStore(name));
+    request.onupgradeneeded = () => {
+      for (const name of STORES) request.result.createObjectStore(name);
+    };
     request.onerror = () => reject(request.error);
     request.onsuccess = () => {
       request.result.onclose = () => (opening = null); // iOS closes it behind an app that sleeps
       resolve(request.result);
     };
-  }));
+  });
+  return opening;
 }
 
 // One transaction. Gives the result of the request that `work` returns, once all is on disk.
@@ -43,7 +46,7 @@ export async function forgetPictures() {
   const sent = (await allShots()).filter((shot) => shot.sentAt);
   const spared = new Set((await unsentShots()).map((shot) => shot.spareOf));
   await write(({ shots, kept }) => {
-    sent.filter((shot) => !spared.has(shot.id)).forEach((shot) => shots.delete(shot.id));
+    for (const { id } of sent) if (!spared.has(id)) shots.delete(id);
     kept.clear();
   });
   await globalThis.caches?.delete("round");
