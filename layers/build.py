@@ -24,6 +24,7 @@ LOCK = ROOT / "requirements.lock"
 PYTHON = "3.13"
 PLATFORM = "aarch64-manylinux_2_28"  # an older tag would silently pick older wheels
 _MODELS = "models"
+_VENDORED = "python/relook/web/static/vendor"
 MODELS_IN_LAMBDA = f"/opt/{_MODELS}"
 
 
@@ -88,6 +89,7 @@ def build(root: Path = BUILT) -> Artefacts:
             _install(_PACKAGES[libraries], artefacts.libraries(libraries) / "python", compiler)
             stamp.write_text(digest)
     _add_models(artefacts.libraries(Libraries.VISION) / _MODELS)
+    _move_vendored(artefacts)
     return artefacts
 
 
@@ -98,6 +100,16 @@ def fetch_face_detector() -> None:
             face_model.fetch()
         except face_model.NotFetched as error:
             raise face_model.NotFetched(f"{error} {face_model.HOW_TO_GET}") from None
+
+
+def _move_vendored(artefacts: Artefacts) -> None:
+    """Moves the pages' libraries from `core` to the web layer, since a vision function has no room for them.
+
+    Lambda unpacks a function's layers into one folder, so the web app finds them in their usual place.
+    """
+    target = artefacts.libraries(Libraries.WEB) / _VENDORED
+    shutil.rmtree(target, ignore_errors=True)
+    shutil.move(artefacts.core / _VENDORED, target)
 
 
 def _add_models(folder: Path) -> None:
