@@ -1,20 +1,21 @@
-from types import SimpleNamespace
+"""The decision behind a region or a refusal is recorded with it, and is one of the trace's own."""
 
-import pytest
-
-from relook.checks.geometry import WHOLE, corners
-from relook.checks.routes import Branch, Stage
-from relook.checks.wording import cause_of
-from relook.policy.change import ChangePolicy
-from relook.results import Decision, Kind, Region, Severity
-
-BORROWED = round(ChangePolicy().doubtful_score, 4)
+from tests.support.scenes import LEFT, RIGHT, dark, shot
 
 
-@pytest.mark.parametrize(("score", "metric"), [(BORROWED, "contrast_shift"), (0.9, "closer_score")])
-def test_a_shift_is_the_cause_only_of_the_region_that_it_raised(score, metric):
-    measured = {"contrast_shift": 0.2, "closer_score": score}
-    decisions = [Decision(name, value, 0.96, "doubtful") for name, value in measured.items()]
-    look = SimpleNamespace(stage=Stage.LOOK_CLOSER, branch=Branch.UNSURE, decisions=decisions)
-    region = Region(WHOLE, corners(WHOLE), score, Kind.OTHER, Severity.MEDIUM, corners(WHOLE), doubtful=True)
-    assert cause_of(SimpleNamespace(events=[look], reason="", error="", regions=[region])).metric == metric
+def test_each_region_has_the_decision_that_raised_it(relook):
+    check = relook.check(shot(1, LEFT, RIGHT), relook.with_baseline())
+    causes = [region["cause"] for region in check["regions"]]
+    assert [cause["branch"] for cause in causes] == ["changed", "changed"]
+    assert all(cause in check["decisions"] for cause in causes)
+    assert relook.get(f"/reviews/{check['id']}")["causes"] == causes
+
+
+def test_a_refusal_has_its_cause_and_an_unchanged_photo_has_none(relook):
+    view = relook.with_baseline()
+    unchanged, too_dark, resent = (relook.check(photo, view) for photo in (shot(1), dark(2), shot(1)))
+    causes = [relook.get(f"/checks/{check['id']}/replay")["cause"] for check in (unchanged, too_dark, resent)]
+    assert causes[0] is None
+    assert (causes[1]["metric"], causes[1]["branch"]) == ("peak_level", "dark")
+    assert resent["reason"] == "resent"
+    assert causes[2]["branch"] == "resent"

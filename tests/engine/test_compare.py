@@ -85,6 +85,7 @@ def test_even_dust_is_not_corrected_away_as_light():
     result = relook.compare(picture(1), dusty)
     assert result.verdict == "changed"
     assert any(each.metric == "contrast_shift" and each.branch == "changed" for each in result.decisions)
+    assert (result.regions[0].cause.metric, result.regions[0].cause.branch) == ("contrast_shift", "changed")
 
 
 def test_in_a_thermal_view_a_warm_patch_is_a_change():
@@ -95,6 +96,7 @@ def test_in_a_thermal_view_a_warm_patch_is_a_change():
     result = relook.compare(picture(1), warm, thermal=True)
     assert result.verdict == "changed"
     assert holds(result.regions[0], (0.5, 0.5))
+    assert result.regions[0].cause.metric == "heat_levels"
 
 
 def test_what_any_reference_shows_is_no_change():

@@ -14,23 +14,20 @@ from pathlib import Path
 from babel.messages.extract import extract
 from jinja2.ext import extract_from_ast
 
+from relook.messages import BLANK
 from relook.platform import i18n
 from relook.web.rendering import environment
 
 PACKAGE = Path(i18n.__file__).parents[1]
-# What these are given is shown to a person.
-SPOKEN = {
-    "Invalid",
-    "Forbidden",
-    "TooLate",
-    "NotSignedIn",
-    "NotFound",
-    "Refusal",
-    "UnreadablePhoto",
-    "Entry",
-    "translate",
+# A string that is given to one of these is shown to a person, and so is looked up in the catalogs.
+SHOWN = {
+    *("_", "translate", "Message", "Refusal", "Entry"),
+    *("Invalid", "Forbidden", "TooLate", "TooLarge", "NotSignedIn", "NotFound", "Full", "UnreadablePhoto"),
+    *("Unclear", "AtAnotherSite", "UnusableManual", "SearchUnavailable", "NoManualFound"),
+    *("FetchFailed", "RefusedAddress", "TimedOut", "ReplyTooLarge", "CameraFault", "EndOfVideo", "Outage", "Gone"),
 }
 NOT_FOR_PAGES = {"vendor", "cli", "mcp.py", "evaluation", "backends"}
+CODES = "codes.po"  # words that are looked up by a value, such as a kind or a metric, so that no search can find them
 NAMES = re.compile(r"\b(relook|[A-Z][A-Z0-9_]+s?|xlsx|px|ms|mm|kB)\b")
 
 
@@ -39,23 +36,46 @@ def sources():
     return sorted(path for path in found if NOT_FOR_PAGES.isdisjoint(path.relative_to(PACKAGE).parts))
 
 
-def missing(path):
-    """The entries that the Spanish catalogs lack for one file."""
-    source, spanish = path.read_text(encoding="utf-8"), i18n.catalog("es")
+def templates_in(path):
+    """Every text that one file looks up in the catalogs. A plural is a pair."""
+    source = path.read_text(encoding="utf-8")
     if path.suffix == ".html":
         found = [texts for _, _, texts in extract_from_ast(environment("en").parse(source))]
+        found = [tuple(filter(None, each)) if isinstance(each, tuple) else each for each in found]
     elif path.suffix == ".js":
         calls = extract("javascript", io.BytesIO(source.encode()), {"t": None}, options={"parse_template_string": True})
         found = [texts for _, texts, *_ in calls]
     else:
-        found = [text for name, text in _texts_in_calls(source) if name == "_"]
-        for name, text in _texts_in_calls(source):
-            if name in SPOKEN:
-                # One that ends in a blank is finished by another constant, so it cannot be judged from here.
-                unsaid = (part for part, said in spanish.pieces(text) if not said and not part.endswith("}"))
-                found += filter(_has_words, unsaid)
-    texts = (text for each in found for text in (each if isinstance(each, tuple) else [each]))
-    return list(dict.fromkeys(text for text in texts if text and text not in spanish.entries))
+        shown = _shown_arguments(source)
+        found = [tuple(each.value for each in texts) for texts in shown if isinstance(texts[0], ast.Constant)]
+    found = [each[0] if isinstance(each, tuple) and len(each) == 1 else each for each in found]
+    return list(dict.fromkeys(filter(None, found)))
+
+
+def texts_in(path):
+    return [text for each in templates_in(path) for text in (each if isinstance(each, tuple) else [each])]
+
+
+def missing(path):
+    """The entries that the Spanish catalogs lack for one file."""
+    lacking = (text for text in texts_in(path) if text not in i18n.catalog("es").entries)
+    return [text for text in lacking if re.search("[a-z]", BLANK.sub("", text))]
+
+
+def unused():
+    """The entries that no file uses."""
+    used = {text for path in sources() for text in texts_in(path)}
+    for path in PACKAGE.rglob("*.py"):  # a sentence without blanks needs no `Message` to be looked up
+        nodes = ast.walk(ast.parse(path.read_text(encoding="utf-8")))
+        used |= {node.value for node in nodes if isinstance(node, ast.Constant)}
+    catalogs = [path for path in (i18n.CATALOGS / "es").glob("*.po") if path.name != CODES]
+    return [english for path in catalogs for english, _ in i18n.read(path) if english not in used]
+
+
+def put_together(path):
+    """The sentences of a module that are formatted or joined in English, and so could never be looked up."""
+    shown = _shown_arguments(path.read_text(encoding="utf-8"))
+    return [ast.unparse(texts[0]) for texts in shown if isinstance(texts[0], ast.JoinedStr | ast.BinOp)]
 
 
 def unmarked(path):
@@ -71,18 +91,14 @@ def _has_words(text):
     return bool(re.search(r"[A-Za-z]{2}", NAMES.sub("", re.sub(r"\{\w+\}|\S*[/=]\S*", "", text))))
 
 
-def _texts_in_calls(source):
+def _shown_arguments(source):
     for call in ast.walk(ast.parse(source)):
-        if isinstance(call, ast.Call) and isinstance(call.func, ast.Name) and call.args:
-            argument = call.args[-1 if call.func.id == "Refusal" else 0]
-            if isinstance(argument, ast.Constant) and isinstance(argument.value, str):
-                yield call.func.id, argument.value
-            elif isinstance(argument, ast.JoinedStr):
-                yield call.func.id, "".join(_as_entry(part) for part in argument.values)
-
-
-def _as_entry(part):
-    return part.value if isinstance(part, ast.Constant) else "{" + re.findall(r"\w+", ast.unparse(part.value))[-1] + "}"
+        if isinstance(call, ast.Call) and call.args:
+            name = ast.unparse(call.func)
+            if name == "Message.plural":
+                yield call.args[:2]
+            elif name in SHOWN:
+                yield [call.args[1 if name == "Refusal" else 0]]
 
 
 class _Reader(HTMLParser):
@@ -107,5 +123,7 @@ if __name__ == "__main__":
     for path in map(Path, sys.argv[1:] or sources()):
         for text in unmarked(path) if path.suffix == ".html" else ():
             print(f"# {path.name} has unmarked text: {text}")
+        for text in put_together(path) if path.suffix == ".py" else ():
+            print(f"# {path.name} needs a Message for: {text}")
         for number, text in enumerate(missing(path)):
             print(f'{"" if number else f"# {path.name}"}\nmsgid {json.dumps(text, ensure_ascii=False)}\nmsgstr ""')

@@ -10,8 +10,9 @@ from relook.checks import wording
 from relook.checks.records.reviews import Question
 from relook.checks.routes import Branch, Stage
 from relook.engine.verdicts import DOUBTS
+from relook.messages import BLANK
 from relook.platform import i18n
-from relook.policy import framing, quality
+from relook.policy import framing
 from relook.policy.ledger import Ledger
 from relook.results import Kind, Severity
 from relook.samples import SAMPLES
@@ -24,29 +25,41 @@ IN_SPANISH = {"Accept-Language": "fr-CH, es-MX;q=0.8, en;q=0.5"}
 
 
 def left_in_english(texts):
-    return [part for text in texts for part, said in SPANISH.pieces(text) if not said]
+    return [text for text in texts if SPANISH.translate(text) == text]
 
 
 def test_no_page_script_or_refusal_has_text_without_spanish():
     """`python -m tests.support.untranslated` prints the entries to fill in."""
-    lacking = {path.name: untranslated.missing(path) for path in untranslated.sources()}
+    lacking = {str(path): untranslated.missing(path) for path in untranslated.sources()}
     lacking |= {
         f"unmarked in {path.name}": untranslated.unmarked(path)
         for path in untranslated.sources()
         if path.suffix == ".html"
     }
+    lacking |= {
+        f"put together in {path.name}": untranslated.put_together(path)
+        for path in untranslated.sources()
+        if path.suffix == ".py"
+    }
     assert {name: texts for name, texts in lacking.items() if texts} == {}
+
+
+def test_the_catalogs_hold_nothing_that_is_not_used():
+    assert untranslated.unused() == []
 
 
 def test_the_search_for_untranslated_text_finds_some(tmp_path):
     (page := tmp_path / "a.html").write_text('<p title="Lost title">{{ _("Lost call") }} Lost text {{ _("Save") }}</p>')
     (script := tmp_path / "a.js").write_text('x = `${t("Lost {n}", { n })}` + t("Save");')
-    (module := tmp_path / "a.py").write_text('raise Invalid(f"Step closer. Lost {thing.name} here.")')
+    (module := tmp_path / "a.py").write_text(
+        'Invalid(Message("Lost {name} here.", name=x)); Invalid(f"Lost {x}"); Message.plural("Save", "Lost {n}", n)'
+    )
+    assert untranslated.put_together(module) == ["f'Lost {x}'"]
     assert untranslated.unmarked(page) == ["Lost title", "Lost text"]
     assert [untranslated.missing(path) for path in (page, script, module)] == [
         ["Lost call"],
         ["Lost {n}"],
-        ["Lost {name} here."],
+        ["Lost {n}", "Lost {name} here."],
     ]
 
 
@@ -62,14 +75,13 @@ def test_sentences_that_are_kept_in_tables_or_put_together_have_spanish():
         *(wording.STAGES[each] for each in Stage),
         *(wording.BRANCHES[each] for each in Branch),
         *(text for table in (wording.ANCHOR_SHOWED, DOUBTS, DRIFT_MESSAGES) for text in table.values()),
-        *(f"The {whose} {fault}" for fault in quality._FAULTS.values() for whose in ("photo", "baseline photo")),
         *(shot.title for sample in SAMPLES for shot in sample.shots),
         *Kind,
         *Severity,
     ]
     assert left_in_english(texts) == []
     for way in ways:
-        said = SPANISH.say(framing.judge_framing("", way, 1, Ledger()).instruction)
+        said = SPANISH.translate(framing.judge_framing("", way, 1, Ledger()).instruction)
         assert not re.search(r"\b(up|down|left|right|back|and)\b", said)
 
 
@@ -81,25 +93,13 @@ def test_a_translation_has_the_blanks_and_the_markup_of_its_english():
     assert [(english, spanish) for english, spanish in entries if not blanks(spanish) <= blanks(english)] == []
 
 
-@pytest.mark.parametrize(
-    ("english", "spanish"),
-    [
-        ("", ""),
-        ("Found 12 changes.", "Se han encontrado 12 cambios."),
-        ("Nobody wrote this. Step closer.\n\nhttp://x/y", "Nobody wrote this. Acérquese.\n\nhttp://x/y"),
-        ("You are limited to the site Save.", "Su acceso se limita al sitio Save."),
-        ("You are limited to the site {site} 100%.", "Su acceso se limita al sitio {site} 100%."),
-        ("You are limited to the site St. Ives.", "Su acceso se limita al sitio St. Ives."),
-        (
-            "This link or key expired on 2030-01-02. Step closer.",
-            "Este enlace o clave caducó el 2030-01-02. Acérquese.",
-        ),
-        ("It could not be read: The file is empty.", "No se ha podido leer: El archivo está vacío."),
-    ],
-)
-def test_a_finished_sentence_is_translated_and_a_users_text_in_it_is_not(english, spanish):
-    assert SPANISH.say(english) == spanish
-    assert i18n.catalog("en").say(english) == english
+def test_no_message_uses_a_blank_twice():
+    """`fill` would leave the second one empty."""
+    in_python = {
+        text for path in untranslated.sources() if path.suffix == ".py" for text in untranslated.texts_in(path)
+    }
+    for text in (*in_python, *map(SPANISH.gettext, in_python)):
+        assert len(BLANK.findall(text)) == len(set(BLANK.findall(text))), text
 
 
 @pytest.mark.parametrize(
@@ -123,8 +123,16 @@ def test_what_the_workflow_stored_in_english_is_read_in_spanish(relook):
     checks = [relook.check(photo, view) for photo in (shot(1), dark(1), b"", shot(2, LEFT))]
     with engine_altered(crash):
         checks.append(relook.check(shot(3), view))
-    assert left_in_english(check["message"] for check in checks) == []
     browser = relook.browser(relook.key)
+    spanish = [browser.get(f"/api/checks/{check['id']}", headers=IN_SPANISH).json()["message"] for check in checks]
+    assert re.fullmatch(r"Sin cambios en el \d+% que se ha comparado\.", spanish[0])
+    assert spanish[1:4] == [
+        "La foto está demasiado oscura. Añada luz y repítala.",
+        "Vuelva a enviar la foto. No se ha podido leer: El archivo está vacío. Envíelo de nuevo.",
+        "Se ha encontrado 1 cambio.",
+    ]
+    assert re.fullmatch(r"Falló la etapa Compare: \w+\. La foto se conserva, .*", spanish[4])
+    assert checks[3]["message"] == "Found 1 change."
     review = f"/reviews/{checks[3]['id']}"
     assert "¿Es un daño real?" in browser.get(review, headers=IN_SPANISH).text
     assert browser.get(f"/api{review}", headers=IN_SPANISH).json()["question_text"] == "¿Es un daño real?"

@@ -1,7 +1,9 @@
 """What a comparison answers. Plain values, so that records and pages need no OpenCV to read them."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from enum import StrEnum
+
+from relook.messages import MessageStr
 
 Point = tuple[float, float]
 Box = tuple[float, float, float, float]
@@ -61,6 +63,10 @@ class Decision:
     threshold: float
     branch: str
 
+    def prefixed(self, prefix: str) -> "Decision":
+        """As a trace names it where a check made several comparisons, such as `anchor.closer_score`."""
+        return replace(self, metric=prefix + self.metric)
+
 
 @dataclass(frozen=True)
 class Region:
@@ -75,16 +81,18 @@ class Region:
     doubtful: bool = False  # it may be a change, but that was not settled
     role: Role = Role.WATCH  # of the zone that it lies in
     zone: str = ""  # that zone's name
+    cause: Decision | None = field(default=None, kw_only=True)  # the decision that raised it
 
 
 @dataclass(frozen=True)
 class Comparison:
     verdict: Verdict
     reason: str
-    message: str
+    message: MessageStr
     regions: tuple[Region, ...]
     decisions: tuple[Decision, ...]
     compared_share: float
     photo_size: tuple[int, int]
+    cause: Decision | None = field(default=None, kw_only=True)  # the decision behind `reason`, where no region is
     # A homography, row by row, from fractions of the photo to fractions of the baseline's first photo.
     photo_to_baseline: tuple[float, ...] | None = None

@@ -4,6 +4,7 @@ from typing import Annotated, Self
 
 from pydantic import BaseModel, ConfigDict, Field, TypeAdapter, model_validator
 
+from relook.messages import Message
 from relook.results import Role
 
 Fraction = Annotated[float, Field(ge=0, le=1)]
@@ -25,7 +26,7 @@ class Zone(BaseModel):
     def _encloses_something(self) -> Self:
         edges = zip(self.polygon, self.polygon[1:] + self.polygon[:1], strict=True)
         if abs(sum(x0 * y1 - x1 * y0 for (x0, y0), (x1, y1) in edges)) / 2 < MIN_ZONE_SHARE:
-            raise ValueError("the polygon encloses almost nothing, or crosses itself")
+            raise ValueError(Message("the polygon encloses almost nothing, or crosses itself"))
         return self
 
 

@@ -7,6 +7,7 @@ from datetime import timedelta
 from itertools import islice
 
 from relook.admin.records import Delivery, DeliveryStatus, DeliveryTimer, Try, Webhook
+from relook.messages import Message
 from relook.platform.backends import Backend, Needs, Routine
 from relook.platform.backends.store import MAX_WRITES, Conflict
 from relook.platform.errors import NotFound
@@ -20,7 +21,7 @@ SENDING = timedelta(minutes=2)  # a try that has left no trace by then was cut o
 RUN_S = 45  # the next sweep starts another
 MOST_SILENCES = 3  # in a row; the rest of a backlog then fails this once without waiting for the same silence
 MOST_TRIES_SHOWN = 20
-NOT_TRIED = "It was not sent, since the server had just failed to answer others."
+NOT_TRIED = Message("It was not sent, since the server had just failed to answer others.")
 
 
 def next_due(backend: Backend, webhook_id: str) -> DeliveryTimer | None:

@@ -5,6 +5,7 @@ from datetime import date, datetime
 from enum import StrEnum
 
 from relook.checks.records.subjects import Subject
+from relook.messages import MessageStr
 from relook.platform.backends.store import Key
 from relook.platform.records import OwnedKey, Record, Stored, Value, sortable_time
 from relook.platform.records.events import Topic
@@ -44,7 +45,7 @@ class DeliveryStatus(StrEnum):
 class Try(Value):
     at: datetime
     status: int  # of the reply; 0 if there was none
-    error: str
+    error: MessageStr
 
 
 class DeliveryTimer(Stored):

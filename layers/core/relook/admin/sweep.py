@@ -15,6 +15,7 @@ from relook.checks.records.photos import upload_key
 from relook.checks.review_mail import claim_due_review, mail_reviews
 from relook.checks.running import fail_stage
 from relook.checks.stages.asking import stop_waiting
+from relook.messages import Message
 from relook.platform.backends import Backend
 from relook.platform.backends.store import Conflict
 from relook.platform.records import Clock, Timer, load, save, scan
@@ -89,7 +90,8 @@ def _wake(backend: Backend, check_id: str) -> None:
 
 def _restart(backend: Backend, check: Check) -> None:
     if check.restarts >= MAX_RESTARTS:
-        fail_stage(backend, check.id, check.stage, f"it was started {check.restarts + 1} times and never finished")
+        cause = Message("it was started {n} times and never finished", n=check.restarts + 1)
+        fail_stage(backend, check.id, check.stage, cause)
         check = load(backend.store, Check, check.key)
     if was_decided(check):
         backend.runner.resume(check.id)

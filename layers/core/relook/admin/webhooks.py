@@ -5,6 +5,7 @@ from pydantic import Field
 from relook.admin.delivery import deliver
 from relook.admin.fan_out import EventBody
 from relook.admin.records import WEBHOOKS, Delivery, DeliveryStatus, Webhook
+from relook.messages import Message
 from relook.platform.access import Caller
 from relook.platform.backends import Backend
 from relook.platform.errors import Forbidden, Invalid, NotFound
@@ -35,7 +36,7 @@ def create_webhook(backend: Backend, caller: Caller, new: NewWebhook) -> Webhook
     if new.allow_private and caller.person.site:
         raise Forbidden("Only an administrator of every site may allow a private address.")
     if sum(not each.deleted for each in scan(backend.store, Webhook, WEBHOOKS)) >= MAX_WEBHOOKS:
-        raise Invalid(f"There can be at most {MAX_WEBHOOKS} webhooks.")
+        raise Invalid(Message("There can be at most {most} webhooks.", most=MAX_WEBHOOKS))
     webhook = Webhook(
         id=new_id(),
         site=caller.own_site(new.site),

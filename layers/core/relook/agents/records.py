@@ -6,6 +6,7 @@ from enum import StrEnum
 from pydantic import Field
 
 from relook.checks.records.subjects import in_subject
+from relook.messages import MessageStr
 from relook.model.records import Usage
 from relook.platform.backends.store import Key
 from relook.platform.records import Record, Value, sortable_time
@@ -24,7 +25,7 @@ class ToolCall(Value):
     tool: str
     arguments: str = Field(description="As JSON, cut short.")
     ended: Ended
-    message: str
+    message: MessageStr
     check_id: str = ""
     verdict: Verdict | None = Field(default=None, description="Of an asset's check.")
     decisions: tuple[Decision, ...] = Field(default=(), description="OpenCV's, the last ones if there are many.")

@@ -17,6 +17,7 @@ from relook.assets.records import ENDED_FINDINGS, OPEN_FINDINGS, Finding, Findin
 from relook.checks.records.checks import Check
 from relook.checks.records.subjects import Subject
 from relook.checks.review_mail import MOST_IN_ONE_MAIL
+from relook.messages import Message
 from relook.platform.access import Caller
 from relook.platform.backends import Backend, Mail
 from relook.platform.backends.store import Store
@@ -104,7 +105,7 @@ def change_finding(backend: Backend, caller: Caller, finding_id: str, changes: F
 
 def _ensure_allowed(caller: Caller, finding: Finding, status: FindingStatus, owner_id: str, note: str) -> None:
     if finding.closure:
-        raise TooLate(f"{finding.closure.person} has already ended this finding.")
+        raise TooLate(Message("{person} has already ended this finding.", person=finding.closure.person))
     lets_it_stay = status is not finding.status and status in (FindingStatus.ACCEPTED, FindingStatus.WITHDRAWN)
     own_progress = caller.person.id == finding.owner_id == owner_id and not lets_it_stay
     if not (caller.has(Access.REVIEW) or own_progress):

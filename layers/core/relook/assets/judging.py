@@ -9,17 +9,21 @@ from relook.checks.geometry import IDENTITY, covered_share, inverse, transform_o
 from relook.checks.judging import CheckInputs, Judgement
 from relook.checks.records.checks import storable
 from relook.checks.routes import Branch
+from relook.messages import Message
 from relook.model import crops
 from relook.model.pictures import Picture
 from relook.policy import framing, review
-from relook.policy.ledger import Ledger, Refusal
+from relook.policy.ledger import Ledger, Refusal, with_causes_prefixed
 from relook.results import Comparison, Decision, Region, Verdict
 
+_ANCHOR_PREFIX = "anchor."  # of the metrics that were measured against the anchor
 DRIFT_MESSAGES = {
-    Verdict.CHANGED: "It has changed since the long-term anchor, though little or not at all since the last baseline.",
-    Verdict.UNSURE: "It may have changed since the long-term anchor, though not since the last baseline.",
+    Verdict.CHANGED: Message(
+        "It has changed since the long-term anchor, though little or not at all since the last baseline."
+    ),
+    Verdict.UNSURE: Message("It may have changed since the long-term anchor, though not since the last baseline."),
 }
-ANCHOR_LOST = "It could not be compared with the long-term anchor, so slow decay cannot be ruled out."
+ANCHOR_LOST = Message("It could not be compared with the long-term anchor, so slow decay cannot be ruled out.")
 
 
 @dataclass(frozen=True)
@@ -38,18 +42,21 @@ def compare_with_anchor(inputs: CheckInputs, current: Comparison, *, closely: bo
         if not closely:
             return None
         seen = storable(comparer.closer(seen))
+    seen = with_causes_prefixed(seen, _ANCHOR_PREFIX)
     ledger = Ledger(list(seen.decisions))
     unknown = _unknown_regions(inputs, current, seen, ledger)
     only_doubts = all(region.doubtful for region in unknown)
     # If photos were only added since the anchor, as for other light, its doubts are what they were added to end.
     only_added = inputs.baseline.references[0] == inputs.anchor.references[0]
-    decisions = tuple(replace(decision, metric=f"anchor.{decision.metric}") for decision in ledger.decisions)
+    decisions = tuple(decision.prefixed(_ANCHOR_PREFIX) for decision in ledger.decisions)
     if unknown and not (only_added and only_doubts):
         verdict = Verdict.UNSURE if only_doubts else Verdict.CHANGED
         drift = replace(current, verdict=verdict, reason="drift", message=DRIFT_MESSAGES[verdict], regions=unknown)
         return AnchorResult("drift", decisions, drift)
     if not (only_added or seen.regions or seen.verdict is Verdict.SAME):  # heavy decay is one way to stop matching
-        lost = replace(current, verdict=Verdict.UNSURE, reason="drift", message=ANCHOR_LOST, regions=())
+        lost = replace(
+            current, verdict=Verdict.UNSURE, reason="drift", message=ANCHOR_LOST, regions=(), cause=seen.cause
+        )
         return AnchorResult("unmatched", decisions, lost)
     return AnchorResult("known" if seen.regions else seen.verdict.value, decisions, None)
 

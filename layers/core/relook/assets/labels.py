@@ -10,6 +10,7 @@ from relook.assets.label_stock import STOCKS, StockName
 from relook.assets.search import MAX_SEARCH_LENGTH, Search, matching
 from relook.checks.lookup import get_subject
 from relook.checks.records.subjects import Subject, SubjectEntry
+from relook.messages import Message
 from relook.platform.access import Caller
 from relook.platform.backends import Backend
 from relook.platform.errors import Invalid
@@ -59,13 +60,18 @@ def labels_for(
 
     stock = STOCKS[order.stock]
     if order.used >= stock.count:
-        raise Invalid(f"A sheet of this stock has only {stock.count} labels.")
+        raise Invalid(Message("A sheet of this stock has only {count} labels.", count=stock.count))
     assets = _chosen(backend, caller, order)
     count = len(assets) * order.copies
     if not count:
         raise Invalid("No asset matches, so there is no label to print.")
     if count > MAX_LABELS:
-        raise Invalid(f"That is more than {MAX_LABELS:,} labels. Print one site at a time, or narrow the search.")
+        raise Invalid(
+            Message(
+                "That is more than {most} labels. Print one site at a time, or narrow the search.",
+                most=f"{MAX_LABELS:,}",
+            )
+        )
 
     def labels() -> Iterator["Label"]:
         for done, asset in enumerate(assets):

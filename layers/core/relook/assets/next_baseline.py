@@ -23,6 +23,7 @@ from relook.checks.records.baselines import (
 from relook.checks.records.checks import Check
 from relook.checks.records.photos import StoredPhoto
 from relook.checks.records.subjects import View
+from relook.messages import Message
 from relook.platform.access import Caller
 from relook.platform.backends import Backend
 from relook.platform.backends.store import Store
@@ -44,9 +45,13 @@ def why_cannot_extend(backend: Backend, check: Check, view: View) -> str:
     """Why the check's photo cannot build on the view's present baseline; empty if it can."""
     placed = check.usable and check.comparison and check.comparison.photo_to_baseline
     if not (placed and check.basis and check.basis.baseline):
-        return "the photo could not be lined up with the baseline"
+        return Message("the photo could not be lined up with the baseline")
     then, now = (baseline_of(backend.store, view, number) for number in (check.basis.baseline, view.baseline))
-    return "" if then.references[0] == now.references[0] else "the baseline was replaced after this photo was compared"
+    return (
+        ""
+        if then.references[0] == now.references[0]
+        else Message("the baseline was replaced after this photo was compared")
+    )
 
 
 def placement(check: Check) -> Homography:
@@ -224,7 +229,11 @@ def restore_baseline(
             raise Invalid("Only a view of an asset in use can go back to an earlier baseline.")
         if view.baseline != rollback.on_baseline:
             raise TooLate(
-                f"The view's baseline is number {view.baseline}, not {rollback.on_baseline}. Look at it again."
+                Message(
+                    "The view's baseline is number {present}, not {given}. Look at it again.",
+                    present=view.baseline,
+                    given=rollback.on_baseline,
+                )
             )
         if not 1 <= number < view.baseline:
             raise Invalid("Choose a baseline from before the present one.")

@@ -20,6 +20,7 @@ from relook.checks.records.subjects import (
     Use,
     View,
 )
+from relook.messages import Message
 from relook.platform.access import Caller
 from relook.platform.backends import Backend
 from relook.platform.errors import Invalid, TooLate
@@ -90,7 +91,9 @@ def require_free_tag(backend: Backend, subject: Subject) -> None:
     claim = find(backend.store, TagClaim, TagClaim.at(subject.tag, subject.site)) if subject.tag else None
     if claim and claim.subject_id != subject.id and subject.shelf is SubjectList.ASSET:
         other = load(backend.store, Subject, Subject.at(claim.subject_id))
-        raise TooLate(f"The tag {subject.tag} is already that of {other.name}, at the same site.")
+        raise TooLate(
+            Message("The tag {tag} is already that of {name}, at the same site.", tag=subject.tag, name=other.name)
+        )
 
 
 def new_view(backend: Backend, subject: Subject, new: NewView, view_id: str) -> View:
@@ -139,7 +142,7 @@ def add_view(backend: Backend, caller: Caller, subject_id: str, new: NewView) ->
             raise TooLate("This asset is retired. Bring it back first.")
         view, others = new_view(backend, subject, new, new_id()), views_in_use(backend.store, subject.id)
         if len(others) >= MAX_VIEWS:
-            raise Invalid(f"An asset has at most {MAX_VIEWS} views in use.")
+            raise Invalid(Message("An asset has at most {most} views in use.", most=MAX_VIEWS))
         _require_distinct_names([*others, view])
         save(backend.store, view, unchanged=[subject])
         return view
@@ -167,7 +170,9 @@ def _require_distinct_names(views: list[View]) -> None:
     seen = set()
     for view in views:
         if search_form(view.name) in seen:
-            raise Invalid(f"There is already a view named {view.name}. Give each view a name of its own.")
+            raise Invalid(
+                Message("There is already a view named {name}. Give each view a name of its own.", name=view.name)
+            )
         seen.add(search_form(view.name))
 
 
@@ -218,7 +223,13 @@ def _update_view(
     def attempt() -> View:
         view = get_view(backend, caller, subject_id, view_id)
         if baseline not in (None, view.baseline):
-            raise TooLate(f"The view's baseline is number {view.baseline}, not {baseline}. Look at it again.")
+            raise TooLate(
+                Message(
+                    "The view's baseline is number {present}, not {given}. Look at it again.",
+                    present=view.baseline,
+                    given=baseline,
+                )
+            )
         view = edit(view)
         save(backend.store, view)
         return view

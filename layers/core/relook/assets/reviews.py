@@ -15,6 +15,7 @@ from relook.checks.records.reviews import DECIDED_AT, Question, Review
 from relook.checks.records.subjects import View
 from relook.checks.reviewing import answer_from, ensure_may_decide, find_review
 from relook.checks.routes import Branch
+from relook.messages import Message
 from relook.platform.access import Caller
 from relook.platform.backends import Backend
 from relook.platform.errors import Forbidden, Invalid, TooLate
@@ -30,7 +31,7 @@ MAX_IGNORED_BOXES = 8
 
 def _has_room(box: Box) -> Box:
     if min(box[2] - box[0], box[3] - box[1]) < 0 or area(corners(box)) < MIN_ZONE_SHARE:
-        raise ValueError("must be x0, y0, x1, y1, and enclose something")
+        raise ValueError(Message("must be x0, y0, x1, y1, and enclose something"))
     return box
 
 
@@ -59,7 +60,7 @@ def get_review(backend: Backend, caller: Caller, check_id: str) -> tuple[Review,
 def reference_obstacle(backend: Backend, review: Review, check: Check) -> str:
     """Why a dismissal could not add this photo to the baseline; empty if it could."""
     if review.question not in (Question.CHANGE, Question.DOUBT):
-        return "it was not compared with the baseline"
+        return Message("it was not compared with the baseline")
     return next_baseline.why_cannot_extend(backend, check, view_of(backend.store, check))
 
 
@@ -81,7 +82,11 @@ def decide(backend: Backend, caller: Caller, check_id: str, new: NewAnswer) -> N
 
 
 def _elsewhere(review: Review) -> Invalid:
-    return Invalid(f"This review is decided at /api/reviews/{review.check_id}/{DECIDED_AT[review.question]}.")
+    return Invalid(
+        Message(
+            "This review is decided at {route}.", route=f"/api/reviews/{review.check_id}/{DECIDED_AT[review.question]}"
+        )
+    )
 
 
 def _ensure_allowed(backend: Backend, caller: Caller, review: Review, check: Check, new: NewAnswer) -> None:
@@ -96,11 +101,11 @@ def _ensure_allowed(backend: Backend, caller: Caller, review: Review, check: Che
     if new.add_reference and new.confirmed:
         raise Invalid("Only a dismissal can add the photo to the baseline's references.")
     if new.add_reference and (obstacle := reference_obstacle(backend, review, check)):
-        raise Invalid(f"The photo cannot join the baseline: {obstacle}.")
+        raise Invalid(Message("The photo cannot join the baseline: {obstacle}.", obstacle=Message.of(obstacle)))
     if new.ignore and new.confirmed:
         raise Invalid("Only a dismissal can draw an ignore zone.")
     if new.ignore and (obstacle := reference_obstacle(backend, review, check)):
-        raise Invalid(f"No ignore zone can be drawn on this photo: {obstacle}.")
+        raise Invalid(Message("No ignore zone can be drawn on this photo: {obstacle}.", obstacle=Message.of(obstacle)))
 
 
 def with_ignored(
@@ -112,7 +117,7 @@ def with_ignored(
     if len(new) < len(drawn):
         raise Invalid("An ignore zone lies outside what the baseline shows.")
     if len(view.zones) + len(new) > MAX_ZONES:
-        raise Invalid(f"A view has at most {MAX_ZONES} zones.")
+        raise Invalid(Message("A view has at most {most} zones.", most=MAX_ZONES))
     if any(_covered(zone.polygon, new) for zone in view.zones if zone.role in (Role.CRITICAL, Role.KEEP)):
         raise Invalid("An ignore zone cannot overlap a critical zone.")
     defects = open_marks(backend.store, baseline_of(backend.store, view, view.baseline))
@@ -124,9 +129,18 @@ def with_ignored(
     touched = [outline for outline in watched if _covered(outline, new)]
     ignored = [*(zone for zone in view.zones if zone.role is Role.IGNORE), *new]
     if not rules.leaves_enough(_worst_share(touched, ignored), policy, ledger):
-        raise Invalid(f"That would leave more than {policy.max_ignored_share:.0%} of a watched area ignored.")
+        raise Invalid(
+            Message(
+                "That would leave more than {share} of a watched area ignored.", share=f"{policy.max_ignored_share:.0%}"
+            )
+        )
     if caller.review_id and not rules.suits_a_mailed_link(_worst_share(touched, new), policy, ledger):
-        raise Forbidden(f"The link in a mail can ignore at most {policy.max_mailed_share:.0%} of a watched area.")
+        raise Forbidden(
+            Message(
+                "The link in a mail can ignore at most {share} of a watched area.",
+                share=f"{policy.max_mailed_share:.0%}",
+            )
+        )
     return view.but(zones=(*view.zones, *new))
 
 

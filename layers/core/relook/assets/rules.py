@@ -12,6 +12,7 @@ from relook.checks.records.reviews import Question
 from relook.checks.records.subjects import View
 from relook.checks.routes import Branch, Stage
 from relook.checks.rules import Admission, AfterModel, CheckRules, Effect, FirstMail, ReviewRequest
+from relook.messages import Message
 from relook.model.records import Opinion, Usage
 from relook.platform.backends import Backend
 from relook.platform.errors import TooLate
@@ -33,7 +34,9 @@ class AssetRules(CheckRules):
         if check.closes and (
             closure := load(backend.store, Finding, Finding.at(check.subject_id, check.closes)).closure
         ):
-            raise TooLate(f"{closure.person} closed this finding on {closure.at:%Y-%m-%d}.")
+            raise TooLate(
+                Message("{person} closed this finding on {at}.", person=closure.person, at=f"{closure.at:%Y-%m-%d}")
+            )
 
     def admit(self, backend: Backend, check: Check, view: View) -> Admission:
         return Admission(check, view)
@@ -54,7 +57,7 @@ class AssetRules(CheckRules):
         return AfterModel(check, Branch.REVIEW)
 
     def question(self, backend: Backend, check: Check, view: View | None) -> ReviewRequest:
-        name = subject_of(backend.store, check).name if check.subject_id else "Unidentified photo"
+        name = subject_of(backend.store, check).name if check.subject_id else Message("Unidentified photo")
         question = _question(check, view)
         return ReviewRequest(
             check,

@@ -87,7 +87,7 @@ class CheckInputs:
             self.library.prepared(self.baseline.references)  # it holds the baseline's photos, which spares a fetch
         for earlier in self.basis.earlier:
             if refusal := judge_resend(self.photo, self.library.photo(earlier), self.settings.policy, ledger):
-                return refusal
+                return replace(refusal, cause=ledger.latest)
         return None
 
 

@@ -8,6 +8,7 @@ from relook.checks.records.checks import Check, Note, Outcome, Status, notes_on
 from relook.checks.records.photos import StoredPhoto, read_original
 from relook.checks.stages.asking import stop_waiting
 from relook.checks.starting import draft_check, request_like, submit
+from relook.messages import Message
 from relook.platform.access import Caller
 from relook.platform.backends import Backend
 from relook.platform.errors import Invalid, TooLate
@@ -19,7 +20,7 @@ from relook.platform.records.tasks import Task
 from relook.platform.tasks import Needs, Work, start_task, task
 
 MAX_NOTES = 50  # on one check, whose page shows them all
-_DECIDED = "A reviewer has decided this, and the first decision stands. Take a new photo."
+_DECIDED = Message("A reviewer has decided this, and the first decision stands. Take a new photo.")
 
 
 class NewNote(Value):
@@ -89,7 +90,7 @@ def _if_new(backend: Backend, note: Note) -> list[Note]:
     if any(each.id == note.id for each in present):
         return []
     if len(present) >= MAX_NOTES:
-        raise Invalid(f"A check takes at most {MAX_NOTES} notes.")
+        raise Invalid(Message("A check takes at most {most} notes.", most=MAX_NOTES))
     return [note]
 
 

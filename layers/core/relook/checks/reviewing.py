@@ -4,6 +4,7 @@ from itertools import chain
 
 from relook.checks.records.reviews import QUEUE, Answer, QueueEntry, Review, Urgency
 from relook.checks.review_mail import recipients, schedule_from
+from relook.messages import Message
 from relook.platform.access import Caller
 from relook.platform.backends import Backend
 from relook.platform.errors import Forbidden, TooLate
@@ -41,9 +42,10 @@ def next_after(backend: Backend, caller: Caller, review: Review) -> str:
 
 def ensure_may_decide(caller: Caller, review: Review) -> None:
     if answer := review.answer:
-        did = "confirmed" if answer.confirmed else "dismissed"
-        decided = f"{answer.person} {did} this on {answer.at:%Y-%m-%d %H:%M} UTC."
-        raise TooLate(decided + " The first decision stands.")
+        values = {"person": answer.person, "at": f"{answer.at:%Y-%m-%d %H:%M}"}
+        if answer.confirmed:
+            raise TooLate(Message("{person} confirmed this on {at} UTC. The first decision stands.", **values))
+        raise TooLate(Message("{person} dismissed this on {at} UTC. The first decision stands.", **values))
     if review.critical and caller.review_id:
         raise Forbidden("This review is critical, so the link in a mail cannot decide it. Sign in first.")
 

@@ -11,6 +11,7 @@ from relook.checks.records.photos import upload_key
 from relook.checks.records.subjects import Use
 from relook.checks.routes import Branch, Stage
 from relook.checks.rules import rules_of_use
+from relook.messages import Message
 from relook.platform.backends import Backend
 from relook.platform.errors import NoRoom
 from relook.platform.records import find, retrying, save
@@ -52,7 +53,7 @@ def run_stage(backend: Backend, stage: Stage, check_id: str) -> Branch:
         # The runner saw a failure that left no record, such as a time-out.
         if check.stage is Stage.RECORD:
             return Branch.DECIDED
-        fail_stage(backend, check_id, check.stage, "it did not finish")
+        fail_stage(backend, check_id, check.stage, Message("it did not finish"))
         return run_stage(backend, stage, check_id)
 
     return retrying(attempt)
@@ -70,7 +71,7 @@ def fail_stage(backend: Backend, check_id: str, stage: Stage, cause: str) -> Bra
         if stage is Stage.ASK_PERSON or was_decided(check) or check.outcome:
             return Branch.ERROR  # there is nothing more to ask, so it stays where it is for the sweep
         branch = Branch.REVIEW if stage is Stage.RECORD else Branch.ERROR
-        error = f"{stage} failed: {cause}"
+        error = Message("{stage} failed: {cause}", stage=stage, cause=cause)
         save(backend.store, advance(backend, check.but(error=error), branch, facts={"error": error}))
         return branch
 

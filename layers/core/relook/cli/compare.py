@@ -63,7 +63,9 @@ def _shots(path: Path) -> list["Photo"]:
     try:
         return open_shots(path)
     except UnreadablePhoto as error:
-        raise UnreadablePhoto(error if str(path) in str(error) else f"{path}: {error}") from error
+        if getattr(error.__cause__, "filename", None):
+            raise  # it names the file already
+        raise UnreadablePhoto(f"{path}: {error}") from error
 
 
 def plain_answer(comparison: Comparison) -> str:

@@ -10,6 +10,7 @@ from relook.engine.prepared import PREPARED_VERSION, Baseline, Prepared, prepare
 from relook.engine.settings import Settings
 from relook.engine.staged import comparer_for
 from relook.engine.verdicts import NEEDS_CLOSER_LOOK, SECOND_UNUSABLE, refuse
+from relook.messages import Message
 from relook.photos import Photo, Source, open_shots
 from relook.policy import Policy
 from relook.policy.ledger import Ledger, Refusal
@@ -77,7 +78,9 @@ def judge_baseline(prepared: Prepared, settings: Settings) -> Comparison:
     usable = usable_references(prepared, settings, ledger)
     if isinstance(usable, Refusal):
         return refuse(usable, photo, ledger)
-    return Comparison(Verdict.SAME, "usable", "This will do as a baseline.", (), tuple(ledger.decisions), 1, photo.size)
+    return Comparison(
+        Verdict.SAME, "usable", Message("This will do as a baseline."), (), tuple(ledger.decisions), 1, photo.size
+    )
 
 
 def choose_shot(prepared: Prepared, shots: Sequence[Photo], settings: Settings) -> Photo:

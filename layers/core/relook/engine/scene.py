@@ -19,6 +19,7 @@ from relook.engine.verdicts import (
     compared_together,
     conclude,
     refuse,
+    second_shot_unusable,
     unchanged,
 )
 from relook.engine.verifier import RegionVerifier
@@ -94,10 +95,10 @@ class SceneComparer:
         if isinstance(self._matched, Refusal) or first.verdict is not Verdict.UNSURE:
             return first
         other = SceneComparer(self.prepared, second, self.settings)
-        noted = (replace(each, metric=f"second_{each.metric}") for each in other._decisions)
+        noted = (each.prefixed("second_") for each in other._decisions)
         ledger = Ledger([*first.decisions, *noted])
         if isinstance(other._matched, Refusal):
-            message = f"The second shot could not be used. {other._matched.instruction}"
+            message = second_shot_unusable(other._matched.instruction)
             return replace(first, reason=SECOND_UNUSABLE, message=message, decisions=tuple(ledger.decisions))
         lead = self._matched.lead
         in_doubt = [each for each in self._judge_closer(self._matched, Ledger()) if each.level is not ChangeLevel.CLEAR]
@@ -125,13 +126,13 @@ class SceneComparer:
         judge = partial(rules.at_first_look, policy=self._policy, ledger=ledger, easy=match.easy)
         if not (patches := match.patches(self._policy)):
             judge(score_of(float(match.logits.max())))
-        return [JudgedPatch(each, each.peak, judge(score_of(each.peak))) for each in patches]
+        return [_judged(match, each, each.peak, judge(score_of(each.peak)), ledger) for each in patches]
 
     def _verified(self, match: ReferenceMatch, judged: JudgedPatch, ledger: Ledger) -> JudgedPatch:
         if judged.level is not ChangeLevel.DOUBTFUL:
             return judged
         logit = self._verifier.logit(match, judged.patch)
-        return JudgedPatch(judged.patch, logit, rules.at_closer_look(score_of(logit), self._policy, ledger))
+        return _judged(match, judged.patch, logit, rules.at_closer_look(score_of(logit), self._policy, ledger), ledger)
 
     def _judge_closer(self, matched: BaselineMatch, ledger: Ledger) -> list[JudgedPatch]:
         judged = self._judge_first(matched.lead, Ledger())
@@ -141,7 +142,7 @@ class SceneComparer:
 
     def _by_all(self, matched: BaselineMatch, match: ReferenceMatch, patch: Patch, ledger: Ledger) -> JudgedPatch:
         logit = self._least_logit(matched, match, patch)
-        return JudgedPatch(patch, logit, rules.at_closer_look(score_of(logit), self._policy, ledger))
+        return _judged(match, patch, logit, rules.at_closer_look(score_of(logit), self._policy, ledger), ledger)
 
     def _least_logit(self, matched: BaselineMatch, match: ReferenceMatch, patch: Patch) -> float:
         """For a patch of one match: against the reference that explains it best, or the first that clears it."""
@@ -192,7 +193,7 @@ class SceneComparer:
         own = other._least_logit(second, second.lead, Patch.within(second.lead.logits, place))
         joint = (judged.logit + own) / 2
         level = rules.in_both_shots(score_of(own), score_of(joint), self._policy, ledger)
-        return JudgedPatch(judged.patch, joint, level)
+        return JudgedPatch(judged.patch, joint, level, ledger.latest)
 
     def _shows_change_beyond(self, earlier: ReferenceMatch, matched: BaselineMatch, ledger: Ledger) -> bool:
         """Whether this shot has a change where the earlier one did not reach."""
@@ -205,3 +206,8 @@ class SceneComparer:
         area = coverage.area_under(patch.mask, match.on_first.squares_xy)
         place = coverage.on_photo(cv2.dilate(area, square(3)), other.on_first.squares_xy) & (other.logits > -CERTAIN)
         return place if place.sum() >= self._policy.min_shown_share * patch.mask.sum() else None
+
+
+def _judged(match: ReferenceMatch, patch: Patch, logit: float, level: ChangeLevel, ledger: Ledger) -> JudgedPatch:
+    """A patch whose level was just decided. Its cause is that decision, unless a measured shift gave it its logit."""
+    return JudgedPatch(patch, logit, level, match.shifts.behind(patch.core, logit) or ledger.latest)

@@ -1,5 +1,6 @@
 """Puts the differences that are measured outright, such as even dust or heat, on the scorer's scale."""
 
+import math
 from dataclasses import dataclass
 
 import cv2
@@ -10,6 +11,7 @@ from relook.policy import change as rules
 from relook.policy.change import ChangeLevel
 from relook.policy.framing import nothing_large_unlike
 from relook.policy.ledger import Ledger
+from relook.results import Decision
 from relook.vision.arrays import Floats, Mask, resized, size_of
 from relook.vision.registration import Registered
 from relook.vision.scorer import CERTAIN, logit_of
@@ -19,10 +21,25 @@ EXTENT_SHARE = 0.5  # of its peak: where a shift ends
 
 
 @dataclass(frozen=True)
+class Shift:
+    """One measured difference that is too large to clear."""
+
+    where: Mask
+    logit: float
+    decision: Decision | None
+
+
+@dataclass(frozen=True)
 class Shifts:
+    found: tuple[Shift, ...]
     least_logits: Floats  # what a measured difference demands of each square, whatever the networks say
     faded: bool  # the whole view has lost contrast or colour
     foggy: bool  # it has lost most of its contrast
+
+    def behind(self, place: Mask, logit: float) -> Decision | None:
+        """The decision of the shift that holds a place at this logit. None if the networks gave the logit."""
+        shifts_here = (shift for shift in self.found if shift.where[place > 0].any())
+        return next((shift.decision for shift in shifts_here if math.isclose(shift.logit, logit, abs_tol=1e-4)), None)
 
 
 def measure_shifts(pair: Registered, watched: Mask, unlike: Mask, settings: Settings, ledger: Ledger) -> Shifts:
@@ -38,9 +55,9 @@ def measure_shifts(pair: Registered, watched: Mask, unlike: Mask, settings: Sett
             ("contrast_shift", resized(surface.contrast, squares), policy.changed_contrast_shift),
             ("colour_shift", resized(surface.colour, squares), policy.changed_colour_shift),
         ]
-    least = np.full(watched.shape, -CERTAIN, np.float32)
+    found = []
     if not nothing_large_unlike(float(unlike.mean()), settings.policy.framing, ledger):
-        least[unlike] = logit_of(policy.doubtful_score)
+        found.append(Shift(unlike, logit_of(policy.doubtful_score), ledger.latest))
     doubtful_share = policy.doubtful_shift_share if settings.thermal else policy.doubtful_surface_share
     for metric, shift, limit in shifts:
         shift = shift * (watched > 0)
@@ -52,5 +69,8 @@ def measure_shifts(pair: Registered, watched: Mask, unlike: Mask, settings: Sett
         bar = limit if sure else limit * doubtful_share
         parts = cv2.connectedComponents((shift >= min(bar, EXTENT_SHARE * peak)).view(np.uint8))[1]
         logit = CERTAIN if sure else logit_of(policy.doubtful_score)
-        np.maximum(least, logit, out=least, where=np.isin(parts, parts[shift >= bar]))
-    return Shifts(least, faded, foggy)
+        found.append(Shift(np.isin(parts, parts[shift >= bar]), logit, ledger.latest))
+    least = np.full(watched.shape, -CERTAIN, np.float32)
+    for each in found:
+        np.maximum(least, each.logit, out=least, where=each.where)
+    return Shifts(tuple(found), least, faded, foggy)

@@ -9,12 +9,13 @@ import numpy as np
 from relook.engine.describe import describe, describe_doubt
 from relook.engine.reference_match import ReferenceMatch
 from relook.engine.settings import Area, Settings
+from relook.messages import Message
 from relook.photos import Photo
 from relook.policy import alignment as alignment_rules
 from relook.policy import framing as framing_rules
 from relook.policy.change import ChangeLevel
 from relook.policy.ledger import Ledger, Refusal
-from relook.results import Comparison, Region, Role, Severity, Verdict
+from relook.results import Comparison, Decision, Region, Role, Severity, Verdict
 from relook.vision import coverage
 from relook.vision.arrays import Mask, resized, sample, size_of
 from relook.vision.geometry import as_points
@@ -27,12 +28,12 @@ FADED = "faded"
 SECOND_UNUSABLE = "second_unusable"
 SEEN_ONCE = "seen_in_second_only"
 DOUBTS = {
-    SEEN_ONCE: "The second shot shows a change where the first did not reach. A person should look.",
-    NEEDS_CLOSER_LOOK: "Something may have changed, and needs a closer look.",
-    "doubtful_region": "Something may have changed. Take one more shot from a little to the side.",
-    "doubtful_in_both": "Something may have changed, and two shots could not settle it. A person should look.",
-    FADED: "The whole view is paler than the baseline. It may be dust or fading, or only haze.",
-    PARTLY_HIDDEN: "Too much could not be compared. Take one more shot, from nearer the baseline's spot.",
+    SEEN_ONCE: Message("The second shot shows a change where the first did not reach. A person should look."),
+    NEEDS_CLOSER_LOOK: Message("Something may have changed, and needs a closer look."),
+    "doubtful_region": Message("Something may have changed. Take one more shot from a little to the side."),
+    "doubtful_in_both": Message("Something may have changed, and two shots could not settle it. A person should look."),
+    FADED: Message("The whole view is paler than the baseline. It may be dust or fading, or only haze."),
+    PARTLY_HIDDEN: Message("Too much could not be compared. Take one more shot, from nearer the baseline's spot."),
 }
 # Where zones overlap, a region belongs to the first of these that it touches.
 ROLE_ORDER = (Role.CRITICAL, Role.KEEP, Role.WORK, Role.WATCH)
@@ -43,12 +44,14 @@ class JudgedPatch:
     patch: Patch
     logit: float
     level: ChangeLevel
+    cause: Decision | None  # the decision that gave it this level
 
 
 def refuse(refusal: Refusal, photo: Photo, ledger: Ledger) -> Comparison:
     elsewhere = refusal in (alignment_rules.NO_MATCH, alignment_rules.MIRRORED)
     verdict = Verdict.DIFFERENT if elsewhere else Verdict.RETAKE
-    return Comparison(verdict, refusal.reason, refusal.instruction, (), tuple(ledger.decisions), 0.0, photo.size)
+    decisions, cause = tuple(ledger.decisions), ledger.latest_to(refusal.reason) or ledger.latest
+    return Comparison(verdict, refusal.reason, refusal.instruction, (), decisions, 0.0, photo.size, cause=cause)
 
 
 def conclude(
@@ -69,8 +72,7 @@ def conclude(
         compared |= each.patch.mask
     share = _compared_share(match, settings.watched, compared)
     if changed:
-        count = f"{len(changed)} changes" if len(changed) > 1 else "1 change"
-        verdict, reason, message = Verdict.CHANGED, "change_found", f"Found {count}."
+        verdict, reason, message = Verdict.CHANGED, "change_found", changes_found(len(changed))
         slight = all(each.severity is Severity.LOW for each in regions)
         if slight and not _areas_compared(match, compared, settings, ledger):
             # Logging it would pass the rest of the view, which was not seen.
@@ -85,16 +87,27 @@ def conclude(
         verdict, reason, message = Verdict.SAME, "unchanged", _unchanged_message(share)
     homography = match.on_first.homography / match.on_first.homography[2, 2]
     matrix = tuple(homography.round(6).ravel().tolist())
-    return Comparison(verdict, reason, message, regions, tuple(ledger.decisions), share, photo.size, matrix)
+    cause = None if regions else ledger.latest_to(reason)
+    return Comparison(
+        verdict, reason, message, regions, tuple(ledger.decisions), share, photo.size, matrix, cause=cause
+    )
 
 
 def unchanged(result: Comparison, share: float) -> Comparison:
     message = _unchanged_message(share)
-    return replace(result, verdict=Verdict.SAME, reason="unchanged", message=message, compared_share=share)
+    return replace(result, verdict=Verdict.SAME, reason="unchanged", message=message, compared_share=share, cause=None)
+
+
+def changes_found(count: int) -> str:
+    return Message.plural("Found 1 change.", "Found {n} changes.", count)
+
+
+def second_shot_unusable(why: str) -> str:
+    return Message("The second shot could not be used. {why}", why=Message.of(why))
 
 
 def _unchanged_message(share: float) -> str:
-    return f"No change in the {share:.0%} that was compared."
+    return Message("No change in the {share} that was compared.", share=f"{share:.0%}")
 
 
 def compared_together(matches: Sequence[ReferenceMatch], settings: Settings, ledger: Ledger) -> float | None:
@@ -172,4 +185,5 @@ def _region(match: ReferenceMatch, judged: JudgedPatch, settings: Settings, ledg
         baseline_outline=as_points(on_baseline),
         role=zone.role,
         zone=zone.name,
+        cause=judged.cause,
     )

@@ -11,6 +11,7 @@ from relook.jobs import plans
 from relook.jobs.manuals.pages import Citation, faults_in, relevant_pages
 from relook.jobs.plans import MAX_HINTS, MAX_PLACES, MAX_STEPS, Hint, Label, Plan, Sentences, Source, Statement, Step
 from relook.jobs.records.jobs import Job
+from relook.messages import Message
 from relook.model.calls import LANGUAGE_NAMES, Advisor, Content
 from relook.model.pictures import Picture
 from relook.model.records import Cap, Usage
@@ -114,7 +115,9 @@ class Planner:
             if not faults:
                 return plan
             correction = [_data(your_last_plan=draft, put_right=faults)]
-        raise Invalid(f"The model's plan failed its checks twice, so it is not used. {faults[0]}")
+        raise Invalid(
+            Message("The model's plan failed its checks twice, so it is not used. {why}", why=Message.of(faults[0]))
+        )
 
     def _ask(self, cap: Cap, system: str, given: Sequence[str], kind: type[T], max_tokens: int) -> T:
         system += f"\nWrite in {LANGUAGE_NAMES[self.job.language]}."
@@ -131,7 +134,7 @@ def _data(**named: object) -> str:
 def _faults(draft: Draft, book: Book | None) -> Iterator[str]:
     for number, step in enumerate(draft.steps, 1):
         if not (step.attested or step.work):
-            yield f"Step {number} names no place to work on."
+            yield Message("Step {number} names no place to work on.", number=number)
     if book:
         cited = [Citation(f"{step.instruction} {step.caution}", step.page, step.quote) for step in draft.steps]
         yield from faults_in(cited, book.pages)

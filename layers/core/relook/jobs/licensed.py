@@ -9,6 +9,7 @@ from collections.abc import Iterator
 from enum import StrEnum
 
 from relook.jobs.plans import Plan
+from relook.messages import Message
 
 
 class Trade(StrEnum):
@@ -22,13 +23,13 @@ class Trade(StrEnum):
 
 
 REASONS = {
-    Trade.MAINS: "Work on mains wiring needs a licensed electrician.",
-    Trade.GAS: "Work on gas or a flue needs a registered gas fitter.",
-    Trade.ROOFING: "Work on a roof needs a professional with fall protection.",
-    Trade.STRUCTURAL: "Work on a building's structure needs an engineer or a licensed builder.",
-    Trade.REFRIGERANT: "Work on a refrigerant circuit needs a certified technician.",
-    Trade.ASBESTOS: "Work on asbestos or lead paint needs a licensed contractor.",
-    Trade.LIFE_SAFETY: "Work on lifts, fire protection or door springs needs a licensed technician.",
+    Trade.MAINS: Message("Work on mains wiring needs a licensed electrician."),
+    Trade.GAS: Message("Work on gas or a flue needs a registered gas fitter."),
+    Trade.ROOFING: Message("Work on a roof needs a professional with fall protection."),
+    Trade.STRUCTURAL: Message("Work on a building's structure needs an engineer or a licensed builder."),
+    Trade.REFRIGERANT: Message("Work on a refrigerant circuit needs a certified technician."),
+    Trade.ASBESTOS: Message("Work on asbestos or lead paint needs a licensed contractor."),
+    Trade.LIFE_SAFETY: Message("Work on lifts, fire protection or door springs needs a licensed technician."),
 }
 
 # Some things are safe to use and licensed to work on: a plug may be pulled from a socket, which may not be replaced.

@@ -23,7 +23,7 @@ from relook.model.pictures import Picture, load_pictures, save_pictures
 from relook.model.records import Usage
 from relook.platform.access import Caller
 from relook.platform.backends import Backend
-from relook.platform.errors import REFUSALS, Invalid
+from relook.platform.errors import REFUSALS, SERVER_FAILED, Invalid
 from relook.platform.inputs import Id
 from relook.platform.records import Record, Value
 from relook.platform.tasks import Needs, Work, start_task, task, vision_call
@@ -50,7 +50,7 @@ def plan_job(work: Work, order: PlanOrder) -> Usage:
         planning.plan_failed(work.backend, order.job_id, str(fault))
         raise Invalid(str(fault)) from fault
     except Exception:
-        planning.plan_failed(work.backend, order.job_id, "The server failed. Its log has the cause.")
+        planning.plan_failed(work.backend, order.job_id, SERVER_FAILED)
         raise
 
 

@@ -8,6 +8,7 @@ from relook.jobs.licensed import screened
 from relook.jobs.plans import Hint, Plan
 from relook.jobs.records.jobs import Entry, Happened, Job
 from relook.jobs.steps import get_job, log_of
+from relook.messages import shortened
 from relook.model.records import Hazard, Usage
 from relook.platform.access import Caller
 from relook.platform.backends import Backend
@@ -50,7 +51,7 @@ def plan_failed(backend: Backend, job_id: str, message: str) -> Job:
     def attempt() -> Job:
         job = load(backend.store, Job, Job.at(job_id))
         if job.planning:
-            job = job.but(planning=False, plan_fault=message[:600])
+            job = job.but(planning=False, plan_fault=shortened(message, 600))
             save(backend.store, job)
         return job
 

@@ -4,6 +4,7 @@ from typing import Annotated, Self
 
 from pydantic import BaseModel, ConfigDict, Field, StringConstraints, model_validator
 
+from relook.messages import Message
 from relook.zones import Fraction
 
 MAX_STEPS = 24
@@ -30,7 +31,7 @@ class Hint(Part):
     @model_validator(mode="after")
     def _encloses_something(self) -> Self:
         if self.box and min(self.box[2] - self.box[0], self.box[3] - self.box[1]) < 0.011:
-            raise ValueError("the box must run from top left to bottom right, and span over 1% of the photo")
+            raise ValueError(Message("the box must run from top left to bottom right, and span over 1% of the photo"))
         return self
 
 
@@ -64,9 +65,9 @@ class Step(Part):
     def _can_be_proved(self) -> Self:
         names = [hint.name for hint in (*self.work, *self.keep)]
         if len(set(names)) < len(names):
-            raise ValueError("a place can be named only once in a step")
+            raise ValueError(Message("a place can be named only once in a step"))
         if not (self.attested or self.must_show):
-            raise ValueError("a step that is not attested must say what its photo must show")
+            raise ValueError(Message("a step that is not attested must say what its photo must show"))
         return self
 
 
@@ -81,11 +82,11 @@ class Plan(Part):
     @model_validator(mode="after")
     def _holds_together(self) -> Self:
         if not (self.steps or self.professional):
-            raise ValueError("a plan needs a step, or the reason to call a professional")
+            raise ValueError(Message("a plan needs a step, or the reason to call a professional"))
         if len({hint.name for hint in self.hints}) > MAX_PLACES:
-            raise ValueError(f"a plan can name at most {MAX_PLACES} places")
+            raise ValueError(Message("a plan can name at most {most} places", most=MAX_PLACES))
         if self.source is None and any(step.citation for step in self.steps):
-            raise ValueError("a step cites a page, but the plan has no source")
+            raise ValueError(Message("a step cites a page, but the plan has no source"))
         return self
 
     @property

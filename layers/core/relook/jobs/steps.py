@@ -19,6 +19,7 @@ from relook.jobs.manuals import get_manual
 from relook.jobs.plans import MAX_HINTS, Plan
 from relook.jobs.records.jobs import JOB_VIEW, JOBS, Entry, Happened, Job, JobEntry, Passage, Scene, Start, State
 from relook.jobs.templates import template_in_use
+from relook.messages import Message
 from relook.model.settings import has_model
 from relook.platform.access import Caller
 from relook.platform.backends import Backend
@@ -211,7 +212,7 @@ def change_job(
     def attempt() -> Job:
         job = get_job(backend, caller, job_id)
         if step not in (None, job.step) and not job.state.over:
-            raise TooLate(f"The job is at step {job.step} now. Look at it again.")
+            raise TooLate(Message("The job is at step {step} now. Look at it again.", step=job.step))
         job, records = move(job)
         save(backend.store, job, *records)
         return job

@@ -5,6 +5,7 @@ from importlib.resources import files
 
 from relook.jobs.licensed import screened
 from relook.jobs.records.templates import TEMPLATES, LatestTemplate, Template, TemplateVersion
+from relook.messages import Message
 from relook.platform.access import Caller
 from relook.platform.backends import Backend
 from relook.platform.errors import Forbidden, Invalid, NotFound, TooLate
@@ -48,12 +49,17 @@ def save_template(backend: Backend, caller: Caller, template: Template) -> Templ
     _require_editor(caller)
     for plan in template.plans.values():
         if reason := screened(plan).professional:
-            raise Invalid(f"This cannot be a template. {reason}")
+            raise Invalid(Message("This cannot be a template. {reason}", reason=Message.of(reason)))
 
     def attempt() -> None:
         latest = _latest(backend, template.id)
         if latest and template.version != latest.template.version + 1:
-            raise TooLate(f"This template is at version {latest.template.version}. Open it again, and edit that.")
+            raise TooLate(
+                Message(
+                    "This template is at version {version}. Open it again, and edit that.",
+                    version=latest.template.version,
+                )
+            )
         version = TemplateVersion(template=template, person=caller.person.name, at=backend.now())
         save(backend.store, version, (latest or LatestTemplate(template=template)).but(template=template))
 

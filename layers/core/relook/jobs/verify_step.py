@@ -12,9 +12,9 @@ from relook.checks.records.checks import storable
 from relook.checks.records.proofs import Proof, Work
 from relook.engine import Prepared, Settings
 from relook.photos import Photo
-from relook.policy import alignment, job_steps
+from relook.policy import alignment, job_steps, quality
 from relook.policy.framing import judge_framing
-from relook.policy.ledger import Ledger, Refusal
+from relook.policy.ledger import Ledger, Refusal, with_causes_prefixed
 from relook.results import Comparison, Region, Role, Verdict
 from relook.vision import coverage
 from relook.vision.arrays import Image, Mask, size_of
@@ -147,8 +147,7 @@ def _unfit(photo: Prepared, settings: Settings, ledger: Ledger) -> Refusal | Non
         return None
     if fitness.reason == alignment.BASELINE_FEATURELESS.reason:
         return alignment.FEATURELESS
-    message = fitness.message.replace("The baseline photo", "The photo")
-    return Refusal(fitness.reason.removeprefix(_BASELINE_AT_FAULT), message)
+    return quality.AS_FAULT_OF_PHOTO[fitness.reason]
 
 
 def _sure(seen: Comparison) -> list[Region]:
@@ -167,5 +166,5 @@ def _framing(area: Mask, seen: Comparison) -> coverage.Framing:
 def _noted(seen: Comparison, ledger: Ledger, prefix: str) -> Comparison:
     """Only the decisions that an earlier look at the same pair has not noted already."""
     seen, known = storable(seen), set(ledger.decisions)
-    ledger.decisions += [replace(each, metric=prefix + each.metric) for each in seen.decisions if each not in known]
-    return seen
+    ledger.decisions += [each.prefixed(prefix) for each in seen.decisions if each not in known]
+    return with_causes_prefixed(seen, prefix)

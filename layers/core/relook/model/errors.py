@@ -2,18 +2,19 @@
 
 from typing import Literal
 
+from relook.messages import Message
 from relook.model.records import Usage
 
 Cause = Literal["unconfigured", "cap", "timeout", "throttled", "failed", "malformed", "faces"]
 
 _MESSAGES: dict[Cause, str] = {
-    "unconfigured": "No model is set up.",
-    "cap": "Today's limit on model calls is used up.",
-    "timeout": "The model did not answer in time.",
-    "throttled": "The model is too busy to answer.",
-    "failed": "The model could not be asked.",
-    "malformed": "The model's answer could not be used.",
-    "faces": "Faces could not be blurred, so nothing was sent to the model.",
+    "unconfigured": Message("No model is set up."),
+    "cap": Message("Today's limit on model calls is used up."),
+    "timeout": Message("The model did not answer in time."),
+    "throttled": Message("The model is too busy to answer."),
+    "failed": Message("The model could not be asked."),
+    "malformed": Message("The model's answer could not be used."),
+    "faces": Message("Faces could not be blurred, so nothing was sent to the model."),
 }
 
 

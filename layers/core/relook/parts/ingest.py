@@ -13,6 +13,7 @@ from relook.checks.records.reviews import Question, Review
 from relook.checks.records.subjects import Subject, policy_of
 from relook.checks.review_mail import mail_review
 from relook.checks.reviewing import new_review
+from relook.messages import KeepsTemplate, Message
 from relook.parts.lots import with_reading
 from relook.parts.part_types import SHA256_PATTERN, get_part_type
 from relook.parts.records.lots import Lot, lot_id_of
@@ -37,7 +38,9 @@ class NewReport(Report):
     serial: Site = ""
     taken_at: Annotated[AwareDatetime, Field(ge=datetime(1970, 1, 1, tzinfo=UTC), le=datetime(9000, 1, 1, tzinfo=UTC))]
     reason: str = Field(max_length=100)
-    message: str = Field(max_length=1000)
+    message: Annotated[str, StringConstraints(max_length=1000), KeepsTemplate()] = Field(
+        description="Or {template, values}, which can be translated."
+    )
     regions: tuple[Region, ...] = Field(default=(), max_length=MAX_REGIONS)
     steps: tuple[Step, ...] = Field(min_length=1, max_length=60)
 
@@ -45,11 +48,11 @@ class NewReport(Report):
     def _keeps_to_the_guards(self) -> Self:
         checked = any(step.act is Act.INSPECT and not step.denied for step in self.steps)
         if self.outcome is PartOutcome.PASS and (self.regions or not checked):
-            raise ValueError("a pass needs a defect check that found nothing")
+            raise ValueError(Message("a pass needs a defect check that found nothing"))
         if self.critical and self.outcome not in (PartOutcome.HOLD, PartOutcome.REVIEW):
-            raise ValueError("only a person closes a critical defect")
+            raise ValueError(Message("only a person closes a critical defect"))
         if not all(re.fullmatch(SHA256_PATTERN, name) for name in self.pictures.names):
-            raise ValueError("a picture is named by its SHA-256")
+            raise ValueError(Message("a picture is named by its SHA-256"))
         return self
 
 
@@ -63,7 +66,7 @@ def ingest(backend: Backend, caller: Caller, subject_id: str, batch: Batch) -> i
     by_lot: defaultdict[str, dict[str, Report]] = defaultdict(dict)
     for new in batch.results:
         if not all(backend.blobs.exists(picture_key(subject.id, name)) for name in new.pictures.names):
-            raise Invalid(f"A picture of the result {new.id} has not arrived. Send its pictures first.")
+            raise Invalid(Message("A picture of the result {id} has not arrived. Send its pictures first.", id=new.id))
         by_lot[lot_id_of(subject.id, new.lot)].setdefault(new.id, Report(**dict(new)))
     stored: list[PartResult] = []
     for lot_id, by_id in by_lot.items():

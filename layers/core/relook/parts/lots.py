@@ -7,6 +7,7 @@ from relook.checks.records import traces
 from relook.checks.records.subjects import Subject
 from relook.checks.records.traces import Event
 from relook.checks.routes import Branch, Stage
+from relook.messages import Message
 from relook.parts.records.lots import DriftWarning, HeldEntry, HoldChange, Lot, LotEntry, Reading
 from relook.parts.records.results import PartOutcome, Report, ResultEntry
 from relook.platform.access import Caller
@@ -73,7 +74,7 @@ def change_hold(backend: Backend, caller: Caller, lot_id: str, new: NewHoldChang
     def attempt() -> None:
         _, lot = get_lot(backend, caller, lot_id)
         if lot.held == held:
-            raise TooLate("The lot is on hold already." if held else "The lot is not on hold.")
+            raise TooLate(Message("The lot is on hold already.") if held else Message("The lot is not on hold."))
         if not held and lot.counts.get(PartOutcome.HOLD):
             raise TooLate("Some parts of this lot are still held for a critical defect. Decide them first.")
         save(backend.store, with_hold(backend, caller, lot, new.reason, held=held))

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 from pydantic import Field
 
 from relook.checks.records.baselines import MAX_REFERENCES
+from relook.messages import Message
 from relook.parts.part_types import PartType, Sha256, get_part_type, next_setup
 from relook.parts.records.part_types import Calibrated, Calibration, Reference, picture_key
 from relook.platform.access import Caller
@@ -125,4 +126,4 @@ def calibrated(backend: Backend, part_type: PartType, recipe: "Recipe | None" = 
 
 def _ensure_room(references: int) -> None:
     if references > MAX_REFERENCES:
-        raise Invalid(f"A part type has at most {MAX_REFERENCES} references. Drop one first.")
+        raise Invalid(Message("A part type has at most {most} references. Drop one first.", most=MAX_REFERENCES))

@@ -4,6 +4,7 @@ from datetime import UTC, datetime
 from itertools import islice
 
 from relook.checks.records.traces import key_id
+from relook.messages import Message
 from relook.parts.lots import get_lot, pareto
 from relook.parts.records.part_types import picture_key
 from relook.parts.records.results import PartOutcome, ResultEntry
@@ -21,11 +22,11 @@ MOST_PICTURES = 40
 _BAR_LETTERS = 30
 
 OUTCOME_NAMES = {
-    PartOutcome.PASS: "Passed",
-    PartOutcome.REJECT: "Rejected",
-    PartOutcome.HOLD: "Held",
-    PartOutcome.REVIEW: "In review",
-    PartOutcome.REFUSED: "Not inspected",
+    PartOutcome.PASS: Message("Passed"),
+    PartOutcome.REJECT: Message("Rejected"),
+    PartOutcome.HOLD: Message("Held"),
+    PartOutcome.REVIEW: Message("In review"),
+    PartOutcome.REFUSED: Message("Not inspected"),
 }
 
 

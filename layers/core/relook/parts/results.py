@@ -11,6 +11,7 @@ from relook.checks.records.subjects import Subject
 from relook.checks.records.traces import Event, Facts
 from relook.checks.reviewing import answer_from
 from relook.checks.routes import Branch, Stage
+from relook.messages import Message
 from relook.parts.lots import with_hold
 from relook.parts.records.lots import Lot
 from relook.parts.records.results import Act, PartOutcome, PartResult, Step
@@ -128,7 +129,9 @@ def decide_part(backend: Backend, caller: Caller, result_id: str, new: NewPartAn
 def ensure_undecided(result: PartResult) -> None:
     if answer := result.answer:
         when = f"{answer.at:%Y-%m-%d %H:%M} UTC"
-        raise TooLate(f"{answer.person} decided this part at {when}. The first decision stands.")
+        raise TooLate(
+            Message("{person} decided this part at {when}. The first decision stands.", person=answer.person, when=when)
+        )
 
 
 def decided(

@@ -9,6 +9,7 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
+from relook.messages import Message
 from relook.photos.clips import spread_frames
 from relook.photos.colour import from_array
 from relook.photos.formats import Format, format_of
@@ -57,7 +58,9 @@ def _content(source: object) -> bytes:
     elif isinstance(source, str | os.PathLike):
         data = _read(Path(source))
     else:
-        raise UnreadablePhoto(f"A photo is a path, bytes or a NumPy array, not {type(source).__name__}.")
+        raise UnreadablePhoto(
+            Message("A photo is a path, bytes or a NumPy array, not {type}.", type=type(source).__name__)
+        )
     _check_length(len(data))
     return data
 
@@ -69,9 +72,9 @@ def _read(path: Path) -> bytes:
         with path.open("rb") as file:  # a pipe has no length to check first
             return file.read(status.st_size if stat.S_ISREG(status.st_mode) else MAX_BYTES + 1)
     except OSError as error:
-        raise UnreadablePhoto(f"Cannot read {path}: {error.strerror}.") from error
+        raise UnreadablePhoto(Message("Cannot read {path}: {cause}.", path=path, cause=error.strerror)) from error
 
 
 def _check_length(length_bytes: int) -> None:
     if length_bytes > MAX_BYTES:
-        raise UnreadablePhoto(f"The file is too large: the limit is {MAX_BYTES // 10**6} MB.")
+        raise UnreadablePhoto(Message("The file is too large: the limit is {most} MB.", most=MAX_BYTES // 10**6))

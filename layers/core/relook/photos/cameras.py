@@ -11,6 +11,7 @@ from typing import Protocol
 import cv2
 import numpy as np
 
+from relook.messages import Message
 from relook.photos import WORKING_PX
 from relook.results import Box
 from relook.vision.arrays import Image, shrunk
@@ -124,7 +125,7 @@ class VideoCamera:
                 cv2.VideoCapture(int(self._source)) if self._source.isdecimal() else cv2.VideoCapture(self._source)
             )
         if not capture.isOpened():
-            raise CameraFault(f"Cannot open the camera {_without_password(self._source)}.")
+            raise CameraFault(Message("Cannot open the camera {source}.", source=_without_password(self._source)))
         for side, pixels in zip((cv2.CAP_PROP_FRAME_WIDTH, cv2.CAP_PROP_FRAME_HEIGHT), self._size or (), strict=False):
             capture.set(side, pixels)  # the driver takes the nearest that it has
         return capture

@@ -7,6 +7,7 @@ from contextlib import contextmanager
 
 import cv2
 
+from relook.messages import Message
 from relook.photos.formats import Format, check_size, damaged
 from relook.platform.errors import UnreadablePhoto
 from relook.platform.limits import MAX_CLIP_SECONDS, MAX_FRAME_PIXELS
@@ -70,7 +71,13 @@ def _opened(data: bytes) -> Iterator[cv2.VideoCapture]:
         check_size(size, MAX_FRAME_PIXELS)
         seconds = capture.get(cv2.CAP_PROP_FRAME_COUNT) / capture.get(cv2.CAP_PROP_FPS)
         if seconds > MAX_CLIP_SECONDS + _OVERRUN_SECONDS:
-            raise UnreadablePhoto(f"The clip is too long: {seconds:.0f} s, and the limit is {MAX_CLIP_SECONDS} s.")
+            raise UnreadablePhoto(
+                Message(
+                    "The clip is too long: {seconds} s, and the limit is {most} s.",
+                    seconds=f"{seconds:.0f}",
+                    most=MAX_CLIP_SECONDS,
+                )
+            )
         yield capture
 
 

@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 from PIL import Image as Pillow
 from PIL import ImageCms
 
+from relook.messages import Message
 from relook.photos.formats import check_size
 from relook.platform.errors import UnreadablePhoto
 from relook.platform.limits import MAX_PIXELS
@@ -142,8 +143,11 @@ def from_array(array: NDArray[Any]) -> Image:
     """A copy, since a camera loop fills the same buffer again."""
     if array.dtype != np.uint8 or array.ndim < 2 or array.shape[2:] not in ((), (1,), (3,), (4,)):
         raise UnreadablePhoto(
-            "An array must be uint8, rows by columns, in grey, BGR or BGRA. "
-            f"This one is {array.dtype} of shape {array.shape}."
+            Message(
+                "An array must be uint8, rows by columns, in grey, BGR or BGRA. This one is {type} of shape {shape}.",
+                type=array.dtype,
+                shape=array.shape,
+            )
         )
     check_size(size_of(array), MAX_PIXELS)
     return opaque_bgr(np.array(array, order="C"))

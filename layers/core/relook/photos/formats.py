@@ -3,29 +3,40 @@
 import struct
 from enum import StrEnum
 
+from relook.messages import Message
 from relook.platform.errors import UnreadablePhoto
 from relook.platform.limits import FORMATS
 
 
 def cut_off(format_name: str) -> UnreadablePhoto:
-    return UnreadablePhoto(f"The {format_name} file is cut off. Send it again.")
+    return UnreadablePhoto(Message("The {format} file is cut off. Send it again.", format=format_name))
 
 
 def damaged(format_name: str) -> UnreadablePhoto:
-    return UnreadablePhoto(f"The {format_name} file is damaged or cut off. Send it again.")
+    return UnreadablePhoto(Message("The {format} file is damaged or cut off. Send it again.", format=format_name))
 
 
 def unsupported(format_name: str) -> UnreadablePhoto:
-    return UnreadablePhoto(f"The {format_name} file is damaged, or of a kind that relook does not read. Send a JPEG.")
+    return UnreadablePhoto(
+        Message(
+            "The {format} file is damaged, or of a kind that relook does not read. Send a JPEG.",
+            format=format_name,
+        )
+    )
 
 
 def check_size(size: tuple[int, int], max_pixels: int) -> None:
     width, height = size
     if width * height == 0:
-        raise UnreadablePhoto(f"The picture is empty: {width} by {height} pixels.")
+        raise UnreadablePhoto(Message("The picture is empty: {width} by {height} pixels.", width=width, height=height))
     if width * height > max_pixels:
         raise UnreadablePhoto(
-            f"The picture is too large: {width} by {height} pixels, and the limit is {max_pixels // 10**6} megapixels."
+            Message(
+                "The picture is too large: {width} by {height} pixels, and the limit is {most} megapixels.",
+                width=width,
+                height=height,
+                most=max_pixels // 10**6,
+            )
         )
 
 
@@ -60,7 +71,9 @@ def format_of(data: bytes) -> Format:
     # A short first box: its leading zeros also keep FFmpeg from taking the file for a playlist.
     if data.startswith(b"\0\0") and data[4:8] == b"ftyp":
         return _boxed_format(data)
-    raise UnreadablePhoto(f"The file is not a picture that relook reads. Send a {FORMATS} file.")
+    raise UnreadablePhoto(
+        Message("The file is not a picture that relook reads. Send a {formats} file.", formats=FORMATS)
+    )
 
 
 def _boxed_format(data: bytes) -> Format:

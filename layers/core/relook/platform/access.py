@@ -6,8 +6,9 @@ from dataclasses import dataclass
 from datetime import timedelta
 from functools import partial
 
+from relook.messages import Message
 from relook.platform.backends import Backend
-from relook.platform.errors import Forbidden, NotFound, NotSignedIn
+from relook.platform.errors import Forbidden, NotSignedIn, no_such
 from relook.platform.i18n import Language
 from relook.platform.records import find, load, retrying, save, scan
 from relook.platform.records.people import (
@@ -36,16 +37,22 @@ class Caller:
         if self.review_id:
             raise Forbidden("The link in a review mail opens only its review. Sign in for the rest.")
         if not self.has(role):
-            raise Forbidden(f"This needs the {role} role, and yours is {self.person.role}.")
+            raise Forbidden(
+                Message(
+                    "This needs the {needed} role, and yours is {held}.",
+                    needed=Message.of(role),
+                    held=Message.of(self.person.role),
+                )
+            )
 
     def require_site(self, site: str, what: str) -> None:
         if not self.person.covers(site):
-            raise NotFound(f"There is no such {what}.")
+            raise no_such(what)
 
     def own_site(self, asked_for: str) -> str:
         """The site for something new: someone limited to one site makes nothing outside it."""
         if asked_for and not self.person.covers(asked_for):
-            raise Forbidden(f"You are limited to the site {self.person.site}.")
+            raise Forbidden(Message("You are limited to the site {site}.", site=self.person.site))
         return asked_for or self.person.site
 
 
@@ -54,8 +61,10 @@ def authenticate(backend: Backend, secret: str) -> Caller:
     if credential is None:
         raise NotSignedIn("This link or key is not known here. Check that it was copied whole.")
     if credential.expires_at and credential.expires_at <= backend.now():
-        still_open = " Its review can still be decided by someone who is signed in." if credential.review_id else ""
-        raise NotSignedIn(f"This link or key expired on {credential.expires_at:%Y-%m-%d}.{still_open}")
+        sentences = [Message("This link or key expired on {day}.", day=credential.expires_at.date())]
+        if credential.review_id:
+            sentences.append(Message("Its review can still be decided by someone who is signed in."))
+        raise NotSignedIn(Message.joined(sentences))
     person = load(backend.store, Person, Person.at(credential.person_id))
     if not person.active(backend.now()):
         raise NotSignedIn("This access was revoked or has expired. Ask an administrator for a new link.")
@@ -104,7 +113,7 @@ SHARED_EVERY = 50  # changes; counting each in the store would double the writes
 
 class TooFast(Exception):
     def __init__(self, wait_s: int) -> None:
-        super().__init__("This access has made too many changes of late. Try again in a few minutes.")
+        super().__init__(Message("This access has made too many changes of late. Try again in a few minutes."))
         self.wait_s = wait_s
 
 

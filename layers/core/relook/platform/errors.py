@@ -4,6 +4,8 @@ from importlib.metadata import requires
 from importlib.util import find_spec
 from typing import Literal
 
+from relook.messages import Message
+
 
 class UnreadablePhoto(ValueError):
     """The input is not a picture that can be read. The message names the cause."""
@@ -17,7 +19,7 @@ class NoRoom(OSError):
     """The write did not happen. It will once someone has made room."""
 
     def __str__(self) -> str:
-        return "The server's disk is full or failing, so this was not saved. Try again later."
+        return Message("The server's disk is full or failing, so this was not saved. Try again later.")
 
 
 class NotSignedIn(Exception):
@@ -44,6 +46,30 @@ class NotFound(LookupError):
     """There is no such thing, or none that the asker may know of."""
 
 
+_NO_SUCH = {
+    "baseline": Message("There is no such baseline."),
+    "check": Message("There is no such check."),
+    "delivery": Message("There is no such delivery."),
+    "finding": Message("There is no such finding."),
+    "job": Message("There is no such job."),
+    "lot": Message("There is no such lot."),
+    "manual": Message("There is no such manual."),
+    "person": Message("There is no such person."),
+    "result": Message("There is no such result."),
+    "review": Message("There is no such review."),
+    "site": Message("There is no such site."),
+    "subject": Message("There is no such subject."),
+    "task": Message("There is no such task."),
+    "view": Message("There is no such view."),
+    "webhook": Message("There is no such webhook."),
+}
+
+
+def no_such(noun: str) -> NotFound:
+    """The error for a missing thing, such as a "view"."""
+    return NotFound(_NO_SUCH.get(noun) or Message("There is no such {noun}.", noun=noun))
+
+
 class UnusableData(Exception):
     """This relook must not work on what is stored. The message says why, and what to do."""
 
@@ -52,6 +78,7 @@ class BadInput(ValueError):
     """A file or folder that was named cannot be used. The message says which, and why."""
 
 
+SERVER_FAILED = Message("The server failed. Its log has the cause.")
 REFUSALS = (Forbidden, Invalid, NoRoom, NotFound, TooLarge, TooLate)
 
 

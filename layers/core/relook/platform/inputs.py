@@ -1,26 +1,57 @@
 """Validating what users send: the fields of requests, and JSON files."""
 
 import unicodedata
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
-from typing import Annotated, TypeVar
+from typing import Annotated, Any, TypeVar
 
 from pydantic import AfterValidator, Field, StringConstraints, TypeAdapter, ValidationError
 
+from relook.messages import Message
 from relook.platform.errors import BadInput
 
 
 def _one_line(text: str) -> str:
     if any(character < " " or character in "\x7f\x85\u2028\u2029" for character in text):
-        raise ValueError("must be one line, without control characters")
+        raise ValueError(Message("must be one line, without control characters"))
     return text
 
 
-def explain(error: ValidationError) -> str:
-    return "; ".join(problem(detail["loc"], detail["msg"]) for detail in error.errors()[:5])
+# Pydantic's commonest faults, by their type, in its own English. Each takes its values from the fault's context.
+_FAULTS: dict[str, Callable[[dict[str, Any]], str]] = {
+    "value_error": lambda given: str(given["error"]),
+    "missing": lambda given: Message("Field required"),
+    "extra_forbidden": lambda given: Message("Extra inputs are not permitted"),
+    "string_too_short": lambda given: Message.plural(
+        "String should have at least {n} character", "String should have at least {n} characters", given["min_length"]
+    ),
+    "string_too_long": lambda given: Message("String should have at most {n} characters", n=given["max_length"]),
+    "string_pattern_mismatch": lambda given: Message("String should match pattern '{pattern}'", **given),
+    "greater_than": lambda given: Message("Input should be greater than {n}", n=_number(given["gt"])),
+    "greater_than_equal": lambda given: Message("Input should be greater than or equal to {n}", n=_number(given["ge"])),
+    "less_than_equal": lambda given: Message("Input should be less than or equal to {n}", n=_number(given["le"])),
+}
 
 
-def problem(where: tuple[int | str, ...], message: str) -> str:
-    return ": ".join(filter(None, [".".join(map(str, where)), message.removeprefix("Value error, ")]))
+def _number(limit: object) -> object:
+    return int(limit) if isinstance(limit, float) and limit.is_integer() else limit
+
+
+def explain(error: ValidationError) -> Message:
+    """The first few faults in one line, such as "name: Field required". It leaves out the input, which may be a key."""
+    return explain_faults(error.errors())
+
+
+def explain_faults(faults: Sequence[Mapping[str, Any]]) -> Message:
+    """As `explain`, for a list of pydantic's faults."""
+    return Message.joined(map(_explain_fault, faults[:MAX_FAULTS_SHOWN]), "; ")
+
+
+def _explain_fault(fault: Mapping[str, Any]) -> Message:
+    word = _FAULTS.get(fault["type"])
+    what = Message.of(word(fault.get("ctx", {})) if word else fault["msg"])
+    where = ".".join(map(str, fault["loc"]))
+    return Message("{where}: {what}", where=where, what=what) if where else what
 
 
 ID_PATTERN = r"^[a-z0-9-]{1,40}$"
@@ -50,7 +81,7 @@ def read_json(path: Path, shape: TypeAdapter[Parsed], entry: str = "entry") -> P
     try:
         return shape.validate_json(path.read_bytes())
     except OSError as error:
-        raise BadInput(f"Cannot read {path}: {error.strerror}.") from error
+        raise BadInput(Message("Cannot read {path}: {cause}.", path=path, cause=error.strerror)) from error
     except ValidationError as error:
         # A list whose items failed is also reported as too short, which would only mislead.
         faults = [fault for fault in error.errors() if not _follows_from_another(fault["loc"], error)]

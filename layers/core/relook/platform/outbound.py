@@ -16,6 +16,7 @@ from typing import Any, Self
 import httpx
 
 import relook
+from relook.messages import Message
 
 
 class FetchFailed(Exception):
@@ -207,7 +208,7 @@ def _exchange(request: httpx.Request, deadline: Deadline, allow_private: bool) -
 
 
 def _read(response: httpx.Response, max_bytes: int) -> bytes:
-    too_large = ReplyTooLarge(f"The reply is larger than {max_bytes / 1e6:g} MB.")
+    too_large = ReplyTooLarge(Message("The reply is larger than {size} MB.", size=f"{max_bytes / 1e6:g}"))
     if response.headers.get("content-encoding", "identity").lower() != "identity":
         raise FetchFailed("The server compressed its reply though it was asked not to.")  # it could be of any size
     if int(response.headers.get("content-length", 0)) > max_bytes:

@@ -2,6 +2,7 @@
 
 from typing import TYPE_CHECKING
 
+from relook.messages import Message
 from relook.policy.ledger import Ledger, Refusal, Thresholds
 from relook.results import Role
 
@@ -44,7 +45,8 @@ def judge_distance(whole: "Framing", policy: FramingPolicy, ledger: Ledger) -> R
 def judge_framing(label: str, framing: "Framing", floor: float, ledger: Ledger) -> Refusal | None:
     if ledger.at_least(f"in_frame_share{label}", framing.in_frame_share, floor, "in_frame", "out_of_frame"):
         return None
-    return Refusal("out_of_frame", f"Part of what is watched is out of the picture. {_way(framing)}.")
+    instruction = Message("Part of what is watched is out of the picture. {advice}", advice=_how_to_aim(framing))
+    return Refusal("out_of_frame", instruction)
 
 
 def compared_enough(label: str, share: float, floor: float, ledger: Ledger) -> bool:
@@ -64,13 +66,17 @@ def nothing_large_unlike(unlike_share: float, policy: FramingPolicy, ledger: Led
     return ledger.at_most("unlike_share", unlike_share, policy.max_unlike_share, "alike", "doubtful")
 
 
-def _way(framing: "Framing") -> str:
+def _how_to_aim(framing: "Framing") -> Message:
     x, y = (each - 0.5 for each in framing.middle_xy)
-    turns = [
-        word
-        for offset, word in ((y, "down" if y > 0 else "up"), (x, "to the right" if x > 0 else "to the left"))
-        if abs(offset) > max(OFF_CENTRE, abs(x) / 3, abs(y) / 3)
-    ]
+    worth_a_word = max(OFF_CENTRE, abs(x) / 3, abs(y) / 3)
+    turns = []
+    if abs(y) > worth_a_word:
+        turns.append(Message("down") if y > 0 else Message("up"))
+    if abs(x) > worth_a_word:
+        turns.append(Message("to the right") if x > 0 else Message("to the left"))
     if not turns:
-        return "Step back"
-    return ("Step back and aim " if framing.span > TOO_LARGE else "Aim more ") + " and ".join(turns)
+        return Message("Step back.")
+    way = turns[0] if len(turns) == 1 else Message("{first} and {second}", first=turns[0], second=turns[1])
+    if framing.span > TOO_LARGE:
+        return Message("Step back and aim {way}.", way=way)
+    return Message("Aim more {way}.", way=way)

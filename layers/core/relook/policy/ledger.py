@@ -1,12 +1,13 @@
 """The one way in which a number meets a threshold, so that every branch leaves a decision."""
 
 import math
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any, ClassVar
 
 from pydantic import BaseModel, ConfigDict, model_validator
 
-from relook.results import Decision
+from relook.messages import MessageStr
+from relook.results import Comparison, Decision
 
 
 class Thresholds(BaseModel):
@@ -31,7 +32,8 @@ class Refusal:
     """Why a photo cannot be used: a stable code, and the one thing to do about it."""
 
     reason: str
-    instruction: str
+    instruction: MessageStr
+    cause: Decision | None = field(default=None, compare=False)  # set where no comparison was made, which would hold it
 
 
 @dataclass
@@ -39,6 +41,14 @@ class Ledger:
     """Collects decisions. Phrase each test so that true is the pass: a non-finite value fails it."""
 
     decisions: list[Decision] = field(default_factory=list)
+
+    @property
+    def latest(self) -> Decision | None:
+        return self.decisions[-1] if self.decisions else None
+
+    def latest_to(self, branch: str) -> Decision | None:
+        """The latest decision that took this branch."""
+        return next((each for each in reversed(self.decisions) if each.branch == branch), None)
 
     def at_least(self, metric: str, value: float, threshold: float, passed: str, failed: str) -> bool:
         return self._note(metric, value, threshold, passed, failed, holds=value >= threshold)
@@ -52,3 +62,9 @@ class Ledger:
         stored = round(float(value), 4) if measured else None
         self.decisions.append(Decision(metric, stored, float(threshold), passed if holds else failed))
         return holds
+
+
+def with_causes_prefixed(comparison: Comparison, prefix: str) -> Comparison:
+    """The comparison with its causes named as in a trace that notes its decisions under a prefix."""
+    regions = tuple(replace(each, cause=each.cause and each.cause.prefixed(prefix)) for each in comparison.regions)
+    return replace(comparison, regions=regions, cause=comparison.cause and comparison.cause.prefixed(prefix))

@@ -2,18 +2,27 @@
 
 from typing import TYPE_CHECKING, Self
 
+from relook.messages import Message
 from relook.policy.ledger import Ledger, Refusal, Thresholds
 
 if TYPE_CHECKING:
     from relook.vision.quality import PairQuality, Quality
 
-_FAULTS = {
-    "too_small": "has too few pixels. Send it at the camera's full size.",
-    "dark": "is too dark. Add light and take it again.",
-    "washed_out": "is washed out. Lower the exposure and take it again.",
-    "glare": "has glare on it. Move a little to one side and take it again.",
-    "blurred": "is blurred. Hold still, tap to focus and take it again.",
+_PHOTO_FAULTS = {
+    "too_small": Message("The photo has too few pixels. Send it at the camera's full size."),
+    "dark": Message("The photo is too dark. Add light and take it again."),
+    "washed_out": Message("The photo is washed out. Lower the exposure and take it again."),
+    "glare": Message("The photo has glare on it. Move a little to one side and take it again."),
+    "blurred": Message("The photo is blurred. Hold still, tap to focus and take it again."),
 }
+_BASELINE_FAULTS = {
+    "too_small": Message("The baseline photo has too few pixels. Send it at the camera's full size."),
+    "dark": Message("The baseline photo is too dark. Add light and take it again."),
+    "washed_out": Message("The baseline photo is washed out. Lower the exposure and take it again."),
+    "blurred": Message("The baseline photo is blurred. Hold still, tap to focus and take it again."),
+}
+# By the reason of a refusal from `judge_baseline`: the same refusal for a picture that is not to be a baseline.
+AS_FAULT_OF_PHOTO = {f"baseline_{fault}": Refusal(fault, _PHOTO_FAULTS[fault]) for fault in _BASELINE_FAULTS}
 COLOURLESS = Refusal(
     "colourless", "The photo has no colour, unlike the baseline. Take it again in colour, by day or with a light."
 )
@@ -86,7 +95,7 @@ def judge_baseline(quality: "Quality", policy: QualityPolicy, ledger: Ledger) ->
         or _exposure_fault(quality, policy, ledger, "baseline_")
         or _focus_fault(quality, policy, ledger, "baseline_")
     )
-    return Refusal(f"baseline_{fault}", f"The baseline photo {_FAULTS[fault]}") if fault else None
+    return Refusal(f"baseline_{fault}", _BASELINE_FAULTS[fault]) if fault else None
 
 
 def screen_photo(photo: "Quality", baseline: "Quality", policy: QualityPolicy, ledger: Ledger) -> Refusal | None:
@@ -147,7 +156,7 @@ def judge_pair(pair: "PairQuality", policy: QualityPolicy, ledger: Ledger) -> Re
 
 
 def _refusal(fault: str) -> Refusal:
-    return Refusal(fault, f"The photo {_FAULTS[fault]}")
+    return Refusal(fault, _PHOTO_FAULTS[fault])
 
 
 def _size_fault(quality: "Quality", policy: QualityPolicy, ledger: Ledger, whose: str = "") -> str | None:

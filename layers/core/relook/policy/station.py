@@ -6,6 +6,7 @@ from enum import StrEnum
 
 from pydantic import Field
 
+from relook.messages import Message
 from relook.policy.ledger import Ledger, Thresholds
 
 Ratios = Sequence[float | None]  # of parts' first pictures to the references, oldest first; None where not measured
@@ -41,9 +42,9 @@ class Drift(StrEnum):
 
 
 DRIFT_WARNINGS = {
-    Drift.DARKER: "The light has drifted darker than in the references. Check the lamp.",
-    Drift.BRIGHTER: "The light has drifted brighter than in the references. Check the lamp.",
-    Drift.SOFTER: "The focus has drifted softer than in the references. Clean and focus the lens.",
+    Drift.DARKER: Message("The light has drifted darker than in the references. Check the lamp."),
+    Drift.BRIGHTER: Message("The light has drifted brighter than in the references. Check the lamp."),
+    Drift.SOFTER: Message("The focus has drifted softer than in the references. Clean and focus the lens."),
 }
 
 

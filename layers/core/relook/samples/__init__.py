@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from enum import IntEnum
 
+from relook.messages import Message
 from relook.results import Verdict
 
 
@@ -47,9 +48,9 @@ class Sample:
 
 def _sample(slug: str, name: str, retake: str, damage: str, intruder: str, *, thermal: bool = False) -> Sample:
     shots = (
-        SampleShot("baseline", "The baseline", Verdict.SAME, slug, Visit.BASELINE),
+        SampleShot("baseline", Message("The baseline"), Verdict.SAME, slug, Visit.BASELINE),
         SampleShot("retake", retake, Verdict.RETAKE, slug, Visit.RETAKE),
-        SampleShot("unchanged", "Another visit, nothing new", Verdict.SAME, slug, Visit.UNCHANGED),
+        SampleShot("unchanged", Message("Another visit, nothing new"), Verdict.SAME, slug, Visit.UNCHANGED),
         SampleShot("damage", damage, Verdict.CHANGED, slug, Visit.DAMAGE),
         SampleShot("foreign-object", intruder, Verdict.CHANGED, slug, Visit.FOREIGN_OBJECT),
     )
@@ -57,16 +58,36 @@ def _sample(slug: str, name: str, retake: str, damage: str, intruder: str, *, th
 
 
 SAMPLES = (
-    _sample("cracked-wall", "Rendered wall", "A shaken photo", "A crack", "A box left by the wall"),
-    _sample("rusting-tank", "Water tank", "Too dark", "Rust at a seam", "A can left by the tank"),
-    _sample("solar-cracked-glass", "Solar panels, shed", "Out of focus", "Cracked glass", "A branch on the glass"),
-    _sample("solar-delamination", "Solar panels, garage", "Washed out", "Delamination", "A rag on the glass"),
+    _sample(
+        "cracked-wall",
+        "Rendered wall",
+        Message("A shaken photo"),
+        Message("A crack"),
+        Message("A box left by the wall"),
+    ),
+    _sample(
+        "rusting-tank", "Water tank", Message("Too dark"), Message("Rust at a seam"), Message("A can left by the tank")
+    ),
+    _sample(
+        "solar-cracked-glass",
+        "Solar panels, shed",
+        Message("Out of focus"),
+        Message("Cracked glass"),
+        Message("A branch on the glass"),
+    ),
+    _sample(
+        "solar-delamination",
+        "Solar panels, garage",
+        Message("Washed out"),
+        Message("Delamination"),
+        Message("A rag on the glass"),
+    ),
     _sample(
         "solar-hot-spot",
         "Solar panels, thermal",
-        "A shaken photo",
-        "A hot spot",
-        "A wet sack on the glass",
+        Message("A shaken photo"),
+        Message("A hot spot"),
+        Message("A wet sack on the glass"),
         thermal=True,
     ),
 )

@@ -9,14 +9,16 @@ from fastapi.responses import JSONResponse
 from pydantic import BaseModel
 from starlette.exceptions import HTTPException
 
+from relook.messages import Message
 from relook.platform.access import TooFast
 from relook.platform.backends.store import Conflict
-from relook.platform.errors import Forbidden, Invalid, NoRoom, NotFound, NotSignedIn, TooLarge, TooLate
+from relook.platform.errors import SERVER_FAILED, Forbidden, Invalid, NoRoom, NotFound, NotSignedIn, TooLarge, TooLate
 from relook.platform.i18n import translate
-from relook.platform.inputs import problem
+from relook.platform.inputs import explain_faults
 from relook.web.rendering import render
 
 _STATUSES = {NotSignedIn: 401, Forbidden: 403, NotFound: 404, TooLate: 409, TooLarge: 413, Invalid: 422, NoRoom: 507}
+_ROUTING_FAULTS = {404: Message("Not Found"), 405: Message("Method Not Allowed")}
 
 
 class Problem(BaseModel):
@@ -37,7 +39,7 @@ def install(app: FastAPI) -> None:
 
 
 def refused(status: int, request: Request, why: object) -> Response:
-    said = translate(str(why))
+    said = translate(str(why)).encode(errors="replace").decode()  # a field's name may hold half a surrogate pair
     if request.url.path.startswith("/api/") or "text/html" not in request.headers.get("accept", ""):
         headers = {"WWW-Authenticate": "Bearer"} if status == 401 else None
         return JSONResponse({"detail": said}, status, headers)
@@ -46,16 +48,14 @@ def refused(status: int, request: Request, why: object) -> Response:
 
 def _from_elsewhere(request: Request, error: Exception) -> Response:
     if isinstance(error, RequestValidationError):
-        # Without the rejected input, which may be a key.
-        faults = ((detail["loc"][1:], detail["msg"].removeprefix("Value error, ")) for detail in error.errors()[:5])
-        problems = "; ".join(problem(where, translate(what)) for where, what in faults)
-        return refused(422, request, problems.encode(errors="replace").decode())
+        in_body_or_query = [{**fault, "loc": fault["loc"][1:]} for fault in error.errors()]
+        return refused(422, request, explain_faults(in_body_or_query))
     if isinstance(error, HTTPException):
-        return refused(error.status_code, request, error.detail)
+        return refused(error.status_code, request, _ROUTING_FAULTS.get(error.status_code, error.detail))
     if isinstance(error, TooFast):
         response = refused(429, request, error)
         response.headers["Retry-After"] = str(error.wait_s)
         return response
     if isinstance(error, Conflict):
-        return refused(409, request, "Others were changing this at the same time. Try again.")
-    return refused(500, request, "The server failed. Its log has the cause.")
+        return refused(409, request, Message("Others were changing this at the same time. Try again."))
+    return refused(500, request, SERVER_FAILED)

@@ -6,13 +6,14 @@ from typing import Annotated
 from pydantic import PlainSerializer, ValidationError
 from starlette.requests import HTTPConnection
 
+from relook.messages import MessageStr
 from relook.platform.i18n import LANGUAGES, Language, translate
 from relook.platform.records.people import Preferences
 
 COOKIE = "relook-preferences"
 
-# A field that holds a sentence of ours. JSON gives it in the reader's language; a template needs `| say`.
-TranslatedStr = Annotated[str, PlainSerializer(translate, return_type=str, when_used="json")]
+# A field that holds a sentence of ours. JSON gives it in the reader's language; a template needs `| translate`.
+TranslatedStr = Annotated[MessageStr, PlainSerializer(translate, return_type=str, when_used="json")]
 
 _OFFER = re.compile(r"(?:^|,)\s*([a-z]+)[\w-]*\s*(?:;\s*q=(\d(?:\.\d+)?))?")
 

@@ -11,6 +11,7 @@ from fastapi.responses import HTMLResponse
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
 from relook.checks.wording import event_text, stage_title
+from relook.messages import Message
 from relook.platform import limits
 from relook.platform.i18n import Language, catalog, current_language
 from relook.platform.records.people import Access
@@ -45,7 +46,11 @@ def environment(language: Language) -> Environment:
     templates.install_gettext_callables(words.gettext, words.ngettext, newstyle=True)  # type: ignore[attr-defined]
 
     def number(value: float | None, form: str = ",.10g") -> str:
-        return words.gettext("not measured") if value is None else format(value, form).translate(_MARKS[language])
+        return (
+            words.translate(Message("not measured"))
+            if value is None
+            else format(value, form).translate(_MARKS[language])
+        )
 
     def code_words(code: object) -> str:
         return ": ".join(words.gettext(part.replace("_", " ")) for part in str(code).split("."))
@@ -53,7 +58,7 @@ def environment(language: Language) -> Environment:
     templates.globals.update(
         limits=limits, language=language, query_with=_query_with, stage_told=stage_title, step_told=event_text
     )
-    templates.filters.update(say=lambda text: words.say(str(text)), words=code_words, number=number)
+    templates.filters.update(translate=words.translate, words=code_words, number=number)
     return templates
 
 

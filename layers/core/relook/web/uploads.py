@@ -13,10 +13,11 @@ from python_multipart.exceptions import FormParserError
 from python_multipart.multipart import parse_options_header
 from starlette.requests import ClientDisconnect
 
+from relook.messages import Message
 from relook.platform.backends.local.blobs import FileBlobs
 from relook.platform.errors import Invalid, TooLarge
 
-_MALFORMED = "Send the form's fields as they were given, and then one file."
+_MALFORMED = Message("Send the form's fields as they were given, and then one file.")
 _MOST_FIELDS = 8
 _MAX_FIELD_BYTES = 2048
 _IN_MEMORY_BYTES = 1024 * 1024  # a larger file waits on disk
@@ -83,7 +84,7 @@ class _SignedForm:
     def _on_part_data(self, data: bytes, start: int, end: int) -> None:
         if terms := self._file_terms:
             if self._file.tell() + end - start > terms.max_bytes:
-                raise TooLarge(f"The file is larger than {terms.max_bytes // 1_000_000} MB.")
+                raise TooLarge(Message("The file is larger than {size} MB.", size=terms.max_bytes // 1_000_000))
             self._file.write(data[start:end])
         else:
             _, value = self._fields[-1]

@@ -11,6 +11,7 @@ from relook.agents.tools.memory import ToolContext
 from relook.agents.tools.shapes import Answer, Checked, History
 from relook.checks import lookup, starting
 from relook.checks.lookup import get_subject, views_in_use
+from relook.messages import Message
 from relook.platform import records
 from relook.platform.access import Caller
 from relook.platform.backends import Backend
@@ -21,7 +22,7 @@ from relook.platform.records.people import Person
 from relook.platform.tasks import vision_call
 from relook.results import Verdict
 
-HAZARD = "A hazard was seen in the photo. Keep away from it, and tell whoever is responsible now."
+HAZARD = Message("A hazard was seen in the photo. Keep away from it, and tell whoever is responsible now.")
 _GIVEN = ("photo", "subject_id", "request_id", "cursor")  # by code, so the model is not asked for them
 
 
@@ -105,6 +106,6 @@ def context_on_blobs(backend: Backend, caller: Caller) -> ToolContext:
 @vision_call
 def run_vision_tool(backend: Backend, errand: ToolRequest) -> str:
     try:
-        return TOOLS[errand.tool](context_on_blobs(backend, Caller(errand.person)), errand.arguments).model_dump_json()
+        return TOOLS[errand.tool](context_on_blobs(backend, Caller(errand.person)), errand.arguments).stored_json()
     except UnreadablePhoto as cause:
         raise Invalid(str(cause)) from cause

@@ -8,6 +8,7 @@ from strands.types.tools import ToolResult, ToolUse
 
 from relook.agents.guide.toolbox import MOST_CALLS, Toolbox
 from relook.agents.records import Ended
+from relook.messages import Message
 
 
 def tools_of(toolbox: Toolbox) -> list[PythonAgentTool]:
@@ -48,7 +49,7 @@ class Bounds(HookProvider):
         if len(toolbox.calls) >= MOST_CALLS:
             event.cancel_tool = "No more tools can be used in this turn."
         elif name not in toolbox.actions:
-            event.cancel_tool = "There is no such tool."
+            event.cancel_tool = Message("There is no such tool.")
             toolbox.note(name, arguments, Ended.REFUSED, event.cancel_tool)
         elif refusal := toolbox.veto(name):
             event.cancel_tool = refusal.instruction

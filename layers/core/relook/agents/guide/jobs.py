@@ -21,6 +21,7 @@ from relook.jobs.manuals import get_manual
 from relook.jobs.manuals.pages import pages_of, relevant_pages
 from relook.jobs.plans import Step
 from relook.jobs.records.jobs import Job, State
+from relook.messages import Message
 from relook.model.records import Opinion
 from relook.platform import records
 from relook.platform.errors import Invalid
@@ -28,7 +29,7 @@ from relook.platform.records import Value
 from relook.policy.ledger import Refusal
 
 ADVANCE = "advance_step"
-OPEN = "This step is proved. The next one can be opened."
+OPEN = Message("This step is proved. The next one can be opened.")
 MANUAL_CHARACTERS = 12_000
 
 V = TypeVar("V", bound=Value)
@@ -116,7 +117,7 @@ class JobToolbox(Toolbox):
     def _advance(self, _: Nothing) -> Answer:
         job = jobs.advance(self.bench.backend, self.bench.caller, self.subject_id, self._job().step)
         standing = _standing(job, None)
-        return standing.but(message=f"Step {job.step} is now open.") if job.present else standing
+        return standing.but(message=Message("Step {step} is now open.", step=job.step)) if job.present else standing
 
     def _read(self, topic: Topic) -> Answer:
         plan = self._job().plan
@@ -124,7 +125,7 @@ class JobToolbox(Toolbox):
             raise Invalid("This job's plan follows no manual.")
         pages = pages_of(self.bench.backend, get_manual(self.bench.backend, self.bench.caller, plan.source.manual_id))
         numbers = relevant_pages(pages, topic.keywords, MANUAL_CHARACTERS)
-        message = f"Pages read: {', '.join(map(str, numbers))}."
+        message = Message("Pages read: {pages}.", pages=", ".join(map(str, numbers)))
         return Pages(message=message, pages={number: pages[number - 1] for number in numbers})
 
     def _report(self, danger: Danger) -> Answer:

@@ -14,7 +14,8 @@ from relook.agents.records import Ended, ToolCall
 from relook.agents.tools import REFUSALS
 from relook.agents.tools.memory import ToolContext
 from relook.agents.tools.shapes import Answer, Checked
-from relook.platform.errors import Invalid
+from relook.messages import shortened
+from relook.platform.errors import SERVER_FAILED, Invalid
 from relook.policy.ledger import Refusal
 
 log = logging.getLogger(__name__)
@@ -81,7 +82,7 @@ class Toolbox(ABC):
         except Exception as error:
             if not (foreseen := isinstance(error, REFUSALS)):
                 log.exception("The guide's %s failed", tool)
-            message = str(error) if foreseen else "The server failed. Its log has the cause."
+            message = str(error) if foreseen else SERVER_FAILED
             self.note(tool, arguments, Ended.REFUSED, message)
             return False, message
         self.answers.append(answer)
@@ -94,7 +95,7 @@ class Toolbox(ABC):
             tool=tool[:60],
             arguments=json.dumps(arguments, ensure_ascii=False)[:200] if arguments else "",
             ended=ended,
-            message=message[:600],
+            message=shortened(message, 600),
             check_id=getattr(answer, "check_id", ""),
             verdict=answer.verdict if isinstance(answer, Checked) else None,
             decisions=answer.decisions[-KEPT_DECISIONS:] if answer else (),

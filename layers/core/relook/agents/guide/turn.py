@@ -9,17 +9,18 @@ from typing import TYPE_CHECKING
 from relook.agents.guide.claims import NOTHING, screen
 from relook.agents.guide.toolbox import Toolbox
 from relook.agents.records import Ending, Turn
+from relook.messages import Message
 from relook.model.calls import LANGUAGE_NAMES, Advisor
 from relook.model.errors import NoAnswer
 from relook.model.records import Usage
 from relook.platform.i18n import current_language
 
 if TYPE_CHECKING:
-    from strands.types.content import Message
+    from strands.types.content import Message as ChatMessage
 
 MOST_ROUNDS = 6
 ANSWER_TOKENS = 600
-WITHHELD = "The model's answer is not shown, because it does not match the evidence."
+WITHHELD = Message("The model's answer is not shown, because it does not match the evidence.")
 
 _RULES = """Answer in a few plain sentences, without Markdown. You cannot see photos: the tools measure them.
 Begin each answer with [result: X], where X is the result that the answer reports, or none if it reports none.
@@ -79,7 +80,7 @@ def _ask(question: str, toolbox: Toolbox, earlier: Sequence[Turn]) -> Reply:
     return Reply(Ending.ANSWERED, said.text, run.usage, said.declared)
 
 
-def _remembered(turn: Turn) -> "list[Message]":
+def _remembered(turn: Turn) -> "list[ChatMessage]":
     """Words and checks' ids only: what the tools said then may be out of date, and would be paid for again."""
     check_ids = sorted({call.check_id for call in turn.calls if call.check_id})
     noted = f"\n(check_id: {', '.join(check_ids)})" if check_ids else ""

@@ -12,6 +12,7 @@ from relook.engine import Prepared, Settings
 from relook.engine import identify as recognition
 from relook.engine.align import Aligner, Alignment
 from relook.engine.baseline_match import match_baseline
+from relook.messages import Message
 from relook.photos import Photo, open_photo
 from relook.platform.errors import Invalid, NotFound
 from relook.platform.records import load, scan
@@ -52,7 +53,7 @@ def identify(bench: ToolContext, asked: shapes.OfPhoto) -> shapes.Identified:
     return shapes.Identified(
         found=place(identity.view) if identity.view else place_of(subject, None),
         by_label=identity.by_label,
-        message=f"Found by its {'label' if identity.by_label else 'picture'}.",
+        message=Message("Found by its label.") if identity.by_label else Message("Found by its picture."),
         decisions=identity.decisions,
     )
 
@@ -70,7 +71,7 @@ def assess_quality(bench: ToolContext, asked: shapes.OfPhotoAndView) -> shapes.A
     return shapes.Assessed(
         usable=refusal is None,
         reason=refusal.reason if refusal else "usable",
-        message=refusal.instruction if refusal else "The photo is usable. This says nothing about change.",
+        message=refusal.instruction if refusal else Message("The photo is usable. This says nothing about change."),
         decisions=tuple(ledger.decisions),
     )
 
@@ -85,7 +86,7 @@ def align(bench: ToolContext, asked: shapes.ToAlign) -> shapes.Aligned:
             to_first = reference.to_first @ found.photo_to_baseline
             return shapes.Aligned(
                 aligned=True,
-                message="The photo lines up with the baseline. This says nothing about change.",
+                message=Message("The photo lines up with the baseline. This says nothing about change."),
                 inliers=found.inliers,
                 in_frame_share=round(coverage.framing(coverage.WHOLE, to_first).in_frame_share, 4),
                 photo_to_baseline=tuple(to_first.ravel().tolist()),
@@ -103,7 +104,7 @@ def _photo(bench: ToolContext, asked: shapes.OfPhoto) -> Photo:
 def _by_itself(photo: Photo, ledger: Ledger) -> Refusal | None:
     """With nothing to hold it against, a photo is judged as a baseline would be."""
     fault = quality_rules.judge_baseline(measure(photo.working), Policy().quality, ledger)
-    return fault and Refusal(fault.reason.removeprefix("baseline_"), fault.instruction.replace(" baseline", "", 1))
+    return fault and quality_rules.AS_FAULT_OF_PHOTO[fault.reason]
 
 
 def _remembered(bench: ToolContext, subject_id: str, view_id: str | None) -> tuple[Prepared, Settings]:

@@ -15,6 +15,7 @@ from relook.checks.records.checks import Check, Status
 from relook.checks.records.subjects import Subject, Use, View
 from relook.checks.routes import Stage
 from relook.checks.wording import message_of
+from relook.messages import Message
 from relook.platform import records
 from relook.platform.access import Caller
 from relook.platform.backends import Backend
@@ -37,7 +38,7 @@ class ToolContext:
         views = views_in_use(self.backend.store, subject_id)
         if len(views) != 1:
             named = ", ".join(f"{view.id} ({view.name})" for view in views)
-            raise Invalid(f"Give a view_id. This subject's views are: {named or 'none'}.")
+            raise Invalid(Message("Give a view_id. This subject's views are: {views}.", views=named or Message("none")))
         return subject, views[0]
 
 
@@ -55,7 +56,7 @@ SEVERITY_METRICS = (
     "low_confidence",
     "severity_rank",
 )
-STILL_RUNNING = "The check is still running. Ask for it again in a moment."
+STILL_RUNNING = Message("The check is still running. Ask for it again in a moment.")
 
 
 def compare_with_memory(bench: ToolContext, asked: shapes.ToCompare) -> shapes.Checked:
@@ -77,12 +78,16 @@ def classify_severity(bench: ToolContext, asked: shapes.OfCheck) -> shapes.Check
 def look_closer(bench: ToolContext, asked: shapes.OfRegion) -> shapes.Magnified:
     check = settled(bench, asked.check_id)
     if asked.region > len(check.regions):
-        raise Invalid(f"There is no region {asked.region}: this check has {len(check.regions)}.")
+        raise Invalid(
+            Message(
+                "There is no region {region}: this check has {count}.", region=asked.region, count=len(check.regions)
+            )
+        )
     decisions = tuple(each for event in check.events if event.stage is Stage.LOOK_CLOSER for each in event.decisions)
     message = (
-        "The first look left doubt, so the check scored it again from the original's pixels."
+        Message("The first look left doubt, so the check scored it again from the original's pixels.")
         if decisions
-        else "The first look settled this, so the check did not score it again."
+        else Message("The first look settled this, so the check did not score it again.")
     )
     return shapes.Magnified(
         check_id=check.id, spot=_spots(check)[asked.region - 1], message=message, decisions=decisions
@@ -98,7 +103,7 @@ def history(bench: ToolContext, asked: shapes.OfHistory) -> shapes.History:
         if finding.view_id == view.id and finding.closure is None
     ]
     return shapes.History(
-        message=f"Checks listed: {len(page.items)}. Open findings: {len(findings)}.",
+        message=Message("Checks listed: {count}. Open findings: {open}.", count=len(page.items), open=len(findings)),
         place=place_of(subject, view),
         checks=tuple(shapes.PastCheck.model_validate(entry, from_attributes=True) for entry in page.items),
         open_findings=tuple(findings),
@@ -111,7 +116,9 @@ def list_subjects(bench: ToolContext, asked: shapes.OfSubjects) -> shapes.Subjec
     window = Window(asked.cursor, asked.limit)
     page = register.list_subjects(bench.backend, bench.caller, window, Search(asked.name_contains))
     views = (place_of(each, view) for each in page.items for view in views_in_use(bench.backend.store, each.id))
-    return shapes.Subjects(message=f"Subjects listed: {len(page.items)}.", views=tuple(views), cursor=page.cursor)
+    return shapes.Subjects(
+        message=Message("Subjects listed: {count}.", count=len(page.items)), views=tuple(views), cursor=page.cursor
+    )
 
 
 def settled(bench: ToolContext, check_id: str) -> Check:

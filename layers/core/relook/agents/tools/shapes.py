@@ -6,6 +6,7 @@ from typing import Annotated
 from pydantic import Field
 
 from relook.checks.records.checks import Outcome, Status
+from relook.messages import MessageStr
 from relook.model.records import Hazard
 from relook.platform.inputs import Id, RequestId
 from relook.platform.records import Value
@@ -57,7 +58,7 @@ class OfSubjects(Value):
 
 
 class Answer(Value):
-    message: str
+    message: MessageStr
     decisions: tuple[Decision, ...] = Field(default=(), description="Each number held against its threshold.")
 
 

@@ -19,6 +19,7 @@ from relook.assets.importing.report import (
 from relook.assets.importing.tables import Remark, read_table
 from relook.assets.moving import move_all_records
 from relook.checks.records.subjects import SubjectEntry, SubjectList
+from relook.messages import Message
 from relook.platform.access import Caller
 from relook.platform.backends import Backend
 from relook.platform.backends.store import MAX_WRITES, Conflict, Write
@@ -65,7 +66,7 @@ def import_assets(
     """The report, and every remark, of which the report has only the first."""
     caller.require(Access.ADMIN)
     try:
-        table = read_table(data, options, lambda row: pace.progress(row, 0, "Reading the file"))
+        table = read_table(data, options, lambda row: pace.progress(row, 0, Message("Reading the file")))
     except Unclear as fault:
         among = {"sheets" if fault.choice == "sheet" else "headings": fault.among}
         return ImportReport(fault=translate(str(fault)), choice=fault.choice).but(**among), []
@@ -98,7 +99,11 @@ def _go_through(
 ) -> Tally:
     tally = pace.bookmark(Tally) or Tally()
     while tally.count < len(assets):
-        pace.progress(tally.count, len(assets), "Saving the assets" if write else "Comparing with what is stored")
+        pace.progress(
+            tally.count,
+            len(assets),
+            Message("Saving the assets") if write else Message("Comparing with what is stored"),
+        )
         step = assets[tally.count : tally.count + _ASSETS_A_STEP]
         changes = [change_for(backend, wanted, used_ids) for wanted in step]
         if write:
@@ -148,7 +153,9 @@ def _save_alone(backend: Backend, wanted: Wanted, used_ids: set[str]) -> None:
         retrying(attempt)
     except Conflict:
         raise TooLate(
-            f"Someone else added the asset of row {wanted.row} meanwhile. Import the file again to finish."
+            Message(
+                "Someone else added the asset of row {row} meanwhile. Import the file again to finish.", row=wanted.row
+            )
         ) from None
 
 

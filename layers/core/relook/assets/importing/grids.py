@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from relook.assets.importing.options import MAX_COLUMNS, Unclear
+from relook.messages import Message
 
 DELIMITERS = ",;\t|"
 _WIDEST_SHEET = 16_384  # columns, as in Excel
@@ -38,8 +39,12 @@ def text_of(data: bytes, encoding: str) -> str:
         return data.decode(encoding).removeprefix("\ufeff")
     except UnicodeError:
         raise Unclear(
-            f"The file is not {encoding} text. Save it as xlsx or as “CSV UTF-8”, or give its encoding. "
-            "In western Europe and the Americas, Excel's plain “CSV” is windows-1252. Its “Unicode Text” is utf-16.",
+            Message(
+                "The file is not {encoding} text. Save it as xlsx or as “CSV UTF-8”, or give its encoding. "
+                "In western Europe and the Americas, Excel's plain “CSV” is windows-1252. "
+                "Its “Unicode Text” is utf-16.",
+                encoding=encoding,
+            ),
             "encoding",
         ) from None
 
@@ -54,7 +59,7 @@ def csv_lines(text: str, delimiter: str, *, strict: bool = True) -> Iterator[Lin
             if (delimiters := delimiters + line.count(delimiter)) < _WIDEST_SHEET:
                 yield line
             elif strict:
-                raise Unclear(f"Row {number + 1} has more columns than a spreadsheet can hold.")
+                raise Unclear(Message("Row {row} has more columns than a spreadsheet can hold.", row=number + 1))
             else:
                 return
 
@@ -66,8 +71,11 @@ def csv_lines(text: str, delimiter: str, *, strict: bool = True) -> Iterator[Lin
     except csv.Error:
         if strict:
             raise Unclear(
-                f"Row {number + 1} has a quotation mark that is not closed at the end of its cell. "
-                "Correct it, or save the file again from a spreadsheet."
+                Message(
+                    "Row {row} has a quotation mark that is not closed at the end of its cell. "
+                    "Correct it, or save the file again from a spreadsheet.",
+                    row=number + 1,
+                )
             ) from None
 
 

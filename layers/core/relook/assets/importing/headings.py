@@ -7,6 +7,7 @@ from itertools import islice
 
 from relook.assets.importing.grids import Line
 from relook.assets.importing.options import MAX_COLUMNS, Column, Unclear, unit_in
+from relook.messages import Message
 from relook.platform.inputs import search_form
 
 LOOKED_THROUGH = 50  # rows, for the headings
@@ -81,16 +82,28 @@ def require_usable(header: Header, chosen: Mapping[Column, str]) -> None:
     found = ", ".join(header.headings[:12])
     for column, heading in chosen.items():
         if heading and column not in header.columns:
-            raise Unclear(f"No column is headed “{heading}”. The headings are: {found}.", "columns", header.headings)
+            raise Unclear(
+                Message("No column is headed “{heading}”. The headings are: {found}.", heading=heading, found=found),
+                "columns",
+                header.headings,
+            )
     if not header.names_assets:
         raise Unclear(
-            f"No column is headed Name or Tag. Add such a heading, or say which of these columns to read: {found}.",
+            Message(
+                "No column is headed Name or Tag. Add such a heading, or say which of these columns to read: {found}.",
+                found=found,
+            ),
             "columns",
             header.headings,
         )
     for column in header.columns:
         if [search_form(cell) for cell in header.line.cells].count(search_form(header.heading(column))) > 1:
-            raise Unclear(f"Two columns are headed “{header.heading(column)}”. Rename the one that is not to be read.")
+            raise Unclear(
+                Message(
+                    "Two columns are headed “{heading}”. Rename the one that is not to be read.",
+                    heading=header.heading(column),
+                )
+            )
 
 
 def implies_days(heading: str) -> bool:

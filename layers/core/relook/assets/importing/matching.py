@@ -8,6 +8,7 @@ from enum import StrEnum
 from relook.assets.importing.tables import Remark, Row
 from relook.assets.register import MAX_NEW_VIEWS
 from relook.checks.records.subjects import SubjectEntry, SubjectList
+from relook.messages import Message
 from relook.platform.inputs import search_form
 
 EVERY_VIEW = ""  # the name under which a row that names no view speaks of them all
@@ -65,7 +66,11 @@ class _Fitting:
 
     def the_one(self, called: str) -> SubjectEntry | None:
         if len(likeliest := self.untagged or self.in_use) > 1:
-            raise ValueError(f"Several assets go by {called}. Give the row a site and a tag that tell them apart.")
+            raise ValueError(
+                Message(
+                    "Several assets go by {called}. Give the row a site and a tag that tell them apart.", called=called
+                )
+            )
         return likeliest[0] if likeliest else self.retired
 
 
@@ -111,10 +116,12 @@ class Matcher:
     def _take(self, row: Row) -> None:
         site = self._sites.setdefault(search_form(row.site), row.site)  # north and North are one site
         if self._own_site not in ("", site):
-            raise ValueError(f"You are limited to the site {self._own_site}.")
+            raise ValueError(Message("You are limited to the site {site}.", site=self._own_site))
         stored = self._tagged(row) if row.tag else self._named(row)
         if stored and stored.shelf is SubjectList.RETIRED:
-            self.remarks.append(Remark(row.number, f"{stored.name} is retired, and stays so.", is_error=False))
+            self.remarks.append(
+                Remark(row.number, Message("{name} is retired, and stays so.", name=stored.name), is_error=False)
+            )
             return
         key = (
             (stored.id,)
@@ -129,10 +136,16 @@ class Matcher:
             site = stored.site if stored and search_form(site) in ("", search_form(stored.site)) else site
             wanted = Wanted(row.number, tag, row.name, site, stored)
         elif row.name and wanted.name and search_form(row.name) != search_form(wanted.name):
-            raise ValueError(f"Row {wanted.row} gives the same tag to {wanted.name}. Each asset needs its own.")
+            raise ValueError(
+                Message(
+                    "Row {row} gives the same tag to {name}. Each asset needs its own.",
+                    row=wanted.row,
+                    name=wanted.name,
+                )
+            )
         views = _views_with(wanted, row)
         if views == wanted.views:
-            self.remarks.append(Remark(row.number, f"It repeats row {wanted.row}.", is_error=False))
+            self.remarks.append(Remark(row.number, Message("It repeats row {row}.", row=wanted.row), is_error=False))
         wanted.name, wanted.views = wanted.name or row.name, views
         self.wanted[key] = wanted
 
@@ -149,7 +162,11 @@ class Matcher:
         # At most one of them has no site, and giving that one a site needs no asking.
         if self._elsewhere is Elsewhere.ASK and (site := others.in_use[0].site or others.in_use[-1].site):
             raise AtAnotherSite(
-                f"The tag {row.tag} is already in use at {site}. Say whether that asset has moved, or this is another."
+                Message(
+                    "The tag {tag} is already in use at {site}. Say whether that asset has moved, or this is another.",
+                    tag=row.tag,
+                    site=site,
+                )
             )
         return others.the_one(row.tag)
 
@@ -183,7 +200,11 @@ def _views_with(wanted: Wanted, row: Row) -> dict[str, WantedView]:
         view = WantedView(name, row.interval_days, row.thermal, row.number)
         earlier = views.setdefault(search_form(name), view)
         if (earlier.interval_days, earlier.thermal) != (view.interval_days, view.thermal):
-            raise ValueError(f"Row {earlier.row} says something else of the same asset and view. Keep one of the two.")
+            raise ValueError(
+                Message(
+                    "Row {row} says something else of the same asset and view. Keep one of the two.", row=earlier.row
+                )
+            )
     if len(views) > MAX_NEW_VIEWS:
-        raise ValueError(f"A file can give an asset at most {MAX_NEW_VIEWS} views.")
+        raise ValueError(Message("A file can give an asset at most {most} views.", most=MAX_NEW_VIEWS))
     return views

@@ -6,6 +6,7 @@ from typing import Annotated, Literal
 
 from pydantic import AfterValidator, Field, StringConstraints
 
+from relook.messages import Message
 from relook.platform.errors import Invalid
 from relook.platform.inputs import Site, search_form
 from relook.platform.records import Value
@@ -38,7 +39,7 @@ def _is_encoding(name: str) -> str:
     try:
         "a".encode(name)
     except (LookupError, ValueError):
-        raise ValueError("is not a text encoding; try windows-1252 or utf-16") from None
+        raise ValueError(Message("is not a text encoding; try windows-1252 or utf-16")) from None
     return name
 
 
@@ -104,12 +105,20 @@ def days_in(cell: str, unit: Unit | None) -> int:
         text = f"{float(text.replace(',', '.')):g}"
     amount = _AMOUNT.fullmatch(text)
     if not amount or not (amount["unit"] in _UNITS if amount["unit"] else amount["number"]):
-        raise ValueError(f"“{cell}” is not an interval. Write it like 30 days, 2 weeks or monthly.")
+        raise ValueError(Message("“{cell}” is not an interval. Write it like 30 days, 2 weeks or monthly.", cell=cell))
     if (unit := _UNITS.get(amount["unit"], unit)) is None:
-        raise ValueError(f"“{cell}” has no unit. Write it like 30 days, or give the unit of the whole column.")
+        raise ValueError(
+            Message("“{cell}” has no unit. Write it like 30 days, or give the unit of the whole column.", cell=cell)
+        )
     exact = _number(amount["number"] or "1", cell) * _DAYS_IN[unit]
     if not 1 <= exact <= LONGEST_DAYS or (unit is Unit.DAYS and exact % 1):
-        raise ValueError(f"“{cell}” is not a whole number of days from 1 to {LONGEST_DAYS}. Leave it empty for none.")
+        raise ValueError(
+            Message(
+                "“{cell}” is not a whole number of days from 1 to {most}. Leave it empty for none.",
+                cell=cell,
+                most=LONGEST_DAYS,
+            )
+        )
     return int(exact + 1e-6)  # rounded down, so that nothing is inspected later than was asked
 
 
@@ -118,5 +127,5 @@ def _number(digits: str, cell: str) -> float:
     if grouped and grouped[1] != "000":  # as a fraction it would be no interval that anyone means
         return float(digits[0] + grouped[1])
     if grouped or not re.fullmatch(r"[0-9]+([.,][0-9]+)?", digits):
-        raise ValueError(f"“{cell}” can be read as more than one number. Write it in digits alone.")
+        raise ValueError(Message("“{cell}” can be read as more than one number. Write it in digits alone.", cell=cell))
     return float(digits.replace(",", "."))

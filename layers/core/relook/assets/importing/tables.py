@@ -9,6 +9,7 @@ from relook.assets.importing.grids import DELIMITERS, Line, Mangled, csv_lines, 
 from relook.assets.importing.headings import Header, best_header, implies_days, require_usable, units_column, words_of
 from relook.assets.importing.options import MAX_FILE_BYTES, MAX_ROWS, Column, Reading, Unclear, Unit, days_in, unit_in
 from relook.assets.importing.workbooks import Sheet, sheets_of
+from relook.messages import Message
 from relook.platform.inputs import MAX_NAME_LENGTH, MAX_TAG_LENGTH, search_form
 
 _NOTHING = {"", "-", "--", "\u2013", "\u2014", "n/a", "N/A", "NULL", "null", "\\N"}
@@ -61,7 +62,9 @@ class RowReader:
                 after_gap = count > 0 and not sparse
                 continue
             if (count := count + 1) > MAX_ROWS:
-                raise Unclear(f"The file has more than {MAX_ROWS:,} rows. Split it, for example by site.")
+                raise Unclear(
+                    Message("The file has more than {most} rows. Split it, for example by site.", most=f"{MAX_ROWS:,}")
+                )
             if why := self._why_no_asset(line, filled, after_gap):
                 yield Remark(line.number, why, is_error=False)
                 continue
@@ -73,9 +76,9 @@ class RowReader:
 
     def _why_no_asset(self, line: Line, filled: list[str], after_gap: bool) -> str:
         if tuple(filled) == self._header.headings:
-            return "It repeats the headings."
+            return Message("It repeats the headings.")
         if _SUM.fullmatch(filled[0]) and not any(re.search(r"[^\W\d]", cell) for cell in filled[1:]):
-            return "It is a total."
+            return Message("It is a total.")
         if len(filled) == 1 < len(self._header.headings):
             # Such as a footer, or the name of a group above its assets.
             prose = filled[0].count(" ") > 1 or (
@@ -83,19 +86,26 @@ class RowReader:
             )
             as_tag = line.cells.index(filled[0]) == self._header.columns.get(Column.TAG)
             if after_gap or (prose and as_tag) or filled[0].startswith("# "):
-                return f"“{filled[0][:60]}” stands alone, like a note. If it is an asset, fill in another of its cells."
+                return Message(
+                    "“{text}” stands alone, like a note. If it is an asset, fill in another of its cells.",
+                    text=filled[0][:60],
+                )
         return ""
 
     def _row(self, line: Line) -> Row:
         if self._delimited and any(line.cells[len(self._header.line.cells) :]):
-            raise ValueError("The row has more cells than there are headings. Put quotes around text with a comma.")
+            raise ValueError(
+                Message("The row has more cells than there are headings. Put quotes around text with a comma.")
+            )
         cells = {column: _cell(line, at) for column, at in self._header.columns.items()}
         tag, name, site = (_text(cells, column) for column in (Column.TAG, Column.NAME, Column.SITE))
         if not (tag or name):
-            raise ValueError("The row has neither a name nor a tag.")
+            raise ValueError(Message("The row has neither a name nor a tag."))
         if _ROUNDED.fullmatch(tag):
             raise ValueError(
-                f"The spreadsheet has rounded the tag to {tag}. Format the column as text, and type it in."
+                Message(
+                    "The spreadsheet has rounded the tag to {tag}. Format the column as text, and type it in.", tag=tag
+                )
             )
         views = re.split(self._between_views, cells.get(Column.VIEW, ""))
         interval, thermal = (cells.get(column, "") for column in (Column.INTERVAL, Column.THERMAL))
@@ -116,12 +126,15 @@ def _cell(line: Line, at: int) -> str:
     cell = line.cells[at] if at < len(line.cells) else ""
     if isinstance(cell, Mangled):
         raise ValueError(
-            f"The spreadsheet has made a date of a cell: {cell}. Format the column as text, and type it in."
+            Message(
+                "The spreadsheet has made a date of a cell: {cell}. Format the column as text, and type it in.",
+                cell=cell,
+            )
         )
     if _FAILED_FORMULA.fullmatch(cell):
-        raise ValueError(f"A formula has failed with {cell}. Correct it, or empty the cell.")
+        raise ValueError(Message("A formula has failed with {cell}. Correct it, or empty the cell.", cell=cell))
     if "\ufffd" in cell or min(cell, default=" ") < " " or "\x7f" in cell:
-        raise ValueError("A cell holds a character that is not text. Type the cell in again.")
+        raise ValueError(Message("A cell holds a character that is not text. Type the cell in again."))
     return "" if cell in _NOTHING else cell
 
 
@@ -131,7 +144,9 @@ def _text(cells: dict[Column, str], column: Column) -> str:
 
 def _within(text: str, length: int) -> str:
     if len(text) > length:
-        raise ValueError(f"“{text[:30]}…” is longer than {length} characters. Shorten it.")
+        raise ValueError(
+            Message("“{text}…” is longer than {length} characters. Shorten it.", text=text[:30], length=length)
+        )
     return text
 
 
@@ -145,7 +160,9 @@ def _yes_or_no(cell: str) -> bool | None:
     if not word or word in _NO_VALUE:
         return None
     if word not in _YES and word not in _NO:
-        raise ValueError(f"“{cell[:60]}” does not say whether the camera is thermal. Write yes or no.")
+        raise ValueError(
+            Message("“{cell}” does not say whether the camera is thermal. Write yes or no.", cell=cell[:60])
+        )
     return word in _YES
 
 
@@ -164,7 +181,11 @@ class Table:
 def read_table(data: bytes, reading: Reading, tell: Callable[[int], None]) -> Table:
     """`tell` hears each row's number. Raises Unclear."""
     if len(data) > MAX_FILE_BYTES:
-        raise Unclear(f"The file is larger than {MAX_FILE_BYTES // 1_000_000} MB. Split it, or remove other sheets.")
+        raise Unclear(
+            Message(
+                "The file is larger than {most} MB. Split it, or remove other sheets.", most=MAX_FILE_BYTES // 1_000_000
+            )
+        )
     if data.startswith(_OLD_EXCEL):
         raise Unclear("This is an old xls file, or it has a password. Save it as xlsx without one, or as CSV.")
     if data.startswith(_ZIP):
@@ -182,13 +203,23 @@ def _the_sheet(sheets: list[Sheet], reading: Reading) -> tuple[Sheet, Header]:
     if reading.sheet and not (
         sheets := [sheet for sheet in sheets if search_form(sheet.title) == search_form(reading.sheet)]
     ):
-        raise Unclear(f"No sheet is named “{reading.sheet}”. The sheets are: {', '.join(titles)}.", "sheet", titles)
+        raise Unclear(
+            Message(
+                "No sheet is named “{sheet}”. The sheets are: {titles}.", sheet=reading.sheet, titles=", ".join(titles)
+            ),
+            "sheet",
+            titles,
+        )
     headed = [(sheet, best_header(sheet.lines(), reading.columns)) for sheet in sheets]
     filled = [pair for pair in headed if pair[1].headings]
     likely = [pair for pair in filled if pair[1].names_assets] or filled
     if len(likely) > 1:
         titles = tuple(sheet.title for sheet, _ in likely)
-        raise Unclear(f"Several sheets may list assets. Say which to read: {', '.join(titles)}.", "sheet", titles)
+        raise Unclear(
+            Message("Several sheets may list assets. Say which to read: {titles}.", titles=", ".join(titles)),
+            "sheet",
+            titles,
+        )
     if not likely:
         raise Unclear("The file is empty.")
     return likely[0]
@@ -207,5 +238,5 @@ def _table(
         else:
             table.remarks.append(read)
     if not (table.rows or table.remarks):
-        raise Unclear(f"There is nothing below the headings in row {header.line.number}.")
+        raise Unclear(Message("There is nothing below the headings in row {row}.", row=header.line.number))
     return table

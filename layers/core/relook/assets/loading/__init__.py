@@ -18,6 +18,7 @@ from relook.assets.loading.paths import moment_in
 from relook.checks.records.checks import Check, Outcome, Status
 from relook.checks.records.subjects import View
 from relook.checks.starting import NewCheck, draft_check, submit
+from relook.messages import Message
 from relook.platform.access import Caller
 from relook.platform.backends import Backend
 from relook.platform.backends.blobs import MissingBlob
@@ -93,7 +94,7 @@ class Loader:
             fates: list[Fate] = []
             for fate in _interleaved([self._load_view(view, report.began_at) for view in batch]):
                 fates += filter(None, [fate])
-                pace.progress(done + len(fates), len(photos), "Checking the photos")
+                pace.progress(done + len(fates), len(photos), Message("Checking the photos"))
                 if time.monotonic() - kept_s > _BOOKMARK_EVERY_S:  # one view's photos may outlast a run
                     pace.keep(report)
                     kept_s = time.monotonic()
@@ -189,7 +190,11 @@ def _fate_of(check: Check, placed: Placed) -> Fate:
 
 
 def _unread(placed: Placed, error: OSError | MissingBlob) -> Problem:
-    why = f"It could not be read: {error.strerror}." if isinstance(error, OSError) else "Its upload did not arrive."
+    why = (
+        Message("It could not be read: {cause}.", cause=error.strerror)
+        if isinstance(error, OSError)
+        else Message("Its upload did not arrive.")
+    )
     return Problem(path=placed.path, message=translate(why))
 
 

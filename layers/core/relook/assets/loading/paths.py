@@ -10,6 +10,7 @@ from pathlib import PurePosixPath
 from relook.assets.search import EVERY_ASSET, matching
 from relook.checks.lookup import views_in_use
 from relook.checks.records.subjects import SubjectEntry, View
+from relook.messages import Message
 from relook.platform.access import Caller
 from relook.platform.backends import Backend
 from relook.platform.inputs import search_form
@@ -72,10 +73,14 @@ class Places:
         if sites:
             found = {key: pair for key, pair in found.items() if _words(pair[0].site) in {*sites, ()}}
         if not found:
-            raise ValueError("No asset's tag or name is in its path. Put it in a folder named after its asset.")
+            raise ValueError(
+                Message("No asset's tag or name is in its path. Put it in a folder named after its asset.")
+            )
         if len(found) > 1:
             names = ", ".join(" · ".join(filter(None, (each.name, each.site))) for each, _ in list(found.values())[:4])
-            raise ValueError(f"Its path fits several assets: {names}. Put it in a folder named SITE/TAG.")
+            raise ValueError(
+                Message("Its path fits several assets: {names}. Put it in a folder named SITE/TAG.", names=names)
+            )
         ((entry, after),) = found.values()
         return entry, self._view(entry, after)
 
@@ -118,7 +123,13 @@ class Places:
         ]
         if len(longest) != 1:
             names = ", ".join(sorted(view.name for view in views))
-            raise ValueError(f"{entry.name} has several views. Name one of them in the folder or the file: {names}.")
+            raise ValueError(
+                Message(
+                    "{name} has several views. Name one of them in the folder or the file: {names}.",
+                    name=entry.name,
+                    names=names,
+                )
+            )
         return longest[0]
 
 

@@ -12,6 +12,7 @@ from relook.assets.records import Finding
 from relook.assets.reports.scope import Asset, Scope, assets_in, gathered, name_of, require_scope
 from relook.checks.records.checks import CheckEntry
 from relook.checks.records.subjects import View
+from relook.messages import Message
 from relook.platform.access import Caller
 from relook.platform.backends import Backend
 from relook.platform.errors import Invalid
@@ -107,7 +108,9 @@ def write_export(work: Work, order: Export) -> Exported:
             wanted = [row for at, row in dated if not at or order.since <= at.astimezone(UTC).date() <= order.until]
             exported.rows += len(wanted)
             if exported.rows > MAX_ROWS:
-                raise Invalid(f"An export holds at most {MAX_ROWS} rows. Choose one site, or fewer days.")
+                raise Invalid(
+                    Message("An export holds at most {most} rows. Choose one site, or fewer days.", most=MAX_ROWS)
+                )
             yield from wanted
 
     data = as_csv(rows()) if order.format == "csv" else as_xlsx(rows(), order.table)

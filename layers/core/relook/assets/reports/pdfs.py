@@ -13,6 +13,7 @@ from relook.checks.lookup import get_subject, views_of
 from relook.checks.records.checks import CheckEntry
 from relook.checks.records.reviews import QUEUE, QueueEntry
 from relook.checks.records.subjects import View
+from relook.messages import Message
 from relook.platform.backends import Backend
 from relook.platform.errors import Invalid
 from relook.platform.i18n import _
@@ -103,7 +104,7 @@ def site_report(work: Work, scope: Scope) -> Document:
     backend, now = work.backend, work.backend.now()
     assets = sorted(assets_in(backend, work.caller, scope), key=lambda asset: (search_form(asset.site), asset.site))
     if len(assets) > MAX_ASSETS:
-        raise Invalid(f"A report holds at most {MAX_ASSETS} assets. Choose one site.")
+        raise Invalid(Message("A report holds at most {most} assets. Choose one site.", most=MAX_ASSETS))
     pictured = len(assets) <= MOST_THUMBNAILS
     lines = [line for own in gathered(work, lambda asset: _lines(backend, asset, pictured), assets) for line in own]
     ids = {asset.id for asset in assets}

@@ -16,6 +16,7 @@ from relook.checks.records.proofs import Proof, Work
 from relook.checks.records.subjects import in_subject
 from relook.checks.records.traces import Event, Facts, Seal, Trace
 from relook.checks.routes import Branch, Stage
+from relook.messages import MessageStr
 from relook.model.records import Opinion
 from relook.platform.backends.store import Key, Store
 from relook.platform.records import OwnedKey, Record, Stored, Timer, Value, scan, sortable_time
@@ -136,7 +137,7 @@ class Check(Record):
     exhibits_key: str = ""  # the crops that a model is to see, with faces blurred; deleted once it has
     opinion: Opinion | None = None
     refusal: Refusal | None = None
-    error: str = ""
+    error: MessageStr = ""
     second_shot: str = ""  # the check that answered this one
     outcome: Outcome | None = None
     new_baseline: int = 0
@@ -171,6 +172,17 @@ class Check(Record):
     @property
     def regions(self) -> tuple[Region, ...]:
         return self.comparison.regions if self.comparison and not self.error else ()
+
+    @property
+    def cause(self) -> Decision | None:
+        """The decision that led to the verdict, or raised the strongest region. None after a failure."""
+        if self.error:
+            return None
+        if self.regions:
+            return self.regions[0].cause
+        if self.refusal and self.refusal.cause:
+            return self.refusal.cause
+        return self.comparison.cause if self.comparison else None
 
     @property
     def severity(self) -> Severity | None:
@@ -208,7 +220,7 @@ class Check(Record):
 
     def summary(self) -> Facts:
         """What pages show of a check. It goes into the trace under the seal, so the two can be held together."""
-        regions = json.dumps([asdict(region) for region in self.regions], sort_keys=True)
+        regions = json.dumps([_signed_fields(region) for region in self.regions], sort_keys=True)
         facts: Facts = {
             "subject": self.subject_id,
             "view": self.view_id,
@@ -244,9 +256,18 @@ class Check(Record):
             yield WebhookEvent.of(Topic.CHECK_FINISHED, self.events[-1].at, self.id, self.subject_id, **told)
 
 
+def _signed_fields(region: Region) -> dict[str, object]:
+    """A region that was signed before causes were recorded must hash as it did then."""
+    fields = asdict(region)
+    if region.cause is None:
+        del fields["cause"]
+    return fields
+
+
 def storable(comparison: Comparison) -> Comparison:
     """In plain Python numbers. A non-finite one raises, which sends the check to a person."""
-    return _COMPARISON.validate_json(json.dumps(asdict(comparison), default=lambda n: n.item(), allow_nan=False))
+    in_json = json.dumps(asdict(comparison), default=lambda number: number.item(), allow_nan=False)
+    return replace(_COMPARISON.validate_json(in_json), message=comparison.message)
 
 
 def without_decisions(comparison: Comparison) -> Comparison:

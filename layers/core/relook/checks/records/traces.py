@@ -9,6 +9,7 @@ from typing import Literal
 from cryptography.exceptions import InvalidSignature
 from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PublicKey
 from cryptography.hazmat.primitives.serialization import Encoding, PublicFormat
+from pydantic.main import IncEx
 
 from relook.checks.routes import Branch, Stage
 from relook.platform.backends import Signer
@@ -44,8 +45,9 @@ class Trace(Value):
     seal: Seal | None
 
 
-def canonical(value: Value, leaving_out: str = "") -> bytes:
-    fields = value.model_dump(mode="json", exclude={leaving_out})
+def canonical(value: Value, leaving_out: IncEx) -> bytes:
+    """The bytes that are hashed or signed for a value."""
+    fields = value.model_dump(mode="json", exclude=leaving_out)
     return json.dumps(fields, sort_keys=True, separators=(",", ":"), allow_nan=False).encode()
 
 
@@ -96,8 +98,8 @@ def trace_fault(trace: Trace, trusted: Ed25519PublicKey) -> str | None:
 
 
 def _link(previous: str, event: Event) -> str:
-    return hashlib.sha256(previous.encode() + canonical(event, leaving_out="hash")).hexdigest()
+    return hashlib.sha256(previous.encode() + canonical(event, leaving_out={"hash"})).hexdigest()
 
 
 def _signed_bytes(check_id: str, seal: Seal) -> bytes:
-    return f"relook-trace 1\n{check_id}\n".encode() + canonical(seal, leaving_out="signature")
+    return f"relook-trace 1\n{check_id}\n".encode() + canonical(seal, leaving_out={"signature"})

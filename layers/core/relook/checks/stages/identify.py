@@ -1,5 +1,7 @@
 """Identify: find the view that a photo is of, by its label or else by its picture."""
 
+from dataclasses import replace
+
 from relook.checks.lookup import baseline_of, policy_for, views_in_use
 from relook.checks.photo_library import PhotoLibrary
 from relook.checks.progress import advance
@@ -22,7 +24,11 @@ NO_VIEW = Refusal("unidentified", "It is not clear which view of this subject th
 
 def identify_view(backend: Backend, check: Check) -> Branch:
     identity = _identity(backend, check)
-    check = check.but(refusal=identity.refusal) if identity.refusal else _placed(backend, check, identity)
+    if identity.refusal:
+        cause = identity.decisions[-1] if identity.decisions else None
+        check = check.but(refusal=replace(identity.refusal, cause=cause))
+    else:
+        check = _placed(backend, check, identity)
     branch = Branch.REFUSED if check.refusal else Branch.NAMED
     facts: Facts = {"subject": check.subject_id, "view": check.view_id, "by_label": identity.by_label}
     save(backend.store, advance(backend, check, branch, identity.decisions, facts))

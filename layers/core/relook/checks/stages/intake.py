@@ -15,6 +15,7 @@ from relook.checks.routes import Branch
 from relook.checks.rules import rules_for
 from relook.engine.identify import check_labels
 from relook.engine.resend import fingerprint
+from relook.messages import Message
 from relook.photos import Photo, encode_jpeg, open_shots
 from relook.photos.faces import blur_faces
 from relook.photos.taken import taken
@@ -36,7 +37,8 @@ def intake(backend: Backend, check: Check) -> Branch:
     try:
         shots = open_shots(upload.data)
     except UnreadablePhoto as cause:
-        refusal = Refusal("unreadable", f"Send the photo again. It could not be read: {str(cause).rstrip('.')}.")
+        instruction = Message("Send the photo again. It could not be read: {cause}", cause=Message.of(cause))
+        refusal = Refusal("unreadable", instruction)
         save(backend.store, advance(backend, check.but(refusal=refusal), Branch.REFUSED, facts=_origin(check)))
         return Branch.REFUSED
 

@@ -9,10 +9,11 @@ from relook.checks.records.subjects import View
 from relook.checks.records.traces import Facts
 from relook.checks.routes import Branch, Stage
 from relook.checks.rules import rules_for
+from relook.messages import Message
 from relook.platform.backends import Backend
 from relook.platform.records import load, save
 
-DISTRUSTED = "The comparison is failing its self-test, so its verdict was not taken"
+DISTRUSTED = Message("The comparison is failing its self-test, so its verdict was not taken")
 # No person would see these. A first baseline is not among them, since it waits for a reviewer anyway.
 _UNSEEN = (Branch.SAME, Branch.MINOR, Branch.SENT_BACK, Branch.PROVED)
 

@@ -7,6 +7,7 @@ from pydantic import Field, StringConstraints, model_validator
 
 from relook.jobs.manuals.pages import SearchUnavailable, UnusableManual, letters_of, shelve
 from relook.jobs.records.manuals import MAX_MANUAL_BYTES, Manual
+from relook.messages import Message
 from relook.model.calls import Advisor
 from relook.model.errors import NoAnswer
 from relook.model.settings import has_model
@@ -33,9 +34,9 @@ class NewManual(Value):
     @model_validator(mode="after")
     def _names_one_manual(self) -> Self:
         if sum(map(bool, (self.brand or self.model, self.url, self.file_name))) != 1:
-            raise ValueError("give a brand and a model, or an address, or a file")
+            raise ValueError(Message("give a brand and a model, or an address, or a file"))
         if not (self.url or self.file_name or (letters_of(self.brand or "") and letters_of(self.model or ""))):
-            raise ValueError("a search needs both the brand and the model")
+            raise ValueError(Message("a search needs both the brand and the model"))
         return self
 
 

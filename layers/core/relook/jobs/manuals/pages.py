@@ -11,6 +11,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 
 from relook.jobs.records.manuals import Manual, Provenance
+from relook.messages import Message
 from relook.platform.backends import Backend
 from relook.platform.backends.store import Conflict
 from relook.platform.errors import Invalid
@@ -100,17 +101,22 @@ def faults_in(citations: Sequence[Citation], pages: Sequence[str]) -> Iterator[s
     for number, citation in enumerate(citations, 1):
         page, quote = citation.page, letters_of(citation.quote)
         if page is None or not 1 <= page <= len(pages):
-            yield f"Step {number} cites no page of the manual."
+            yield Message("Step {number} cites no page of the manual.", number=number)
             continue
         letters = letters_of(pages[page - 1])
         if len(quote) < MIN_QUOTE_LETTERS:
-            yield f"Step {number}'s quote is too short to check."
+            yield Message("Step {number}'s quote is too short to check.", number=number)
         elif quote not in letters or _figures(citation.quote) - _figures(pages[page - 1]):
-            yield f"Step {number}'s quote is not on page {page}."
+            yield Message("Step {number}'s quote is not on page {page}.", number=number, page=page)
         elif invented := _figures(citation.instruction) - _figures(pages[page - 1]):
-            yield f"Step {number} gives the figure {min(invented)}, which is not on page {page}."
+            yield Message(
+                "Step {number} gives the figure {figure}, which is not on page {page}.",
+                number=number,
+                figure=min(invented),
+                page=page,
+            )
         elif page < reached[0] or (at := letters.find(quote, reached[1] if page == reached[0] else 0)) < 0:
-            yield f"Step {number} is out of the manual's order."
+            yield Message("Step {number} is out of the manual's order.", number=number)
         else:
             reached = (page, at)
 

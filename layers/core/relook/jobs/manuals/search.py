@@ -13,6 +13,7 @@ from pydantic import BaseModel, ValidationError
 from relook.jobs.manuals.pages import NoManualFound, SearchUnavailable, UnusableManual, letters_of, shelve
 from relook.jobs.manuals.reading import Text, read_pdf
 from relook.jobs.records.manuals import MAX_MANUAL_BYTES, Found, Manual, Provenance
+from relook.messages import Message
 from relook.platform.backends import Backend
 from relook.platform.outbound import FetchFailed, RefusedAddress, Reply, fetch, parse
 from relook.platform.records import find, load, retrying, save
@@ -115,9 +116,11 @@ def download(url: str) -> tuple[Text, str]:
     try:
         reply = fetch(url, max_bytes=MAX_MANUAL_BYTES, timeout_s=DOWNLOAD_S, allow_private=allow_private)
     except FetchFailed as error:
-        raise UnusableManual(f"The manual could not be fetched. {error}") from error
+        raise UnusableManual(Message("The manual could not be fetched. {error}", error=Message.of(error))) from error
     if not reply.ok:
-        raise UnusableManual(f"The manual could not be fetched. Its server answered {reply.status}.")
+        raise UnusableManual(
+            Message("The manual could not be fetched. Its server answered {status}.", status=reply.status)
+        )
     return read_pdf(reply.body), reply.url.partition("#")[0]
 
 
@@ -156,7 +159,9 @@ def _find(backend: Backend, brand: str, model: str) -> Manual:
             provenance: Provenance = "maker" if is_makers(url, brand) else "elsewhere"
             return shelve(backend, text.pages, f"{brand} {model}", provenance, url=url)
     if faults:  # one of those may be the manual
-        raise SearchUnavailable(f"The search found a file that could not be used. {faults[0]}")
+        raise SearchUnavailable(
+            Message("The search found a file that could not be used. {why}", why=Message.of(faults[0]))
+        )
     raise NoManualFound(
         "The search found no manual of this model. Check its name, or give the manual's address or PDF."
     )

@@ -9,6 +9,7 @@ from relook.checks.geometry import Homography
 from relook.checks.records.photos import StoredPhoto
 from relook.checks.records.subjects import in_subject
 from relook.jobs.plans import Hint, Plan, Step
+from relook.messages import MessageStr
 from relook.model.records import Usage
 from relook.platform.backends.store import Key
 from relook.platform.i18n import Language
@@ -151,7 +152,7 @@ class Job(Record):
 
     plan: Plan | None = None
     planning: bool = False  # a model is writing one
-    plan_fault: str = ""
+    plan_fault: MessageStr = ""
     step: int = 1  # the present one, counted from 1; past the last when the job is done
     since: datetime  # a check begun before this is not of the present step
     scene: Scene | None = None

@@ -5,6 +5,7 @@ import json
 from datetime import datetime
 
 from relook.checks.records.subjects import Overrides, in_subject
+from relook.messages import MessageStr
 from relook.platform.backends.store import Key
 from relook.platform.records import Record, Value
 from relook.zones import Zone
@@ -50,7 +51,7 @@ class Setup(Record):
 class Fault(Value):
     index: int  # of the reference, from 0
     reason: str
-    message: str
+    message: MessageStr
     used: bool
 
 
@@ -58,7 +59,7 @@ class Calibration(Value):
     references: int  # that were used
     false_reject_rate: float | None  # None with too few references to tell
     faults: tuple[Fault, ...]
-    message: str
+    message: MessageStr
 
 
 class Calibrated(Record):

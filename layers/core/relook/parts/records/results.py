@@ -9,6 +9,7 @@ from enum import StrEnum
 from relook.checks.records.reviews import Answer
 from relook.checks.records.subjects import Overrides, in_subject
 from relook.checks.records.traces import Event, Facts, Seal, Trace, canonical
+from relook.messages import MessageStr
 from relook.model.records import Opinion
 from relook.platform.backends.store import Key
 from relook.platform.records import OwnedKey, Record, Stored, Value, sortable_time
@@ -83,7 +84,7 @@ class Report(Value):
     taken_at: datetime
     outcome: PartOutcome
     reason: str
-    message: str
+    message: MessageStr
     regions: tuple[Region, ...] = ()
     steps: tuple[Step, ...]
     captures: int
@@ -117,7 +118,7 @@ class ResultEntry(Stored):
     taken_at: datetime
     fate: PartOutcome
     kind: Kind | None
-    message: str
+    message: MessageStr
     marked: str
     decided_by: str
 
@@ -204,11 +205,13 @@ class PartResult(Record):
 
     def summary(self) -> Facts:
         """It goes into the trace under the seal, so that the record can be held against it."""
+        # A region that was signed before causes were recorded must hash as it did then.
+        causeless = {at: {"cause"} for at, region in enumerate(self.report.regions) if region.cause is None}
         return {
             "subject": self.subject_id,
             "lot": self.lot_id,
             "sender": self.sender,
-            "report_sha256": hashlib.sha256(canonical(self.report)).hexdigest(),
+            "report_sha256": hashlib.sha256(canonical(self.report, leaving_out={"regions": causeless})).hexdigest(),
             "outcome": self.fate.value,
             "variant_in": self.variant_in,
         }

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field, replace
 
 from relook.checks.records.checks import storable
 from relook.engine import parts
+from relook.messages import Message
 from relook.parts.records.results import Act, PartOutcome, Step
 from relook.parts.station.guards import objection
 from relook.parts.station.planning import REMEDIES, Action, Planner, Rules, Situation, due_ending
@@ -62,7 +63,7 @@ def inspect_part(
         return run.failed(str(fault))
     except Exception:
         log.exception("The inspection failed")
-        return run.failed("The inspection failed. The station's log has the cause.")
+        return run.failed(Message("The inspection failed. The station's log has the cause."))
 
 
 class _Run:
@@ -209,7 +210,7 @@ class _Run:
         if fate is None:
             fate = PartOutcome.HOLD if self._found and due_ending(self._found) is Act.HOLD else PartOutcome.REVIEW
             if last and last.verdict is Verdict.SAME:
-                reason, message = "undecided", "The station stopped short of a verdict. Look at the part."
+                reason, message = "undecided", Message("The station stopped short of a verdict. Look at the part.")
         steps, close_ups = tuple(self._steps), tuple(self._close_ups)
         return Inspection(fate, reason, message, steps, self._captures, last, self._first, self._frame, close_ups)
 

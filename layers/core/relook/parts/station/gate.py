@@ -6,6 +6,7 @@ import threading
 import time
 from dataclasses import dataclass, field
 
+from relook.messages import Message
 from relook.parts.station.reports import ResultMessage
 from relook.platform.webhook_signing import send_signed
 
@@ -70,8 +71,10 @@ class Gate:
     def _send(self, delivery: _Delivery) -> None:
         told, body = delivery.told, delivery.told.model_dump_json().encode()
         attempt = send_signed(self._url, self._secret, told.id, body, allow_private=True, timeout_s=PATIENCE_S)
-        cause = attempt.error or f"The server answered {attempt.status}."
-        self.trouble = "" if attempt.delivered else f"The reject gate's webhook fails. {cause}"
+        cause = attempt.error or Message("The server answered {status}.", status=attempt.status)
+        self.trouble = (
+            "" if attempt.delivered else Message("The reject gate's webhook fails. {cause}", cause=Message.of(cause))
+        )
         if attempt.delivered:
             return
         if delivery.tries < len(RETRY_AFTER_S):

@@ -70,7 +70,7 @@ class Journal:
 
     def add(self, part: str, report: Report, pictures: Mapping[str, bytes], mark: str = "") -> int:
         """On disk when it returns. Gives the result's number, which counts on across restarts."""
-        text = report.model_dump_json()
+        text = report.stored_json()
         spare_bytes = self._keep_bytes and len(text) + sum(map(len, pictures.values()))
         try:
             with self._lock, self._db:

@@ -6,6 +6,7 @@ import time
 from collections.abc import Sequence
 from contextlib import suppress
 
+from relook.messages import Message
 from relook.parts.records.results import Report
 from relook.parts.station.journal import Journal
 from relook.parts.station.line import Station
@@ -36,9 +37,9 @@ class Link:
 
     @property
     def trouble(self) -> str:
-        return self._outage or (
-            "The server refused some results, which stay in the station's journal." * self._any_aside
-        )
+        if self._any_aside and not self._outage:
+            return Message("The server refused some results, which stay in the station's journal.")
+        return self._outage
 
     @property
     def held_lots(self) -> frozenset[str]:
@@ -132,7 +133,7 @@ class Link:
     def _id_of(self, part: str) -> str:
         if part not in self._ids:
             if (published := self._server.find(part)) is None:
-                raise Gone(f"The server has no part type named {part}.")
+                raise Gone(Message("The server has no part type named {part}.", part=part))
             self._ids[part] = published.id
         return self._ids[part]
 
@@ -159,7 +160,7 @@ class Link:
     def _troubled(self, error: Exception) -> None:
         if not isinstance(error, Outage):
             log.error("Reporting failed, and will be tried again", exc_info=error)
-        trouble = f"Results are kept here until the server takes them. {error}"
+        trouble = Message("Results are kept here until the server takes them. {error}", error=Message.of(error))
         if trouble != self._outage:
             log.warning("%s", trouble)
         self._outage, self._refreshed_s = trouble, -float("inf")

@@ -10,6 +10,7 @@ import cv2
 from relook.checks.records.baselines import MAX_REFERENCES
 from relook.checks.records.subjects import Overrides, policy_of
 from relook.engine import Settings, parts
+from relook.messages import Message
 from relook.parts.records.part_types import MAX_PICTURE_BYTES
 from relook.parts.station.marking import fit_to_show
 from relook.photos import WORKING_PX, open_photo
@@ -52,7 +53,9 @@ def pictures_in(folder: Path) -> list[Path]:
     try:
         paths = sorted(filter(is_picture, folder.iterdir()))
     except OSError as error:
-        raise BadInput(f"Cannot read the folder {folder}: {error.strerror}.") from error
+        raise BadInput(
+            Message("Cannot read the folder {folder}: {cause}.", folder=folder, cause=error.strerror)
+        ) from error
     if not 1 <= len(paths) <= MAX_REFERENCES:
         raise BadInput(f"{folder} must hold 1 to {MAX_REFERENCES} pictures of good parts, and holds {len(paths)}.")
     return paths

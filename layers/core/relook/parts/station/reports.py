@@ -8,6 +8,7 @@ from datetime import datetime
 from pydantic import BaseModel
 
 import relook
+from relook.messages import MessageStr
 from relook.parts.records.results import MAX_REGIONS, CloseUp, PartOutcome, Pictures, Report, new_result_id
 from relook.parts.station.executor import Inspection
 from relook.parts.station.marking import draw_part, fit_to_show
@@ -48,7 +49,7 @@ class ResultMessage(BaseModel):
     outcome: PartOutcome
     passed: bool
     reason: str
-    message: str
+    message: MessageStr
     regions: list[Spot]
     captures: int
     lot_on_hold: bool

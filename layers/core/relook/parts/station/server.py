@@ -9,6 +9,7 @@ from urllib.parse import urlencode, urljoin
 from pydantic import BaseModel, ValidationError
 
 from relook.checks.records.subjects import Overrides
+from relook.messages import KEEP_TEMPLATES, Message
 from relook.parts.records.results import Report
 from relook.parts.station.recipe import Recipe, packed, sha256_of
 from relook.platform.outbound import FetchFailed, Reply, fetch
@@ -95,7 +96,7 @@ class Server:
             time.sleep(0.2)
             task = self._json(_Task, "GET", f"/tasks/{task.id}")
         if task.status != "done":
-            raise Outage(task.error or "The server has not finished learning the references.")
+            raise Outage(task.error or Message("The server has not finished learning the references."))
 
     def download(self, reference: Linked) -> bytes:
         """The address is signed, and may be another host's, so the key is not sent."""
@@ -110,7 +111,7 @@ class Server:
 
     def report(self, part_id: str, reports: Sequence[Report]) -> list[str]:
         """Gives the ids that the server now holds."""
-        batch = {"results": [report.model_dump(mode="json") for report in reports]}
+        batch = {"results": [report.model_dump(mode="json", context=KEEP_TEMPLATES) for report in reports]}
         return self._json(_Receipt, "POST", f"/parts/{part_id}/results", batch).received
 
     def _json(self, answer: type[T], method: str, path: str, body: Mapping[str, Any] | None = None) -> T:
@@ -137,5 +138,5 @@ def _checked(
     try:
         detail = _Problem.model_validate_json(reply.body).detail
     except ValidationError:
-        raise Outage(f"The server answered {reply.status}.") from None
+        raise Outage(Message("The server answered {status}.", status=reply.status)) from None
     raise {404: Gone, 413: Refused, 422: Refused}.get(reply.status, Outage)(detail)

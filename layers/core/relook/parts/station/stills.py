@@ -5,6 +5,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
+from relook.messages import Message
 from relook.parts.station.recipe import is_picture
 from relook.photos import Photo, open_photo
 from relook.photos.cameras import CameraFault, Control, cropped
@@ -90,7 +91,9 @@ class WatchedFolder:
         try:
             found = sorted((*_stamp(path), path) for path in self._folder.iterdir() if is_picture(path))
         except OSError as error:
-            raise CameraFault(f"Cannot read the folder {self._folder}: {error.strerror}.") from error
+            raise CameraFault(
+                Message("Cannot read the folder {folder}: {cause}.", folder=self._folder, cause=error.strerror)
+            ) from error
         now_s, known = time.monotonic(), self._done.union(self._waiting)
         self._done = {mark for _, mark, _ in found if mark in self._done or (mark not in known and self._seen(mark))}
         self._waiting = {

@@ -10,8 +10,9 @@ from typing import Any, ClassVar, Final, Generic, Literal, Self, TypeVar
 from pydantic import BaseModel, ConfigDict, PrivateAttr, ValidationError
 from pydantic_core import to_json
 
+from relook.messages import KEEP_TEMPLATES
 from relook.platform.backends.store import ABSENT, Conflict, Delete, Expect, Item, Key, Put, Store, Write
-from relook.platform.errors import NotFound, UnusableData
+from relook.platform.errors import UnusableData, no_such
 
 FORMAT: Final = 1  # of every record
 _ATTEMPTS = 25
@@ -24,6 +25,10 @@ class Value(BaseModel):
         """A copy with these fields changed. An unknown field or a wrong type raises `ValidationError`."""
         validated = self.model_validate(self.__dict__ | changes)
         return self.model_copy(update={name: getattr(validated, name) for name in changes})
+
+    def stored_json(self) -> str:
+        """JSON for relook itself to read back. Unlike the public JSON, it keeps each `Message` translatable."""
+        return self.model_dump_json(context=KEEP_TEMPLATES)
 
 
 class Stored(Value):
@@ -93,7 +98,7 @@ def find(store: Store, kind: type[S], key: Key) -> S | None:
 
 def load(store: Store, kind: type[S], key: Key) -> S:
     if (found := find(store, kind, key)) is None:
-        raise NotFound(f"There is no such {kind.__name__.lower()}.")
+        raise no_such(kind.__name__.lower())
     return found
 
 
@@ -143,7 +148,7 @@ def writes_for(*records: Record, unchanged: Iterable[Record] = (), delete: Itera
     writes: list[Write] = [Expect(record.key, _version(record)) for record in unchanged]
     for record in records:
         version = _version(record)
-        writes.append(Put(Item(record.key, record.model_dump_json(), version + 1), expected=version))
+        writes.append(Put(Item(record.key, record.stored_json(), version + 1), expected=version))
         writes += _relist(record, record.listings())
     for record in delete:
         writes += [Delete(record.key, _version(record)), *_relist(record, ())]
@@ -189,7 +194,7 @@ def _relist(record: Record, listings: Iterable[Stored]) -> list[Write]:
     after = {entry.key: entry for entry in listings}
     writes: list[Write] = [Delete(key) for key in before if key not in after]
     return writes + [
-        Put(Item(key, entry.model_dump_json()), ABSENT if entry.exclusive and key not in before else None)
+        Put(Item(key, entry.stored_json()), ABSENT if entry.exclusive and key not in before else None)
         for key, entry in after.items()
         if before.get(key) != entry
     ]

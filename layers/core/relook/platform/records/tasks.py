@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from datetime import datetime
 from enum import StrEnum
 
+from relook.messages import MessageStr
 from relook.platform.backends.store import Key
 from relook.platform.i18n import Language
 from relook.platform.records import Record, Stored, sortable_time
@@ -57,11 +58,11 @@ class Task(Record):
     input_version: str | None = None  # the upload that was read first, should another follow it
     done: int = 0
     total: int = 0
-    note: str = ""
+    note: MessageStr = ""
     bookmark: str = ""
     result: str = "null"
     file_name: str = ""
-    error: str = ""
+    error: MessageStr = ""
 
     @staticmethod
     def at(task_id: str) -> Key:

@@ -11,9 +11,11 @@ from typing import Any, Generic, TypeVar, get_type_hints
 
 from pydantic import TypeAdapter
 
+from relook import messages
+from relook.messages import KEEP_TEMPLATES
 from relook.platform.backends import Backend, Needs, Routine, name_of, routine_named
 from relook.platform.backends.store import Conflict
-from relook.platform.errors import REFUSALS, kind_of
+from relook.platform.errors import REFUSALS, SERVER_FAILED, kind_of
 from relook.platform.i18n import use_language
 from relook.platform.records import find, load, save
 from relook.platform.records.tasks import Task, TaskStatus
@@ -103,7 +105,7 @@ def _run(backend: Backend, task: Task, perform: Callable[[Work, str], str]) -> N
             end(TaskStatus.FAILED, error=str(refusal))
         except Exception:
             log.exception("Task %s (%s) failed", task.id, task.name)
-            end(TaskStatus.FAILED, error="The server failed. Its log has the cause.")
+            end(TaskStatus.FAILED, error=SERVER_FAILED)
     except Interrupted:
         backend.workers.start(definition_of(task), task.id)  # it is claimed only if it was handed on
 
@@ -116,7 +118,7 @@ class VisionCall(Routine, Generic[In, Out]):
         """A refusal, such as Invalid or NotFound, is raised here as it was there."""
         refusal, text = json.loads(backend.workers.call(self, self.signature.takes.dump_json(question).decode()))
         if refusal:
-            raise next(kind for kind in REFUSALS if kind.__name__ == refusal)(text)
+            raise next(kind for kind in REFUSALS if kind.__name__ == refusal)(messages.from_json(text))
         return self.signature.gives.validate_json(text)
 
 
@@ -128,7 +130,7 @@ def vision_call(function: Callable[[Backend, In], Out]) -> VisionCall[In, Out]:
         try:
             answer = function(backend, signature.takes.validate_json(payload))
         except REFUSALS as refusal:
-            return json.dumps([kind_of(refusal).__name__, str(refusal)])
-        return json.dumps(["", signature.gives.dump_json(answer).decode()])
+            return json.dumps([kind_of(refusal).__name__, messages.to_json(str(refusal))])
+        return json.dumps(["", signature.gives.dump_json(answer, context=KEEP_TEMPLATES).decode()])
 
     return VisionCall(name_of(function), Needs.VISION, run, signature)

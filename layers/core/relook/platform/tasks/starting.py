@@ -6,6 +6,7 @@ from datetime import timedelta
 from itertools import islice
 from typing import Any
 
+from relook.messages import Message
 from relook.platform.access import Caller
 from relook.platform.backends import Backend
 from relook.platform.backends.store import Conflict
@@ -95,7 +96,7 @@ def tend_task(backend: Backend, task_id: str) -> None:
     if task.ended:
         _delete(backend, task)
     elif task.status is TaskStatus.WAITING and not backend.blobs.exists(task.input_key):
-        _fail(backend, task, "The file never arrived.")
+        _fail(backend, task, Message("The file never arrived."))
     else:
         _restart(backend, task)
 
@@ -116,7 +117,7 @@ def _restart(backend: Backend, task: Task) -> None:
     if task.starts < tries:
         queue(backend, task)
     else:
-        _fail(backend, task, "The work was interrupted and did not finish.")
+        _fail(backend, task, Message("The work was interrupted and did not finish."))
 
 
 def _fail(backend: Backend, task: Task, error: str) -> None:

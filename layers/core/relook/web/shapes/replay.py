@@ -8,7 +8,7 @@ from pydantic import Field
 from relook.checks.records.checks import Check, Status
 from relook.checks.records.traces import Event, trace_fault
 from relook.checks.routes import Branch, Stage
-from relook.checks.wording import cause_of, event_text, stage_title
+from relook.checks.wording import event_text, stage_title
 from relook.platform.backends import Backend
 from relook.results import Decision
 from relook.web.language import TranslatedStr
@@ -49,7 +49,7 @@ class ReplayOut(Shape):
             check=CheckOut.of(backend, check),
             steps=[StepOut.of(event) for event in check.events],
             pair=PairOut.of(backend, check),
-            cause=cause_of(check),
+            cause=check.cause,
             signed_steps=signed,
             fault=trace_fault(trace, backend.signer.public_key()) if check.seal else None,
         )

@@ -11,7 +11,7 @@ from relook.checks import reviewing
 from relook.checks.lookup import view_if_any
 from relook.checks.records.checks import Check
 from relook.checks.records.reviews import Answer, Question, QueueEntry, Review, Urgency
-from relook.checks.wording import QUESTIONS, cause_of
+from relook.checks.wording import QUESTIONS
 from relook.platform.access import Caller
 from relook.platform.backends import Backend
 from relook.platform.records.people import Access
@@ -71,7 +71,7 @@ class ReviewOut(QueueEntryOut):
             may_add_reference=may_decide and not reviews.reference_obstacle(backend, review, check),
             check=CheckOut.of(backend, check),
             pair=PairOut.of(backend, check),
-            causes=[cause_of(check, region) for region in check.regions] or [cause_of(check)],
+            causes=[region.cause for region in check.regions] or [check.cause],
             growth=growth,
             next_id=reviewing.next_after(backend, caller, review),
         )
