@@ -56,7 +56,7 @@ vendor: node_modules/installed
 		cp node_modules/zxing-wasm/dist/$$file $(ZXING)/$$file || exit; \
 	done
 
-.PHONY: bench bench-published stress figures
+.PHONY: bench bench-published stress figures reference pictures
 
 # One thread, as the figures say.
 bench bench-published: export OPENBLAS_NUM_THREADS = 1
@@ -84,6 +84,12 @@ bench-published: setup
 
 figures: setup
 	$(BIN)/python -m eval.figures
+
+reference: setup
+	$(BIN)/python -m tools.reference
+
+pictures: setup
+	$(BIN)/python -m tools.pictures
 
 .PHONY: layers deploy keys destroy github aws-cost arm64
 

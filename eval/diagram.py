@@ -1,4 +1,4 @@
-"""The route table as a Mermaid diagram, for docs/architecture.md."""
+"""The route table as a Mermaid diagram, for docs/internals/architecture.md."""
 
 from collections import defaultdict
 

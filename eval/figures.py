@@ -1,7 +1,7 @@
 """Writes the saved results into the documents, between `<!-- figures: NAME -->` and `<!-- /figures -->`."""
 
 import re
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
@@ -28,7 +28,15 @@ from relook.evaluation.report import HEADINGS, cells
 
 ROOT = Path(__file__).parents[1]
 BLOCK = re.compile(r"(<!-- figures: ([\w-]+) -->\n).*?(<!-- /figures -->)", re.DOTALL)
-HEADLINE_SUITES = ("light", "history", "extreme", "revisit", "wear", "repair", "close", "wide", "rooms")
+HEADLINE_SUITES = {
+    "close": "Hand-held, from nearly the same spot (planted)",
+    "wide": "Hand-held, after a large move (planted)",
+    "light": "On another day, or under another lamp (planted)",
+    "revisit": "Vehicles and objects that came or went",
+    "wear": "Pitting on a ball screw",
+    "repair": "Before and after a repair",
+    "rooms": "Rooms, after a large move",
+}
 
 _KEY = "Each cell is the share right / the share wrong. Most of the rest went to a person, or back for a retake."
 
@@ -132,18 +140,18 @@ def _side_by_side(side: Side, results: Path) -> str:
 
 
 def _headline(results: Path) -> str:
-    """Each suite's best peer is the one with most right less wrong, over both labels."""
+    """The README's summary of the held-out scenes, in plain words."""
     groups = _by_method("held-out", results)
-    merits: dict[str, Counter[str]] = defaultdict(Counter)
-    for (suite, _), group in groups.items():
-        merits[suite].update({name: each.right - each.wrong for name, each in group.items() if name != "relook"})
-    lines = []
-    for (suite, label), group in groups.items():
-        if suite in HEADLINE_SUITES:
-            ((peer, _),) = merits[suite].most_common(1)
-            ours = group["relook"]
-            lines.append((suite, label, ours.cases, _right_wrong(ours), _right_wrong(group[peer]), peer))
-    return f"{table(('Suite', 'Label', 'Cases', 'relook', 'Best peer', 'Which'), lines)}\n\n{_KEY}"
+
+    def cell(suite: str, label: str, mistake: str) -> str:
+        tally = groups.get((suite, label), {}).get("relook")
+        return f"{tally.right} of {tally.cases} right; {mistake}: {tally.wrong}" if tally else ""
+
+    rows = [
+        (situation, cell(suite, "changed", "missed"), cell(suite, "same", "false alarms"))
+        for suite, situation in HEADLINE_SUITES.items()
+    ]
+    return table(("Photos", "When something had changed", "When nothing had"), rows)
 
 
 def _right_wrong(tally: Tally | None) -> str:
@@ -198,7 +206,7 @@ BLOCKS: dict[str, Callable[[Path], str]] = {
 
 
 def documents() -> list[Path]:
-    return [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+    return [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
 
 
 def rendered(text: str, results: Path = RESULTS) -> str:

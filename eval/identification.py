@@ -1,4 +1,4 @@
-"""Measures identification: by picture among thousands of views, and by QR label. See docs/measurements.md."""
+"""Measures identification: by picture among thousands of views, and by QR label. See docs/internals/figures.md."""
 
 import argparse
 import statistics

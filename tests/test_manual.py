@@ -5,17 +5,17 @@ import shlex
 from pathlib import Path
 
 import pytest
-from typer.main import get_command
 
-from relook.cli import app
 from relook.policy import Policy
+from tools import reference
 
 ROOT = Path(__file__).parents[1]
-DOCS = sorted((ROOT / "docs").glob("*.md"))
-PAGES = [ROOT / "README.md", ROOT / "eval/README.md", *DOCS]
+PACKAGE = ROOT / "layers/core/relook"
+DOCS = sorted((ROOT / "docs").rglob("*.md"))
+PAGES = [ROOT / "README.md", ROOT / "CHANGELOG.md", ROOT / "eval/README.md", *DOCS]
 SOURCES = [
     path
-    for folder in ("layers/core", "eval", "functions", "stacks", "statemachine", "tests")
+    for folder in ("layers/core", "eval", "functions", "stacks", "statemachine", "tests", "tools")
     for path in (ROOT / folder).rglob("*.py")
 ]
 
@@ -39,18 +39,6 @@ def anchors_of(page):
     return {re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings}
 
 
-def commands(group=None, name="relook"):
-    for word, command in (group or get_command(app)).commands.items():
-        yield from (
-            commands(command, f"{name} {word}") if hasattr(command, "commands") else [(f"{name} {word}", command)]
-        )
-
-
-def missing(names, page):
-    assert names
-    return sorted(name for name in names if f"`{name}`" not in text_of(ROOT / "docs" / page))
-
-
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: str(page.relative_to(ROOT)))
 def test_every_link_leads_to_a_file_and_a_heading(page):
     broken = [
@@ -67,24 +55,44 @@ def test_the_readme_leads_to_every_page_and_every_picture_is_shown():
 
 
 def test_the_code_points_to_no_page_that_is_gone():
-    named = {(path.name, page) for path in SOURCES for page in re.findall(r"docs/[\w-]+\.md", text_of(path))}
+    named = {(path.name, page) for path in SOURCES for page in re.findall(r"docs/[\w/-]+\.md", text_of(path))}
     assert [(source, page) for source, page in sorted(named) if not (ROOT / page).exists()] == []
 
 
-def test_every_command_is_listed():
-    assert missing(dict(commands()), "commands.md") == []
+@pytest.mark.parametrize("name", reference.PAGES)
+def test_the_reference_says_what_the_code_does(name):
+    assert text_of(reference.FOLDER / name) == reference.rendered(name), "run `make reference`"
 
 
-def test_every_group_of_routes_is_listed(relook):
-    assert missing({re.match(r"(/api)?/[^/]+", path)[0] for path in relook.app.openapi()["paths"]}, "api.md") == []
+def test_a_setting_that_the_code_reads_must_be_described(monkeypatch):
+    monkeypatch.delitem(reference.VARIABLES, "Mail")
+    with pytest.raises(ValueError, match="RELOOK_MAIL_FROM, RELOOK_SMTP_URL"):
+        reference.rendered("settings.md")
 
 
-def test_every_group_of_thresholds_is_listed():
-    assert missing(Policy.model_fields, "policy.md") == []
+def test_the_guide_and_the_reference_send_no_reader_to_the_code():
+    pages = [page for page in DOCS if page.parent.name != "internals"]
+    assert [path for page in pages for path, _ in links_in(page) if path.suffix not in (".md", ".webp")] == []
+
+
+def test_every_threshold_that_a_page_names_exists():
+    groups = Policy().model_dump()
+    pattern = rf"`({'|'.join(groups)})\.(\w+_\w+)`"
+    named = {each for page in DOCS for each in re.findall(pattern, prose_of(page))}
+    assert named
+    assert [(group, name) for group, name in named if name not in groups[group]] == []
+
+
+def test_every_file_that_a_page_names_exists():
+    named = {each for page in DOCS for each in re.findall(r"`(\w+/[\w/]+\.(?:py|html|js))`", prose_of(page))}
+    assert named
+    assert [name for name in named if not any((top / name).exists() for top in (ROOT, PACKAGE))] == []
 
 
 def test_every_example_names_a_real_command_and_its_own_options():
-    known = {name: {flag for each in command.params for flag in each.opts} for name, command in commands()}
+    known = {
+        name: {flag for each in command.params for flag in each.opts} for name, command in reference.COMMANDS.items()
+    }
     examples = {
         each
         for page in PAGES

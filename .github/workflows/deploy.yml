@@ -1,4 +1,4 @@
-# Tests every push and pull request. Deploys main once `make github` has been run: see docs/aws.md.
+# Tests every push and pull request. Deploys main once `make github` has been run: see docs/guide/run-on-aws.md.
 name: deploy
 
 on:

@@ -53,7 +53,7 @@ providers.provider(settings.configured(), 100, None)
 def _tool(*names: str) -> str:
     found = next(filter(None, map(shutil.which, names)), None)
     if found is None:
-        raise SystemExit(f"This needs {names[0]} on the PATH. See docs/aws.md.")
+        raise SystemExit(f"This needs {names[0]} on the PATH. See docs/internals/aws.md.")
     return found
 
 

@@ -1,4 +1,4 @@
-"""Measures the stack on moto, and saves what docs/aws-cost.md is written from: `make aws-cost`."""
+"""Measures the stack on moto, and saves what docs/internals/aws-cost.md is written from: `make aws-cost`."""
 
 import subprocess
 import sys

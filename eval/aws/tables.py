@@ -1,4 +1,4 @@
-"""The tables of docs/aws-cost.md, from the saved measurements and the prices."""
+"""The tables of docs/internals/aws-cost.md, from the saved measurements and the prices."""
 
 from collections.abc import Callable, Sequence
 

@@ -1,4 +1,4 @@
-"""Measures outlines and kinds on the held-out photos, saves the results and rewrites docs/measurements.md."""
+"""Measures outlines and kinds on the held-out photos, saves the results and rewrites docs/internals/figures.md."""
 
 import argparse
 
@@ -26,7 +26,7 @@ def main() -> None:
         print(figures.table(*each), end="\n\n")
     if wanted is held_out:
         kinds.save("kinds")
-        figures.rewrite(figures.ROOT / "docs/measurements.md")
+        figures.rewrite(figures.ROOT / "docs/internals/figures.md")
 
 
 main()

@@ -1,4 +1,4 @@
-"""The tables of docs/measurements.md, as headings and rows."""
+"""The tables of docs/internals/figures.md, as headings and rows."""
 
 from collections.abc import Collection, Sequence
 

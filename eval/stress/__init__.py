@@ -1,1 +1,1 @@
-"""A real server under load and faults. See docs/faults.md."""
+"""A real server under load and faults. See docs/internals/figures.md."""

@@ -1,1 +1,1 @@
-"""The recipe for the change scorer's weights. docs/training.md explains it."""
+"""The recipe for the change scorer's weights. docs/internals/training.md explains it."""

@@ -1,4 +1,4 @@
-"""Makes the networks in relook/weights. docs/training.md gives the order."""
+"""Makes the networks in relook/weights. docs/internals/training.md gives the order."""
 
 import typer
 

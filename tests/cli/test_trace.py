@@ -54,7 +54,7 @@ def data(history, tmp_path):
     return shutil.copytree(history.data, tmp_path / "data")
 
 
-# These follow docs/traces.md and use none of relook's own code, so they also hold that page to the truth.
+# These follow docs/reference/files.md and use none of relook's own code, so they also hold that page to the truth.
 def canonical(value, without):
     return json.dumps({k: v for k, v in value.items() if k != without}, sort_keys=True, separators=(",", ":")).encode()
 

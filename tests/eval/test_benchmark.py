@@ -40,9 +40,8 @@ def test_the_sides_are_scored_apart_and_a_later_run_keeps_the_rest(folder):
     assert [row.method for row in Accuracy.load("published", folder).rows] == ["orb_homography"]
 
     page = figures.rendered("Top\n<!-- figures: headline -->\nstale\n<!-- /figures -->\nEnd\n", folder)
-    assert "| close | changed | 1 | 100% / 0% |" in page
+    assert "same spot (planted) | 1 of 1 right; missed: 0 |" in page
     assert "stale" not in page
-    assert "| retake |" not in page
     assert figures.rendered(page, folder) == page
 
 

@@ -1,6 +1,6 @@
 """The product's languages. Code and records hold English; it is translated on its way to a person.
 
-The catalogs are `locale/LANGUAGE/*.po`, read as they are. See docs/architecture.md.
+The catalogs are `locale/LANGUAGE/*.po`, read as they are. See docs/internals/extending.md.
 """
 
 from collections.abc import Iterator

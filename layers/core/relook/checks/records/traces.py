@@ -1,4 +1,4 @@
-"""A check's events, each hashed onto the one before, and the signature over the last. See docs/traces.md."""
+"""A check's events, each hashed onto the one before, and the signature over the last. See docs/reference/files.md."""
 
 import hashlib
 import json

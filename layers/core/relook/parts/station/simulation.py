@@ -1,4 +1,4 @@
-"""Scoring the station on the simulated cell. docs/measurements.md defines each figure."""
+"""Scoring the station on the simulated cell. docs/internals/figures.md defines each figure."""
 
 from collections import Counter
 from collections.abc import Iterator, Sequence

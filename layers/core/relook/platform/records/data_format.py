@@ -1,4 +1,4 @@
-"""The table's own note of its format, and of an import that has not ended. See docs/backup.md."""
+"""The table's own note of its format, and of an import that has not ended. See docs/reference/files.md."""
 
 from relook.platform.backends.store import Item, Key, Store
 from relook.platform.errors import UnusableData

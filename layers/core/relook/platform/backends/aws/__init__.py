@@ -1,4 +1,4 @@
-"""DynamoDB, S3, SNS, Step Functions and Secrets Manager. See docs/aws.md."""
+"""DynamoDB, S3, SNS, Step Functions and Secrets Manager. See docs/internals/aws.md."""
 
 from dataclasses import dataclass
 
