@@ -11,7 +11,7 @@ from boto3 import Session
 
 from layers.build import ROOT, fetch_face_detector
 from relook.admin.people import NewPerson, admit
-from relook.cli.guard import Guarded, stop
+from relook.cli.common import CommandGroup, stop
 from relook.platform.access import everyone
 from relook.platform.backends.aws import open_stack
 from relook.platform.backends.aws.clients import KEYS, SERVICE_ERRORS
@@ -22,7 +22,7 @@ from stacks.cdk import synthesize
 from stacks.lifecycle import Account
 from stacks.tuning import BadSetting, parameters_from
 
-app = typer.Typer(cls=Guarded, help=__doc__, add_completion=False, rich_markup_mode=None)
+app = typer.Typer(cls=CommandGroup, help=__doc__, add_completion=False, rich_markup_mode=None)
 
 _ASSEMBLY = ROOT / "build/cdk.out"
 

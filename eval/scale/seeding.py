@@ -20,7 +20,7 @@ from relook.jobs.steps import NewJob, create_job
 from relook.parts.ingest import MAX_BATCH, Batch, NewReport, ingest
 from relook.parts.part_types import NewPartType, create_part_type
 from relook.parts.records.lots import lot_id_of
-from relook.parts.records.results import Act, PartOutcome, Step, new_result_id
+from relook.parts.records.results import Act, PartOutcome, StationStep, new_result_id
 from relook.platform.access import Caller
 from relook.platform.backends import Backend
 from relook.platform.records import Record, new_id
@@ -131,7 +131,7 @@ def part_report(lot: str, at: datetime, *, good: bool) -> NewReport:
         outcome=PartOutcome.PASS if good else PartOutcome.REJECT,
         reason="same" if good else "changed",
         message="",
-        steps=tuple(Step(at=at, act=act, by="rules") for act in (Act.CAPTURE, Act.INSPECT)),
+        steps=tuple(StationStep(at=at, act=act, by="rules") for act in (Act.CAPTURE, Act.INSPECT)),
         captures=1,
         version=__version__,
     )

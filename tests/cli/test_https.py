@@ -12,11 +12,11 @@ from cryptography import x509
 from cryptography.hazmat.primitives.serialization import Encoding, load_pem_private_key
 from typer.testing import CliRunner
 
-from relook.cli import app, certificates, phone
+from relook.cli import app, certificates, network
 from relook.cli.certificates import own_certificate
 from relook.platform.backends.local.folder import DataFolder
 from relook.vision.qr import codes
-from relook.web.trust import fingerprint
+from relook.web.local import fingerprint
 from tests.support.server import reserved_port, serving
 
 
@@ -86,12 +86,12 @@ def test_the_authority_is_for_one_name_keeps_no_key_and_lasts_as_long_as_an_ipho
 )
 def test_the_one_private_address_is_chosen_and_none_is_guessed(monkeypatch, adapters, answer):
     listed = [SimpleNamespace(nice_name=name, ips=[SimpleNamespace(ip=ip)]) for name, ip in adapters.items()]
-    monkeypatch.setattr(phone.ifaddr, "get_adapters", lambda: listed)
+    monkeypatch.setattr(network.ifaddr, "get_adapters", lambda: listed)
     if answer in adapters.values():
-        assert phone.local_address() == answer
+        assert network.local_address() == answer
     else:
         with pytest.raises(ValueError, match=re.escape(answer)):
-            phone.local_address()
+            network.local_address()
 
 
 @pytest.mark.parametrize(

@@ -40,7 +40,7 @@ def test_bad_input_is_explained(tmp_path, arguments, complaint):
 
 
 def test_a_crash_is_not_mistaken_for_a_fault_that_was_found(tmp_path, monkeypatch):
-    monkeypatch.setattr("relook.cli.data.require_one_place", lambda *_: 1 / 0)
+    monkeypatch.setattr("relook.cli.common.require_one_place", lambda *_: 1 / 0)
     result = run(tmp_path, "trace", "verify")
     assert (result.exit_code, "ZeroDivisionError" in result.stderr) == (2, True)
 
@@ -52,6 +52,6 @@ def test_a_mistyped_folder_is_not_created(tmp_path):
 
 def test_a_stack_that_is_left_set_does_not_take_a_command_that_names_a_folder(tmp_path, monkeypatch):
     monkeypatch.setenv("RELOOK_STACK", "relook")
-    monkeypatch.setattr("relook.cli.data.deployed", lambda _: pytest.fail("it went for the stack"))
+    monkeypatch.setattr("relook.cli.common.open_deployed", lambda _: pytest.fail("it went for the stack"))
     result = run(tmp_path, "people")
     assert (result.exit_code, "Both the folder" in result.output) == (2, True)

@@ -1,7 +1,7 @@
 import pytest
 
 from relook.jobs.licensed import Trade, screened, trade_of
-from relook.jobs.plans import Plan, Step
+from relook.jobs.plans import Plan, PlanStep
 
 LICENSED = {
     Trade.MAINS: [
@@ -40,7 +40,9 @@ FOR_ANYONE = [
 
 
 def plan_with(**texts):
-    return Plan(title="A job", steps=[Step(title="Do", instruction="Do it.", claim="Done.", attested=True, **texts)])
+    return Plan(
+        title="A job", steps=[PlanStep(title="Do", instruction="Do it.", claim="Done.", attested=True, **texts)]
+    )
 
 
 @pytest.mark.parametrize(("trade", "words"), [(trade, each) for trade in LICENSED for each in LICENSED[trade]])

@@ -10,7 +10,7 @@ from relook.platform.records import find
 from relook.platform.records.tasks import Task
 from relook.platform.tasks import Needs, Work, start_task, task, vision_call, work
 from relook.platform.tasks.starting import MAX_UNFINISHED
-from relook.web.shapes.tasks import TaskOut
+from relook.web.shapes import TaskOut
 from tests.support.installation import Installation
 from tests.support.scenes import shot
 
@@ -70,7 +70,7 @@ def _fresh():
 
 def start(site, definition, order, client=None, **options):
     caller = authenticate(site.backend, (client or site).key)
-    return TaskOut.of(site.backend, start_task(site.backend, caller, definition, order, **options)).model_dump()
+    return TaskOut.of(site.backend.blobs, start_task(site.backend, caller, definition, order, **options)).model_dump()
 
 
 def until_half(site, started, client=None):

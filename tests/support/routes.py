@@ -82,6 +82,7 @@ PLACES = [zone("Left", WORK_BOX), zone("Right", KEEP_BOX)]
 ROWS = [
     # The service, and signing in
     Row("GET /healthz", ANYONE),
+    Row("GET /docs", ANYONE),
     Row("GET /openapi.json", ANYONE),
     Row("GET /static/{file}", ANYONE),
     Row("GET /words/{language}.json", ANYONE),
@@ -265,6 +266,7 @@ ROWS = [
     Row("GET /webhooks", ADMIN, lists=True),
     Row("GET /webhooks/{webhook}", ADMIN),
     Row("GET /api/webhooks", ADMIN, lists=True),
+    Row("POST /api/webhooks", ADMIN, {"url": "{receiver}"}, stopped=422),
     Row("POST /api/webhooks", EVERY_SITE, {"url": "{receiver}", "allow_private": True}),
     Row("GET /api/webhooks/{webhook}", ADMIN),
     Row("DELETE /api/webhooks/{webhook}", ADMIN),

@@ -134,7 +134,7 @@ def test_too_many_changes_stop_one_person_on_every_server_until_the_period_ends(
         return client.request("POST", "/api/subjects", {"name": "A"})
 
     assert [add(hasty).status_code for _ in range(2)] == [201, 201]
-    relook.app.state.turnstile = access.RateLimiter()  # as another server has
+    relook.app.state.rate_limiter = access.RateLimiter()  # as another server has
     assert [add(hasty).status_code for _ in range(3)] == [201, 201, 429]
     assert 0 < int(add(hasty).headers["retry-after"]) <= access.PERIOD_S
     assert (hasty.request("GET", "/api/subjects").status_code, add(relook).status_code) == (200, 201)

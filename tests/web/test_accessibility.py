@@ -1,10 +1,8 @@
 """Every page of the product at a phone's width, in Spanish since it is the longer: axe, in light and dark."""
 
-import pkgutil
-from importlib import import_module
 from urllib.parse import urlsplit
 
-from relook.web import pages
+from relook.web.app import PAGE_ROUTERS
 from tests.support import manuals
 from tests.support.browsing import PHONE, crawl, listening, serious_faults, visiting
 from tests.support.client import path_of
@@ -13,7 +11,13 @@ from tests.support.parts import fill_with_parts
 from tests.support.receiver import receiving
 from tests.support.scenes import LEFT, RIGHT, dark, shot
 
-NOT_PAGES = {"/words/{language}.json", "/round-worker.js", "/checks/{check_id}/verdict", "/subjects/{subject_id}/guide"}
+NOT_PAGES = {
+    "/docs",  # some ten thousand elements, which axe takes too long over
+    "/words/{language}.json",
+    "/round-worker.js",
+    "/checks/{check_id}/verdict",
+    "/subjects/{subject_id}/guide",
+}
 TAKE_ON = """async (markup) => {
   const { documentElement: root } = new DOMParser().parseFromString(markup, "text/html");
   root.querySelectorAll("noscript").forEach((each) => each.remove());
@@ -45,8 +49,7 @@ def fill(relook, request):
 
 
 def fullest_of_each_route(crawled):
-    routers = (import_module(f"{pages.__name__}.{each.name}").router for each in pkgutil.iter_modules(pages.__path__))
-    routes = [route for router in routers for route in router.routes if route.path not in NOT_PAGES]
+    routes = [route for router in PAGE_ROUTERS for route in router.routes if route.path not in NOT_PAGES]
     fullest = {}
     for address in sorted(filter(crawled.get, crawled), key=lambda address: len(crawled[address])):
         path = urlsplit(address).path

@@ -14,13 +14,13 @@ from relook.cli.certificates import own_certificate
 from relook.platform.backends.local.folder import DataFolder
 from relook.platform.records import save
 from relook.platform.records.people import mint
-from relook.web.trust import offer_authority
+from relook.web.local import offer_authority
 from tests.support import world
 from tests.support.client import Client
 from tests.support.installation import Installation
 from tests.support.model import OpenAI, serving
 from tests.support.receiver import receiving
-from tests.support.routes import ADMIN, ANYONE, CAPTURE, EVERY_SITE, REVIEW, ROWS, SIGNED, send, shapes_of
+from tests.support.routes import ADMIN, ANYONE, CAPTURE, EVERY_SITE, REVIEW, ROWS, SIGNED, send, shape, shapes_of
 from tests.support.world import MARK, SITE, written
 
 RANKS = [CAPTURE, REVIEW, ADMIN, EVERY_SITE]
@@ -112,6 +112,17 @@ def version_of(records):
 
 def test_every_route_has_a_row(stage):
     assert shapes_of(stage.relook.app) == {row.shape for row in ROWS}
+
+
+def test_the_schema_gives_each_route_the_lowest_role_that_its_rows_prove(stage):
+    lowest_first = {ANYONE: "anyone", SIGNED: "signed_form", CAPTURE: "capture", REVIEW: "review", ADMIN: "admin"}
+    lowest_first[EVERY_SITE] = "admin_of_all_sites"
+    for path, operations in stage.relook.app.openapi()["paths"].items():
+        for method, operation in operations.items():
+            rows = [row for row in ROWS if row.shape == shape(method.upper(), path)]
+            lowest = min((row.needs for row in rows), key=list(lowest_first).index)
+            proved = lowest_first[lowest], any(row.mailed for row in rows)
+            assert (operation["x-role"], operation.get("x-mailed-link", False)) == proved, f"{method} {path}"
 
 
 @pytest.mark.parametrize("row", [row for row in ROWS if row.needs != SIGNED], ids=lambda row: row.route)

@@ -1,18 +1,18 @@
-from relook.cli.sample_data import first_check
+from relook.cli.serve_process import check_first_sample
 from relook.samples import SAMPLES
 
 WALK = f"/api/subjects/sample-{SAMPLES[0].slug}/walk"
 
 
 def test_loading_the_samples_again_adds_nothing_and_says_the_same(relook):
-    said = first_check(relook.backend)
+    said = check_first_sample(relook.backend)
     assert "changed: " in said
-    assert first_check(relook.backend) == said
+    assert check_first_sample(relook.backend) == said
     assert (len(relook.items("/subjects")), len(relook.items("/reviews"))) == (len(SAMPLES), 1)
 
 
 def test_a_walk_begins_with_the_baseline_and_a_second_press_sends_nothing_new(relook):
-    first_check(relook.backend)
+    check_first_sample(relook.backend)
     assert relook.request("POST", f"{WALK}/damage").json() == {"detail": "Send the baseline first."}
     assert len({relook.request("POST", f"{WALK}/baseline").json()["id"] for _ in range(2)}) == 1
     assert relook.request("POST", f"{WALK}/nonsense").status_code == 404

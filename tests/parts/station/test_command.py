@@ -43,7 +43,7 @@ def test_a_folder_of_good_parts_is_all_that_a_new_user_needs(tmp_path, receiver)
 
 def test_simulated_parts_stay_out_of_the_journal_of_real_ones(tmp_path, monkeypatch):
     monkeypatch.setattr(simulation, "recipe_of", lambda *_: recipe())
-    monkeypatch.setattr("relook.cli.stationing._open_desk", lambda *_: None)
+    monkeypatch.setattr("relook.cli.station_process._start_page_and_keys", lambda *_: None)
     ran = CliRunner().invoke(app, ["station", "--cell", "--count", "1", "--data", str(tmp_path)])
     with closing(Journal(tmp_path)) as journal:
         assert (ran.exit_code, len(ran.stdout.splitlines()), journal.waiting) == (0, 1, 0), ran.stderr

@@ -5,11 +5,11 @@ from typing import Annotated
 import typer
 
 import relook
-from relook.cli import assets, backup, compare, eval, mcp, model, people, serve, station, trace
-from relook.cli.guard import Guarded
+from relook.cli import assets, backup, compare, eval, model, people, serve, station, trace
+from relook.cli.common import CommandGroup
 
 app = typer.Typer(
-    cls=Guarded,
+    cls=CommandGroup,
     help=relook.__doc__,
     no_args_is_help=True,
     add_completion=False,
@@ -22,7 +22,7 @@ app.command("eval")(eval.evaluate)
 app.command()(people.invite)
 app.command()(people.people)
 app.command()(people.revoke)
-app.command()(mcp.mcp)
+app.command()(serve.mcp)
 app.command()(station.station)
 app.command()(station.calibrate)
 app.add_typer(model.app, name="model")

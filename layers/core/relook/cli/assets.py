@@ -1,16 +1,33 @@
 """`relook assets import`, `relook assets load` and `relook assets labels`."""
 
+from collections.abc import Iterator
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
-from relook.cli.data import DEFAULT_FOLDER, DataOption, StackOption, opened, operator
-from relook.cli.guard import JsonOption, check_output, stop
+from relook.cli.common import (
+    DEFAULT_FOLDER,
+    EXIT_TROUBLE,
+    DataOption,
+    JsonOption,
+    StackOption,
+    check_output,
+    command_line_caller,
+    open_backend,
+    progress_bar,
+    stop,
+)
+
+if TYPE_CHECKING:
+    from relook.assets.importing.report import ImportReport, ShownAsset
+    from relook.assets.importing.tables import Remark
+    from relook.assets.loading import LoadReport
+
 
 app = typer.Typer(help="Import assets, load their photos, and print their labels.", no_args_is_help=True)
 
-SOME_FAILED = 1
+EXIT_SOME_FAILED = 1
 DryRunOption = Annotated[bool, typer.Option("--dry-run", help="Say what would happen, and change nothing.")]
 
 
@@ -39,24 +56,29 @@ def import_file(
     """Add and update assets from a spreadsheet. Exits 1 if a row has an error, and 2 if the file cannot be read."""
     from relook.assets.importing import ImportOptions, import_assets
     from relook.assets.importing.options import MAX_FILE_BYTES
-    from relook.cli.asset_reports import import_lines
-    from relook.cli.pace import progress_bar
 
     if any("=" not in each for each in column or ()):
         stop('Write --column like name="Equipment description".')
-    given = {"columns": dict(each.split("=", 1) for each in column or ()), "site": site, "sheet": sheet}
-    with opened(data, stack) as backend:
-        options = ImportOptions.model_validate(
-            given
-            | {"encoding": encoding, "interval_unit": interval_unit, "elsewhere": elsewhere}
-            | {"dry_run": dry_run, "skip_errors": skip_errors}
-        )
-        with file.open("rb") as opened_file, progress_bar() as pace:
+    given = {
+        "columns": dict(each.split("=", 1) for each in column or ()),
+        "site": site,
+        "sheet": sheet,
+        "encoding": encoding,
+        "interval_unit": interval_unit,
+        "elsewhere": elsewhere,
+        "dry_run": dry_run,
+        "skip_errors": skip_errors,
+    }
+    with open_backend(data, stack) as backend:
+        options = ImportOptions.model_validate(given)
+        with file.open("rb") as opened_file, progress_bar() as bar:
             content = opened_file.read(MAX_FILE_BYTES + 1)
-            report, remarks = import_assets(backend, operator(backend), content, options, pace)
-    lines = [report.model_dump_json(indent=1)] if as_json else import_lines(report, remarks, dry_run=dry_run)
+            report, remarks = import_assets(backend, command_line_caller(backend), content, options, bar)
+    lines = [report.model_dump_json(indent=1)] if as_json else _import_lines(report, remarks, dry_run=dry_run)
     typer.echo("\n".join(lines), err=bool(report.fault) and not as_json)
-    raise typer.Exit(2 if report.fault else SOME_FAILED if report.error_count else 0)
+    if report.fault:
+        raise typer.Exit(EXIT_TROUBLE)
+    raise typer.Exit(EXIT_SOME_FAILED if report.error_count else 0)
 
 
 @app.command()
@@ -73,10 +95,8 @@ def load(
     """Load existing photos into their assets. It is safe to stop, and to run again. Exits 1 if a photo failed."""
     from datetime import UTC, datetime
 
-    from relook.assets.loading import Loader, Placed, Purpose
+    from relook.assets.loading import Loader, LoadPurpose, Placed
     from relook.assets.loading.paths import Places, is_photo
-    from relook.cli.asset_reports import load_line
-    from relook.cli.pace import progress_bar
     from relook.platform.limits import MAX_BYTES
 
     if not folder.is_dir():
@@ -91,8 +111,8 @@ def load(
         with files[photo.path].open("rb") as file:
             return file.read(MAX_BYTES + 1)
 
-    with opened(data, stack) as backend:
-        caller, photos = operator(backend), []
+    with open_backend(data, stack) as backend:
+        caller, photos = command_line_caller(backend), []
         places = Places(backend, caller)
         for name, path in files.items():
             try:
@@ -107,11 +127,11 @@ def load(
         failed = len(files) - len(photos)
         typer.echo(f"{len(photos):,} of {len(files):,} photos have a place.")
         if not dry_run:
-            with progress_bar() as pace:
-                report = Loader(backend, caller, Purpose(purpose), read).run(photos, pace)
-            typer.echo("\n".join([*(f"{each.path}: {each.message}" for each in report.problems), load_line(report)]))
+            with progress_bar() as bar:
+                report = Loader(backend, caller, LoadPurpose(purpose), read).run(photos, bar)
+            typer.echo("\n".join([*(f"{each.path}: {each.message}" for each in report.problems), _load_totals(report)]))
             failed += report.failed
-    raise typer.Exit(SOME_FAILED if failed else 0)
+    raise typer.Exit(EXIT_SOME_FAILED if failed else 0)
 
 
 @app.command()
@@ -130,15 +150,74 @@ def labels(
     """Write sheets of QR labels. Print them at actual size."""
     from relook.assets.label_stock import StockName
     from relook.assets.labels import LabelOrder, labels_for
-    from relook.cli.pace import progress_bar
 
     check_output(out, (".pdf",), ())
-    with opened(data, stack) as backend, progress_bar() as pace:
+    with open_backend(data, stack) as backend, progress_bar() as bar:
         order = LabelOrder(q=search, site=site, stock=StockName(stock), used=used, copies=copies)
-        pdf, printed = labels_for(backend, operator(backend), order, pace.progress)
+        pdf, printed = labels_for(backend, command_line_caller(backend), order, bar.progress)
         out.write_bytes(pdf)
     typer.echo(f"{out}: {_counted(printed.labels, 'label')} on {_counted(printed.sheets, 'sheet')}.")
 
 
 def _counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'s' * (count != 1)}"
+    return f"1 {noun}" if count == 1 else f"{count:,} {noun}s"
+
+
+# The option that settles each of an import's open choices.
+_OPTIONS = {
+    "encoding": "--encoding NAME",
+    "sheet": "--sheet NAME",
+    "columns": "--column name=HEADING",
+    "elsewhere": "--elsewhere move, or --elsewhere add",
+}
+_LOAD_OUTCOMES = {
+    "baselines": "became baselines",
+    "unchanged": "unchanged",
+    "logged": "logged as changed or doubtful",
+    "in_review": "waiting for review",
+    "loaded_before": "loaded before",
+    "not_needed": "not needed, since the view has a baseline",
+    "failed": "failed",
+}
+
+
+def _import_lines(report: "ImportReport", remarks: list["Remark"], *, dry_run: bool) -> list[str]:
+    """What `relook assets import` prints."""
+    option = [f"The option for this is {_OPTIONS[report.choice]}."] if report.choice else []
+    if report.fault:
+        return [report.fault, *option]
+    return [*_what_was_read(report, remarks), *option, _import_totals(report, dry_run)]
+
+
+def _what_was_read(report: "ImportReport", remarks: list["Remark"]) -> Iterator[str]:
+    from relook.assets.importing import line_about
+
+    yield "Read " + ", ".join(f'{column} from "{heading}"' for column, heading in report.columns.items()) + "."
+    if unread := [heading for heading in report.headings if heading not in report.columns.values()]:
+        yield f"Not read: {', '.join(unread)}."
+    yield from map(_asset_line, report.assets)
+    if more := report.added + report.updated - len(report.assets):
+        yield f"  and {more:,} more"
+    yield from map(line_about, remarks)
+
+
+def _asset_line(asset: "ShownAsset") -> str:
+    views = []
+    for view in asset.views:
+        interval = f" every {view.interval_days} days" if view.interval_days else ""
+        thermal = " (thermal)" if view.thermal else ""
+        views.append(view.name + interval + thermal)
+    return f"  {asset.action}: " + " | ".join(filter(None, (asset.tag, asset.name, asset.site, ", ".join(views))))
+
+
+def _import_totals(report: "ImportReport", dry_run: bool) -> str:
+    rest = f"{report.unchanged:,} unchanged. Rows with errors: {report.error_count:,}."
+    if report.written:
+        return f"{report.added:,} added, {report.updated:,} updated, {rest}"
+    why = "This was a dry run." if dry_run else "Nothing was imported. Correct the rows, or add --skip-errors."
+    return f"{report.added:,} to add, {report.updated:,} to update, {rest} {why}"
+
+
+def _load_totals(report: "LoadReport") -> str:
+    counts = (f"{count:,} {words}" for name, words in _LOAD_OUTCOMES.items() if (count := getattr(report, name)))
+    return f"{', '.join(counts) or 'Nothing was loaded'}."

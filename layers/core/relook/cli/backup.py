@@ -10,8 +10,16 @@ from typing import IO, TYPE_CHECKING, Annotated
 
 import typer
 
-from relook.cli.data import DEFAULT_FOLDER, DataOption, StackOption, deployed, opened, require_one_place
-from relook.cli.guard import stop
+from relook.cli.common import (
+    DEFAULT_FOLDER,
+    DataOption,
+    StackOption,
+    open_backend,
+    open_deployed,
+    progress_bar,
+    require_one_place,
+    stop,
+)
 
 if TYPE_CHECKING:
     from relook.admin.backup.container import Counts
@@ -31,14 +39,13 @@ def export_all(
     """Back up all records, photos and keys to one file. The server may be running."""
     from relook.admin.backup.container import writing
     from relook.admin.backup.exporting import export
-    from relook.cli.pace import progress_bar
 
     with _source(data, stack) as source, _new_file(file) as output:
         passphrase = _passphrase(ask=encrypt, twice=True)
-        with writing(output, source.backend.now(), passphrase) as archive, progress_bar() as pace:
-            counts = export(source, archive, pace)
-    care = "Without its passphrase it is lost." if passphrase else "It holds the signing key: keep it secret."
-    typer.echo(f"Exported {_told(counts)}. {care}", err=True)
+        with writing(output, source.backend.now(), passphrase) as archive, progress_bar() as bar:
+            counts = export(source, archive, bar)
+    advice = "Without its passphrase it is lost." if passphrase else "It holds the signing key: keep it secret."
+    typer.echo(f"Exported {_counts_text(counts)}. {advice}", err=True)
 
 
 def import_all(
@@ -50,41 +57,40 @@ def import_all(
     """Restore a backup into a new data folder or a new stack. It overwrites nothing."""
     from relook.admin.backup import importing
     from relook.admin.backup.container import Reader, counts_in, header_in, unzipped
-    from relook.cli.pace import progress_bar
 
     require_one_place(data, stack)
     with unzipped(file) as zipped:
         header = header_in(zipped)
         passphrase = _passphrase(ask=bool(header.salt) and sys.stdin.isatty(), twice=False)
-        with progress_bar() as pace:
+        with progress_bar() as bar:
             if check:
-                counts, result = counts_in(Reader(zipped, passphrase, pace)), "The archive is whole"
+                counts, result = counts_in(Reader(zipped, passphrase, bar)), "The archive is whole"
             elif stack:
-                with deployed(stack) as backend:
+                with open_deployed(stack) as backend:
                     from relook.admin.backup import into_stack
 
                     into_stack.require_empty_stack(backend)
-                    counts = into_stack.import_into_stack(Reader(zipped, passphrase, pace), backend, pace)
+                    counts = into_stack.import_into_stack(Reader(zipped, passphrase, bar), backend, bar)
                 result = f"Imported to {backend.public_url}"
             else:
                 importing.require_empty_folder(data)
-                counts = importing.import_into_folder(Reader(zipped, passphrase, pace), data, pace)
+                counts = importing.import_into_folder(Reader(zipped, passphrase, bar), data, bar)
                 result = f"Imported to {data}"
-    typer.echo(f"{result}: {_told(counts)}, as of {header.made_at:%Y-%m-%d %H:%M} UTC.")
+    typer.echo(f"{result}: {_counts_text(counts)}, as of {header.made_at:%Y-%m-%d %H:%M} UTC.")
 
 
 @contextmanager
 def _source(data: Path, stack: str) -> Iterator["Source"]:
     from relook.admin.backup.exporting import Source
 
-    with opened(data, stack) as backend:
-        # Both signers that a command can have give up their key. Only the API's on AWS has none.
+    with open_backend(data, stack) as backend:
+        # A command's signer always holds the private key, locally and on AWS.
         yield Source(backend, backend.signer.private_bytes_raw(), None if stack else data)  # type: ignore[attr-defined]
 
 
 @contextmanager
 def _new_file(path: Path) -> Iterator[IO[bytes]]:
-    """Readable by the owner only, and under its name only once it is whole."""
+    """A file to write the archive to. Only its owner can read it, and it gets its name once it is whole."""
     if str(path) == "-":
         if sys.stdout.isatty():
             stop("Will not write an archive to the terminal. Name a file, or pipe it.")
@@ -112,5 +118,5 @@ def _passphrase(*, ask: bool, twice: bool) -> str:
     return str(typer.prompt("Passphrase", hide_input=True, confirmation_prompt=twice, err=True))
 
 
-def _told(counts: "Counts") -> str:
+def _counts_text(counts: "Counts") -> str:
     return f"{counts.records:,} records and {counts.blobs:,} files"

@@ -31,10 +31,10 @@ class Tls:
 
 
 def own_certificate(folder: DataFolder, host: str) -> Tls:
-    """Made when first asked for, and again when it is about to run out."""
+    """The folder's certificate for this host. It is made on first use, and again when it is about to expire."""
     path = folder.root / "keys" / f"https-{re.sub(r'[^a-z0-9.]', '-', host)}.pem"
     if not path.exists() or _authority_in(path).not_valid_after_utc < datetime.now(UTC) + RENEWED_BEFORE:
-        write_whole(path, _issued(host), folder.scratch)
+        write_whole(path, _issue(host), folder.scratch)
     return Tls(path, None, _authority_in(path))
 
 
@@ -42,12 +42,12 @@ def _authority_in(path: Path) -> x509.Certificate:
     return x509.load_pem_x509_certificates(path.read_bytes())[-1]
 
 
-def _issued(host: str) -> bytes:
-    """The server's key and certificate, then the authority's certificate."""
+def _issue(host: str) -> bytes:
+    """A new PEM file: the server's key and certificate, then the authority's certificate."""
     authority_key, server_key = (ec.generate_private_key(ec.SECP256R1()) for _ in range(2))
     since = datetime.now(UTC) - timedelta(days=1)  # a phone's clock may be behind
     issuer = _name(f"relook {since:%Y-%m} at {host}"[:64])
-    name, constraints = _names(host)
+    name, constraints = _name_and_constraint(host)
 
     def signed(
         subject: x509.Name, key: ec.EllipticCurvePrivateKey, *extensions: tuple[x509.ExtensionType, bool]
@@ -69,9 +69,12 @@ def _issued(host: str) -> bytes:
         (
             server_key.private_bytes(*pem),
             signed(
-                _name("relook server"), server_key, *_use(authority=False), (x509.SubjectAlternativeName([name]), False)
+                _name("relook server"),
+                server_key,
+                *_usage_extensions(authority=False),
+                (x509.SubjectAlternativeName([name]), False),
             ),
-            signed(issuer, authority_key, *_use(authority=True), (constraints, True)),
+            signed(issuer, authority_key, *_usage_extensions(authority=True), (constraints, True)),
         )
     )
 
@@ -80,7 +83,7 @@ def _name(text: str) -> x509.Name:
     return x509.Name([x509.NameAttribute(NameOID.COMMON_NAME, text)])
 
 
-def _use(*, authority: bool) -> list[tuple[x509.ExtensionType, bool]]:
+def _usage_extensions(*, authority: bool) -> list[tuple[x509.ExtensionType, bool]]:
     usage = x509.KeyUsage(
         digital_signature=not authority,
         key_cert_sign=authority,
@@ -95,8 +98,11 @@ def _use(*, authority: bool) -> list[tuple[x509.ExtensionType, bool]]:
     return [(x509.BasicConstraints(ca=authority, path_length=0 if authority else None), True), (usage, True)]
 
 
-def _names(host: str) -> tuple[x509.GeneralName, x509.NameConstraints]:
-    """A kind of name that a constraint does not mention is left free, so both kinds are mentioned."""
+def _name_and_constraint(host: str) -> tuple[x509.GeneralName, x509.NameConstraints]:
+    """The host as a certificate's name, and the constraint to it alone.
+
+    A constraint leaves free any kind of name that it does not mention, so it mentions both addresses and DNS names.
+    """
     try:
         address = ipaddress.ip_address(host)
     except ValueError:

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from relook.cli import guard
+from relook.cli import common
 from relook.platform.errors import UnreadablePhoto
 from relook.results import Comparison, Verdict
 
@@ -27,11 +27,11 @@ def compare(
     reference: Annotated[
         list[Path] | None, typer.Option(help="Another earlier photo of the same view. Repeatable.", metavar="PHOTO")
     ] = None,
-    zones: guard.ZonesOption = None,
-    policy: guard.PolicyOption = None,
-    thermal: guard.ThermalOption = False,
+    zones: common.ZonesOption = None,
+    policy: common.PolicyOption = None,
+    thermal: common.ThermalOption = False,
     out: Annotated[Path | None, typer.Option(help="Draw before and after into a .jpg or .png.", metavar="FILE")] = None,
-    as_json: guard.JsonOption = False,
+    as_json: common.JsonOption = False,
 ) -> None:
     """Say whether a photo shows a change since its baseline.
 
@@ -44,15 +44,15 @@ def compare(
 
     references = [baseline, *(reference or ())]
     if out:
-        guard.check_output(out, (".jpg", ".jpeg", ".png"), [*references, photo, second, zones, policy])
-    settings = guard.settings_from(zones, policy, thermal)
+        common.check_output(out, (".jpg", ".jpeg", ".png"), [*references, photo, second, zones, policy])
+    settings = common.settings_from(zones, policy, thermal)
     prepared = engine.prepare([_shots(path)[0] for path in references])
     shot = engine.choose_shot(prepared, _shots(photo), settings)
     aside = engine.choose_shot(prepared, _shots(second), settings) if second else None
     comparison = engine.compare(prepared, shot, aside, settings.zones, policy=settings.policy, thermal=thermal)
     if out:
         marked = draw_marked(prepared.photos[0].working, shot.working, comparison, settings.zones)
-        guard.write_output(out, cv2.imencode(out.suffix, marked)[1].tobytes())
+        common.write_output(out, cv2.imencode(out.suffix, marked)[1].tobytes())
     typer.echo(json.dumps(asdict(comparison)) if as_json else plain_answer(comparison))
     raise typer.Exit(EXIT_CODES[comparison.verdict])
 

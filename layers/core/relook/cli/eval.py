@@ -7,8 +7,8 @@ from typing import Annotated
 
 import typer
 
-from relook.cli import guard
-from relook.cli.guard import stop
+from relook.cli import common
+from relook.cli.common import stop
 from relook.cli.model import required_settings
 
 
@@ -21,13 +21,13 @@ def evaluate(
         ),
     ],
     out: Annotated[Path, typer.Option(help="Where to write the report.", metavar="FILE")] = Path("relook-eval.html"),
-    policy: guard.PolicyOption = None,
-    thermal: guard.ThermalOption = False,
+    policy: common.PolicyOption = None,
+    thermal: common.ThermalOption = False,
     with_model: Annotated[
         bool, typer.Option("--model", help="Also compare four set-ups with the model that RELOOK_MODEL names.")
     ] = False,
     max_calls: Annotated[int, typer.Option(min=3, help="With --model: ask the model at most this often.")] = 90,
-    as_json: guard.JsonOption = False,
+    as_json: common.JsonOption = False,
 ) -> None:
     """Score relook on your own labelled photos. The report has a picture of every mistake."""
     settings = required_settings() if with_model else None
@@ -40,15 +40,15 @@ def evaluate(
     from relook.evaluation.running import Examiner
     from relook.evaluation.setups import Trial
 
-    guard.check_output(out, (".html",), [policy])
+    common.check_output(out, (".html",), [policy])
     cases, report = find_cases(folder), Report(folder)
     trial = Trial(settings, cases, max_calls) if settings else None
-    examiner, console = Examiner(guard.settings_from(None, policy, thermal)), Console(stderr=True)
+    examiner, console = Examiner(common.settings_from(None, policy, thermal)), Console(stderr=True)
     for case in track(cases, "Comparing", console=console, transient=True, disable=not console.is_terminal):
         report.add(examined := examiner.examine(case))
         if trial:
             trial.add(examined)
-    guard.write_output(out, report.html(trial).encode())
+    common.write_output(out, report.html(trial).encode())
     counts = tallies(report.outcomes)
     if as_json:
         listed = [asdict(tally) for tally in counts]

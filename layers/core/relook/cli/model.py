@@ -5,9 +5,8 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from relook.cli import guard
-from relook.cli.data import DEFAULT_FOLDER, DataOption, StackOption, opened
-from relook.cli.guard import stop
+from relook.cli import common
+from relook.cli.common import DEFAULT_FOLDER, DataOption, StackOption, open_backend, stop
 
 if TYPE_CHECKING:
     from relook.model.records import Usage
@@ -17,6 +16,7 @@ app = typer.Typer(help="Try a model, see its use, and fetch weights.", no_args_i
 
 
 def required_settings() -> "Settings":
+    """The configured model's settings. Stops if there is none, or if its extra is missing."""
     from relook.model.settings import configured, require_ready
 
     try:
@@ -41,17 +41,17 @@ def try_out(
 
     advisor = Advisor(required_settings(), take=lambda _cap: None)
     if save:
-        guard.check_output(save, (".jpg",), [photo])
+        common.check_output(save, (".jpg",), [photo])
     image = open_photo(photo or SAMPLES[0].shots[0].jpeg()).working
     try:
         pictures = photo_pictures(image)
         if save:
-            guard.write_output(save, pictures[0].jpeg)
+            common.write_output(save, pictures[0].jpeg)
         answer = look_for_hazards(advisor, pictures)
     except NoAnswer as failure:
         stop(f"{failure} {failure.detail}")
     typer.echo(f"{answer.usage.model}: {answer.value.reason}")
-    typer.echo(f"Hazards: {', '.join(answer.value.hazards) or 'none'}\n{_described(answer.usage)}")
+    typer.echo(f"Hazards: {', '.join(answer.value.hazards) or 'none'}\n{_usage_text(answer.usage)}")
 
 
 @app.command()
@@ -64,12 +64,12 @@ def usage(
     from relook.model.calls import recent_days
     from relook.model.records import Usage
 
-    with opened(data, stack) as backend:
+    with open_backend(data, stack) as backend:
         counted = recent_days(backend.store, backend.now().date(), days)
     for day in counted:
-        typer.echo(f"{day.day}  {day.cap:6}  {day.calls:5} calls  {_described(day.usage)}")
+        typer.echo(f"{day.day}  {day.cap:6}  {day.calls:5} calls  {_usage_text(day.usage)}")
     total = sum((day.usage for day in counted), Usage())
-    typer.echo(f"{'In all':18}  {sum(day.calls for day in counted):5} calls  {_described(total)}")
+    typer.echo(f"{'In all':18}  {sum(day.calls for day in counted):5} calls  {_usage_text(total)}")
 
 
 @app.command()
@@ -91,5 +91,5 @@ def fetch_faces() -> None:
         stop(error)
 
 
-def _described(used: "Usage") -> str:
+def _usage_text(used: "Usage") -> str:
     return f"{used.input_tokens} tokens in, {used.output_tokens} out, ${used.micro_usd / 1e6:.4f}"

@@ -4,7 +4,7 @@ from typing import Annotated, Literal
 
 import typer
 
-from relook.cli.data import DEFAULT_FOLDER, DataOption, StackOption, opened, operator
+from relook.cli.common import DEFAULT_FOLDER, DataOption, StackOption, command_line_caller, open_backend
 
 
 def invite(
@@ -24,10 +24,11 @@ def invite(
     from relook.assets.search import list_sites
     from relook.platform.records.people import Access
 
-    with opened(data, stack) as backend:
+    with open_backend(data, stack) as backend:
         new = NewPerson(name=name, role=Access(role), email=email, site=site, days=days, stand_in=stand_in)
         invitation = admit(backend, new)
-        if new.site and new.site not in (sites := [each.name for each in list_sites(backend, operator(backend))]):
+        sites = [each.name for each in list_sites(backend, command_line_caller(backend))] if new.site else []
+        if new.site and new.site not in sites:
             similar = get_close_matches(new.site, sites, cutoff=0.4)
             hint = f" Did you mean {' or '.join(similar)}?" if similar else ""
             typer.echo(f"No asset is at {new.site} yet, so they will see none.{hint}", err=True)
@@ -44,7 +45,7 @@ def people(data: DataOption = DEFAULT_FOLDER, stack: StackOption = "") -> None:
     from relook.admin.people import is_unconfirmed
     from relook.platform.access import everyone
 
-    with opened(data, stack) as backend:
+    with open_backend(data, stack) as backend:
         for person in everyone(backend):
             state = "active" if person.active(backend.now()) else "revoked" if person.revoked else "expired"
             email = person.email + (" (not confirmed)" if is_unconfirmed(backend, person) else "")
@@ -60,5 +61,5 @@ def revoke(
     """End every link, key and cookie that a person holds."""
     from relook.admin.people import shut_out
 
-    with opened(data, stack) as backend:
+    with open_backend(data, stack) as backend:
         typer.echo(f"{shut_out(backend, person_id).name} no longer has access.")

@@ -1,11 +1,12 @@
-"""`relook serve`: the whole product on this machine."""
+"""`relook serve` and `relook mcp`: the whole product on this machine, and its tools for an agent."""
 
+import os
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from relook.cli.data import DEFAULT_FOLDER, DataOption
+from relook.cli.common import DEFAULT_FOLDER, DataOption, StackOption, open_backend, require_extra, stop
 
 
 def serve(
@@ -30,6 +31,33 @@ def serve(
     ] = False,
 ) -> None:
     """Run the pages, the API and the workflow on this machine."""
-    from relook.cli import listening, server
+    from relook.cli import network, serve_process
 
-    server.run(data, listening.Wanted(host, port, url, phone, cert, key), samples=samples, demo=demo)
+    serve_process.run(data, network.ListenOptions(host, port, url, phone, cert, key), samples=samples, demo=demo)
+
+
+PhotosOption = Annotated[
+    list[Path] | None,
+    typer.Option(
+        exists=True,
+        file_okay=False,
+        resolve_path=True,
+        metavar="DIR",
+        help="A folder that photos may be read from; the current one by default. May be repeated.",
+    ),
+]
+
+
+def mcp(photos: PhotosOption = None, data: DataOption = DEFAULT_FOLDER, stack: StackOption = "") -> None:
+    """Serve the inspection tools to an MCP client over stdio. RELOOK_KEY limits it to that key's site."""
+    require_extra("mcp", "This command")
+    from relook.agents.mcp import Desk, serve
+    from relook.platform.errors import NotSignedIn
+
+    with open_backend(data, stack) as backend:
+        desk = Desk(backend, os.environ.get("RELOOK_KEY", ""), tuple(photos or [Path.cwd()]))
+        try:
+            desk.bench()
+        except NotSignedIn as error:
+            stop(f"RELOOK_KEY: {error}")
+        serve(desk)

@@ -5,7 +5,7 @@ from typing import Annotated, Literal
 
 import typer
 
-from relook.cli import guard
+from relook.cli import common
 
 ScaleOption = Annotated[
     float | None, typer.Option(min=1e-6, max=100, help="The scale of the first reference.", metavar="MM")
@@ -32,8 +32,8 @@ def station(
     lot: Annotated[str, typer.Option(help="The first lot; by default today's date.", metavar="NAME")] = "",
     name: Annotated[str, typer.Option("--name", help="This station; by default its host's name.", metavar="NAME")] = "",
     mm_per_px: ScaleOption = None,
-    zones: guard.ZonesOption = None,
-    policy: guard.PolicyOption = None,
+    zones: common.ZonesOption = None,
+    policy: common.PolicyOption = None,
     planner: Annotated[Literal["rules", "model"], typer.Option(help="What chooses the next action.")] = "rules",
     server: Annotated[
         str, typer.Option(envvar="RELOOK_SERVER", help="Report to this relook, with RELOOK_KEY.", metavar="URL")
@@ -55,17 +55,17 @@ def station(
 ) -> None:
     """Inspect parts from a camera, a folder or the simulated cell. Each result is a line of JSON."""
     given = dict(locals())
-    from relook.cli import stationing
+    from relook.cli import station_process
 
-    stationing.run(stationing.Options(**given))
+    station_process.run(station_process.Options(**given))
 
 
 def calibrate(
     references: Annotated[Path, typer.Argument(help="A folder with 1 to 10 pictures of good parts.")],
     mm_per_px: ScaleOption = None,
-    zones: guard.ZonesOption = None,
-    policy: guard.PolicyOption = None,
-    as_json: guard.JsonOption = False,
+    zones: common.ZonesOption = None,
+    policy: common.PolicyOption = None,
+    as_json: common.JsonOption = False,
 ) -> None:
     """Say how many good parts a station would reject.
 

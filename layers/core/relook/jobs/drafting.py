@@ -9,7 +9,18 @@ from pydantic import BaseModel, Field, ValidationError
 
 from relook.jobs import plans
 from relook.jobs.manuals.pages import Citation, faults_in, relevant_pages
-from relook.jobs.plans import MAX_HINTS, MAX_PLACES, MAX_STEPS, Hint, Label, Plan, Sentences, Source, Statement, Step
+from relook.jobs.plans import (
+    MAX_HINTS,
+    MAX_PLACES,
+    MAX_STEPS,
+    Hint,
+    Label,
+    Plan,
+    PlanStep,
+    Sentences,
+    Source,
+    Statement,
+)
 from relook.jobs.records.jobs import Job
 from relook.messages import Message
 from relook.model.calls import LANGUAGE_NAMES, Advisor, Content
@@ -143,11 +154,11 @@ def _faults(draft: Draft, book: Book | None) -> Iterator[str]:
 def _plan_of(draft: Draft, book: Book | None, author: str) -> Plan:
     hints = {place.name: _hint_of(place) for place in draft.places}
 
-    def step_of(step: DraftStep) -> Step:
+    def step_of(step: DraftStep) -> PlanStep:
         work, keep = ([hints.get(name) or Hint(name=name) for name in names] for names in (step.work, step.keep))
         citation = plans.Citation(page=step.page, quote=step.quote) if book and step.page else None
         words = step.model_dump(exclude={"page", "quote", "work", "keep"})
-        return Step(**words, work=tuple(work), keep=tuple(keep), citation=citation)
+        return PlanStep(**words, work=tuple(work), keep=tuple(keep), citation=citation)
 
     steps, source = tuple(map(step_of, draft.steps)), book.source if book else None
     return Plan(title=draft.title, tools=draft.tools, steps=steps, source=source, author=author[-200:])

@@ -50,7 +50,7 @@ class Citation(Part):
     quote: Sentences
 
 
-class Step(Part):
+class PlanStep(Part):
     title: Label
     instruction: Statement
     claim: Statement = Field(description="What is true once the step is done.")
@@ -73,7 +73,7 @@ class Step(Part):
 
 class Plan(Part):
     title: Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=120)]
-    steps: tuple[Step, ...] = Field(max_length=MAX_STEPS)
+    steps: tuple[PlanStep, ...] = Field(max_length=MAX_STEPS)
     professional: Sentences = Field(default="", description="Why a professional must do the job; empty if not.")
     tools: Sentences = Field(default="", description="What to have at hand.")
     source: Source | None = None

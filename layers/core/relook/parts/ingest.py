@@ -18,7 +18,15 @@ from relook.parts.lots import with_reading
 from relook.parts.part_types import SHA256_PATTERN, get_part_type
 from relook.parts.records.lots import Lot, lot_id_of
 from relook.parts.records.part_types import picture_key
-from relook.parts.records.results import MAX_REGIONS, RESULT_ID_PATTERN, Act, PartOutcome, PartResult, Report, Step
+from relook.parts.records.results import (
+    MAX_REGIONS,
+    RESULT_ID_PATTERN,
+    Act,
+    PartOutcome,
+    PartResult,
+    Report,
+    StationStep,
+)
 from relook.parts.results import first_sealed
 from relook.platform.access import Caller
 from relook.platform.backends import Backend
@@ -42,7 +50,7 @@ class NewReport(Report):
         description="Or {template, values}, which can be translated."
     )
     regions: tuple[Region, ...] = Field(default=(), max_length=MAX_REGIONS)
-    steps: tuple[Step, ...] = Field(min_length=1, max_length=60)
+    steps: tuple[StationStep, ...] = Field(min_length=1, max_length=60)
 
     @model_validator(mode="after")
     def _keeps_to_the_guards(self) -> Self:

@@ -14,7 +14,7 @@ from relook.checks.routes import Branch, Stage
 from relook.messages import Message
 from relook.parts.lots import with_hold
 from relook.parts.records.lots import Lot
-from relook.parts.records.results import Act, PartOutcome, PartResult, Step
+from relook.parts.records.results import Act, PartOutcome, PartResult, StationStep
 from relook.platform.access import Caller
 from relook.platform.backends import Backend
 from relook.platform.errors import Forbidden, Invalid, NotFound, TooLate
@@ -74,7 +74,7 @@ def _with_event(result: PartResult, event: Event) -> PartResult:
     return result.but(events=traces.append_event(result.id, result.events, event))
 
 
-def _event_of(step: Step) -> Event:
+def _event_of(step: StationStep) -> Event:
     stage, branch = (Stage.ASK_MODEL, Branch.ERROR) if step.denied else _STAGES[step.act]
     own = {"act": step.act.value, "by": step.by, "detail": step.detail, "found": step.found, "denied": step.denied}
     facts = step.facts | {name: value for name, value in own.items() if value}

@@ -1,40 +1,64 @@
-"""Putting the web app together. It is the same app on every backend."""
+"""Builds the web app from the routes of every use. It is the same app on every backend."""
 
-import pkgutil
-from importlib import import_module
-from types import ModuleType
-
-from fastapi import APIRouter, FastAPI
+from fastapi import FastAPI
 
 import relook
 from relook.platform.access import RateLimiter
 from relook.platform.backends import Backend
-from relook.web import api, errors, pages
-from relook.web.guard import GuardedApp
+from relook.web import errors, guide, language, reference, roles, round, session
+from relook.web.admin import api as admin_api
+from relook.web.admin import pages as admin_pages
+from relook.web.assets import api as assets_api
+from relook.web.assets import pages as assets_pages
+from relook.web.checks import api as checks_api
+from relook.web.checks import pages as checks_pages
+from relook.web.jobs import api as jobs_api
+from relook.web.jobs import pages as jobs_pages
+from relook.web.parts import api as parts_api
+from relook.web.parts import pages as parts_pages
+from relook.web.security import SecureApp
+
+API_ROUTERS = (
+    *assets_api.ROUTERS,
+    *checks_api.ROUTERS,
+    *jobs_api.ROUTERS,
+    *parts_api.ROUTERS,
+    *admin_api.ROUTERS,
+    round.api,
+    guide.api,
+    session.api,
+    session.tasks_api,
+)
+PAGE_ROUTERS = (
+    assets_pages.router,
+    checks_pages.router,
+    jobs_pages.router,
+    parts_pages.router,
+    admin_pages.router,
+    round.pages,
+    guide.pages,
+    session.pages,
+    language.pages,
+    reference.pages,
+)
 
 
 def create_app(backend: Backend, *, blob_origin: str = "") -> FastAPI:
-    """`blob_origin` is where signed URLs point, if that is not the app's own origin."""
-    app = GuardedApp(
-        backend.public_url, blob_origin, title="relook", version=relook.__version__, summary=relook.__doc__
-    )
+    """The app on this backend. `blob_origin` is where signed URLs point, if that is not the app's own origin."""
+    app = SecureApp(backend.public_url, blob_origin, title="relook", version=relook.__version__, summary=relook.__doc__)
     app.state.backend = backend
-    app.state.turnstile = RateLimiter()
+    app.state.rate_limiter = RateLimiter()
     app.state.has_outbox = False
-    for router in _routers(api):
+    for router in API_ROUTERS:
         app.include_router(router, prefix="/api", responses=errors.RESPONSES)
-    for router in _routers(pages):
+    for router in PAGE_ROUTERS:
         app.include_router(router, include_in_schema=False)
     errors.install(app)
 
-    @app.get("/healthz", tags=["service"])
+    @app.get("/healthz", tags=["service"], openapi_extra=roles.ANYONE)
     def health() -> dict[str, str]:
-        """Answers while the app can read its store."""
+        """Check that the app is up and can read its store."""
         backend.store.list("people", limit=1)
         return {"status": "ok", "version": relook.__version__}
 
     return app
-
-
-def _routers(package: ModuleType) -> list[APIRouter]:
-    return [import_module(f"{package.__name__}.{each.name}").router for each in pkgutil.iter_modules(package.__path__)]

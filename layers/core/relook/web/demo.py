@@ -11,18 +11,19 @@ from starlette.types import ASGIApp, Receive, Scope, Send
 
 from relook.platform.backends.local import LocalBackend
 from relook.platform.i18n import _
-from relook.web.context import session_cookie, set_cookie
+from relook.web import roles
+from relook.web.dependencies import session_cookie, set_cookie
 from relook.web.errors import refused
-from relook.web.guard import SIGN_OUT
 from relook.web.local import create_local_app
 from relook.web.rendering import render
-from relook.web.sandboxes import LIFE, Allowance, Full, Sandbox, Sandboxes
+from relook.web.sandboxes import LIFE, Allowance, NoFreeSandbox, Sandbox, Sandboxes
+from relook.web.security import SIGN_OUT
 
 COOKIE = "relook-demo"
 
 _FOR_ANYONE = re.compile(r"/(static/.+|words/.+|healthz|demo|api/demo|preferences|api/session/preferences)")
 # What is not named here is refused, so a route that is added later is closed to visitors until someone opens it.
-_RUNS = re.compile(
+_STARTS_WORK = re.compile(
     r"/uploads|/api/(checks/[^/]+/(retry|notes|unblurred)|subjects/[^/]+/walk/[^/]+|reports|exports|labels"
     r"|jobs/[^/]+/(alarm|closeout))"
 )
@@ -34,36 +35,39 @@ _CHANGES = re.compile(
 
 
 class Demo:
+    """The demo as an ASGI app. `lobby` answers visitors who have no sandbox."""
+
     def __init__(self, lobby: LocalBackend, sandboxes: Sandboxes) -> None:
         self._sandboxes = sandboxes
         self.app = app = create_local_app(lobby)
         app.state.sandbox = None
-        app.add_middleware(_Limits, sandboxes)
-        _add_door(app, lobby, sandboxes)
+        app.add_middleware(_SandboxLimits, sandboxes)
+        _add_entry_routes(app, lobby, sandboxes)
         app.middleware_stack = app.build_middleware_stack()
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         token = HTTPConnection(scope).cookies.get(COOKIE, "") if scope["type"] == "http" else ""
-        theirs = self.app
+        visitors_app = self.app
         if sandbox := self._sandboxes.find(token):
-            theirs = copy.copy(self.app)  # shares the routes, which take long to build, and they find the backend on it
-            theirs.state = State({key: self.app.state[key] for key in self.app.state})
-            theirs.state.backend, theirs.state.sandbox = sandbox.backend, sandbox
-        await theirs(scope, receive, send)
+            # A copy shares the routes, which take long to build. They find the backend in its state.
+            visitors_app = copy.copy(self.app)
+            visitors_app.state = State({key: self.app.state[key] for key in self.app.state})
+            visitors_app.state.backend, visitors_app.state.sandbox = sandbox.backend, sandbox
+        await visitors_app(scope, receive, send)
 
 
-def _add_door(app: FastAPI, lobby: LocalBackend, sandboxes: Sandboxes) -> None:
+def _add_entry_routes(app: FastAPI, lobby: LocalBackend, sandboxes: Sandboxes) -> None:
     @app.get("/demo", include_in_schema=False)
-    def door(request: Request) -> Response:
+    def demo_page(request: Request) -> Response:
         return render(request, "demo", minutes=LIFE.seconds // 60, allowance=Allowance())
 
-    @app.post("/api/demo", status_code=201, tags=["access"])
+    @app.post("/api/demo", status_code=201, tags=["access"], openapi_extra=roles.ANYONE)
     def enter(request: Request) -> Response:
         """Open a sandbox, unless this browser has one, and sign in to it."""
         token = request.cookies.get(COOKIE, "")
         try:
             token = token if sandboxes.find(token) else sandboxes.open(request.client.host if request.client else "")
-        except Full as why:
+        except NoFreeSandbox as why:
             return refused(429, request, why)
         sandbox = sandboxes.find(token)
         assert sandbox
@@ -73,7 +77,7 @@ def _add_door(app: FastAPI, lobby: LocalBackend, sandboxes: Sandboxes) -> None:
         return response
 
 
-class _Limits:
+class _SandboxLimits:
     def __init__(self, app: ASGIApp, sandboxes: Sandboxes) -> None:
         self._app, self._sandboxes = app, sandboxes
 
@@ -82,7 +86,7 @@ class _Limits:
         await (answer or self._app)(scope, receive, send)
 
     def _answer(self, request: Request) -> Response | None:
-        """None lets the request through."""
+        """The refusal or the redirect for a request. None lets it through."""
         sandbox: Sandbox | None = request.app.state.sandbox
         path = request.scope["path"]
         if _FOR_ANYONE.fullmatch(path) or (sandbox and request.method == "GET"):
@@ -94,7 +98,7 @@ class _Limits:
         if (request.method, path) == SIGN_OUT:
             self._sandboxes.end(sandbox)
             return None
-        if request.method == "DELETE" or not (_RUNS.fullmatch(path) or _CHANGES.fullmatch(path)):
+        if request.method == "DELETE" or not (_STARTS_WORK.fullmatch(path) or _CHANGES.fullmatch(path)):
             return refused(403, request, _("The demo leaves this out. Run relook yourself to try it."))
         if not _spend(sandbox.left, path, int(request.headers.get("content-length", 0))):
             return refused(403, request, _("That is more than this sandbox has left. Sign out to start a new one."))
@@ -102,7 +106,8 @@ class _Limits:
 
 
 def _spend(left: Allowance, path: str, length_bytes: int) -> bool:
-    runs = 1 if _RUNS.fullmatch(path) else 0
+    """Takes a request from the sandbox's allowance. False if too little is left."""
+    runs = 1 if _STARTS_WORK.fullmatch(path) else 0
     if left.changes < 1 or left.runs < runs or left.upload_bytes < length_bytes:
         return False
     left.changes -= 1

@@ -1,4 +1,4 @@
-"""A refused operation as an HTTP answer: JSON for programs, a page for people."""
+"""Turns an error into an HTTP answer in the reader's language: JSON for programs, and a page for people."""
 
 from functools import partial
 from typing import Any
@@ -22,6 +22,8 @@ _ROUTING_FAULTS = {404: Message("Not Found"), 405: Message("Method Not Allowed")
 
 
 class Problem(BaseModel):
+    """Why a request was refused."""
+
     detail: str
 
 
@@ -32,21 +34,24 @@ RESPONSES: dict[int | str, dict[str, Any]] = {
 
 
 def install(app: FastAPI) -> None:
+    """Registers a handler for every error."""
     for kind, status in _STATUSES.items():
         app.add_exception_handler(kind, partial(refused, status))
     for other in (RequestValidationError, HTTPException, Conflict, TooFast, Exception):
-        app.add_exception_handler(other, _from_elsewhere)
+        app.add_exception_handler(other, _answer_other_error)
 
 
 def refused(status: int, request: Request, why: object) -> Response:
-    said = translate(str(why)).encode(errors="replace").decode()  # a field's name may hold half a surrogate pair
+    """The answer with this status. `why` is an error or a sentence."""
+    detail = translate(str(why)).encode(errors="replace").decode()  # a field's name may hold half a surrogate pair
     if request.url.path.startswith("/api/") or "text/html" not in request.headers.get("accept", ""):
         headers = {"WWW-Authenticate": "Bearer"} if status == 401 else None
-        return JSONResponse({"detail": said}, status, headers)
-    return render(request, "refused", status_code=status, status=status, why=said)
+        return JSONResponse({"detail": detail}, status, headers)
+    return render(request, "refused", status_code=status, status=status, why=detail)
 
 
-def _from_elsewhere(request: Request, error: Exception) -> Response:
+def _answer_other_error(request: Request, error: Exception) -> Response:
+    """The answer to an error of the framework, of the store, or that nobody foresaw."""
     if isinstance(error, RequestValidationError):
         in_body_or_query = [{**fault, "loc": fault["loc"][1:]} for fault in error.errors()]
         return refused(422, request, explain_faults(in_body_or_query))

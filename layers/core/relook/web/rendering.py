@@ -1,9 +1,10 @@
-"""Filling a template in its reader's language. Everything is escaped, and a name that a page lacks is an error."""
+"""Renders a page in its reader's language, with the navigation. Everything is escaped, and an unknown name fails."""
 
 from contextvars import ContextVar
+from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 from urllib.parse import urlencode
 
 from fastapi import Request
@@ -15,23 +16,52 @@ from relook.messages import Message
 from relook.platform import limits
 from relook.platform.i18n import Language, catalog, current_language
 from relook.platform.records.people import Access
-from relook.web import navigation
 from relook.web.language import preferences_of
 
 TEMPLATES = Path(__file__).parent / "templates"
 
-_MARKS: dict[Language, dict[int, int]] = {"en": {}, "es": str.maketrans(",.", "\u202f,")}
+_NUMBER_MARKS: dict[Language, dict[int, int]] = {"en": {}, "es": str.maketrans(",.", "\u202f,")}
 # An imported macro cannot see its page's values, and the link to the next page must keep the list's filters.
 _request: ContextVar[Request] = ContextVar("request")
 
 
+@dataclass(frozen=True)
+class NavigationEntry:
+    text: str
+    href: str
+    icon: str
+    group: Literal["tabs", "more", "admin"]  # a phone shows the tabs under the thumb, and the rest behind More
+    role: Access = Access.CAPTURE
+    also: tuple[str, ...] = ()  # the beginnings of other paths that belong to it
+
+    def holds(self, path: str) -> bool:
+        """Whether the page at this path belongs under the entry."""
+        return path == self.href or path.startswith((f"{self.href}/", *self.also))
+
+
+NAVIGATION = (
+    NavigationEntry("Round", "/round", "camera", "tabs", also=("/upload",)),
+    NavigationEntry("Assets", "/", "box", "tabs", also=("/subjects", "/checks", "/sites", "/due", "/labels")),
+    NavigationEntry("Reviews", "/reviews", "eye", "tabs", Access.REVIEW),
+    NavigationEntry("Findings", "/findings", "flag", "tabs"),
+    NavigationEntry("Jobs", "/jobs", "list", "more"),
+    NavigationEntry("Parts", "/parts", "parts", "more", also=("/lots",)),
+    NavigationEntry("Reports", "/reports", "file", "more", Access.REVIEW),
+    NavigationEntry("Import", "/import", "upload", "admin", Access.ADMIN, also=("/load",)),
+    NavigationEntry("People", "/people", "people", "admin", Access.ADMIN),
+    NavigationEntry("Webhooks", "/webhooks", "bolt", "admin", Access.ADMIN),
+)
+OUTBOX = NavigationEntry("Outbox", "/outbox", "mail", "admin", Access.ADMIN)
+
+
 def _query_with(**changes: str) -> str:
+    """The request's query string with some values changed."""
     return urlencode({**_request.get().query_params, **changes})
 
 
 @cache
 def environment(language: Language) -> Environment:
-    """One for each language, since Jinja keeps what an imported template has worked out."""
+    """The Jinja environment for a language. They cannot share one, since Jinja caches an imported template's values."""
     words = catalog(language)
     templates = Environment(
         loader=FileSystemLoader(TEMPLATES),
@@ -49,25 +79,27 @@ def environment(language: Language) -> Environment:
         return (
             words.translate(Message("not measured"))
             if value is None
-            else format(value, form).translate(_MARKS[language])
+            else format(value, form).translate(_NUMBER_MARKS[language])
         )
 
     def code_words(code: object) -> str:
+        """A code such as `keep.work_changes` as translated words."""
         return ": ".join(words.gettext(part.replace("_", " ")) for part in str(code).split("."))
 
     templates.globals.update(
-        limits=limits, language=language, query_with=_query_with, stage_told=stage_title, step_told=event_text
+        limits=limits, language=language, query_with=_query_with, stage_title=stage_title, event_text=event_text
     )
     templates.filters.update(translate=words.translate, words=code_words, number=number)
     return templates
 
 
 def render(request: Request, page: str, /, status_code: int = 200, **values: Any) -> HTMLResponse:
+    """A page with the navigation that the caller's role allows. `page` names its template."""
     caller = getattr(request.state, "caller", None)
     may = {role.value: bool(caller and caller.has(role)) for role in Access}
     has_outbox = request.app.state.has_outbox and not (caller and caller.person.site)
-    entries = (*navigation.ENTRIES, *[navigation.OUTBOX] * has_outbox)
-    return fill(
+    entries = (*NAVIGATION, OUTBOX) if has_outbox else NAVIGATION
+    return render_bare(
         request,
         page,
         status_code,
@@ -79,8 +111,8 @@ def render(request: Request, page: str, /, status_code: int = 200, **values: Any
     )
 
 
-def fill(request: Request, page: str, /, status_code: int = 200, **values: Any) -> HTMLResponse:
-    """Needs no backend, so a station's own page can use it."""
+def render_bare(request: Request, page: str, /, status_code: int = 200, **values: Any) -> HTMLResponse:
+    """A page without navigation. It needs no backend, so a station's own page can use it."""
     template = environment(current_language()).get_template(f"{page}.html")
     frame = {"person": None, "navigation": (), "preferences": preferences_of(request), "path": request.url.path}
     _request.set(request)

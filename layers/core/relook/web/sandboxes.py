@@ -21,19 +21,21 @@ from relook.samples import SAMPLES
 
 LIFE = timedelta(hours=1)  # every sample can be walked in a quarter of it
 MOST_SANDBOXES = 30
-MOST_FOR_ONE_ADDRESS = 5  # a few colleagues behind one router, but not one script in every seat
+MOST_FOR_ONE_ADDRESS = 5  # a few colleagues behind one router, but one script cannot take them all
 CHECKS_AT_ONCE = 2  # among all visitors: each may hold a large photo in memory
 _LAST_REQUESTS = timedelta(minutes=1)  # those under way when a sandbox ends may finish
 
 
-class Full(Exception):
-    """The message says when to come back."""
+class NoFreeSandbox(Exception):
+    """Every sandbox is taken. The message says when to come back."""
 
 
 @dataclass
 class Allowance:
+    """What a sandbox may still do."""
+
     changes: int = 400
-    runs: int = 60  # of what sets the workers going: the samples' 25 shots, twice, and some reports
+    runs: int = 60  # requests that start work: the samples' 25 shots, twice, and some reports
     upload_bytes: int = 60_000_000
 
 
@@ -48,26 +50,26 @@ class Sandbox:
 
 
 class Sandboxes:
-    """`lobby` holds the drawn samples, and tells the time."""
+    """The open sandboxes, by their tokens. `lobby` holds the drawn samples, and is the clock."""
 
     def __init__(self, root: Path, lobby: Backend) -> None:
         self._root, self._lobby = root, lobby
         self._open: dict[str, Sandbox] = {}
         self._changing = threading.Lock()
-        self._walking = threading.Semaphore(CHECKS_AT_ONCE)
+        self._check_slots = threading.Semaphore(CHECKS_AT_ONCE)
 
     def find(self, token: str) -> Sandbox | None:
         sandbox = self._open.get(token)
         return sandbox if sandbox and self._lobby.now() < sandbox.ends_at else None
 
     def open(self, address: str) -> str:
-        """Gives the token that `find` takes."""
+        """Makes a sandbox for a visitor at this IP address, and returns its token."""
         with self._changing:
-            theirs = [each for each in self._open.values() if each.address == address]
-            if len(self._open) >= MOST_SANDBOXES or len(theirs) >= MOST_FOR_ONE_ADDRESS:
-                raise Full("The demo has no free sandbox just now. Try again within the hour.")
+            from_there = [each for each in self._open.values() if each.address == address]
+            if len(self._open) >= MOST_SANDBOXES or len(from_there) >= MOST_FOR_ONE_ADDRESS:
+                raise NoFreeSandbox("The demo has no free sandbox just now. Try again within the hour.")
             token = secrets.token_urlsafe(32)
-            self._open[token] = self._made(address)
+            self._open[token] = self._create(address)
             return token
 
     def end(self, sandbox: Sandbox) -> None:
@@ -90,20 +92,20 @@ class Sandboxes:
             sandbox = self._open.pop(token)
         sandbox.closer.close()
 
-    def _made(self, address: str) -> Sandbox:
+    def _create(self, address: str) -> Sandbox:
         folder, now = DataFolder(self._root / secrets.token_hex(8)), self._lobby.now
         with ExitStack() as stack:
             stack.callback(shutil.rmtree, folder.root, ignore_errors=True)
             folder.create()
             folder.remember_url(self._lobby.public_url)
             # No SMTP, so its mail stays in its outbox, where the visitor can follow a review's link.
-            backend = stack.enter_context(open_local(folder, self._walk, now=now, isolated=True))
+            backend = stack.enter_context(open_local(folder, self._run_check, now=now, isolated=True))
             sample_walks.create_samples(backend)
             for key in (sample_walks.shot_key(sample, shot) for sample in SAMPLES for shot in sample.shots):
                 backend.blobs.put(key, self._lobby.blobs.get(key).data)
             visitor = admit(backend, NewPerson(name="Visitor", role=Access.ADMIN)).person
             return Sandbox(backend, open_session(backend, Caller(visitor)), address, now() + LIFE, stack.pop_all())
 
-    def _walk(self, backend: Backend, check_id: str) -> None:
-        with self._walking:
+    def _run_check(self, backend: Backend, check_id: str) -> None:
+        with self._check_slots:
             run_check(backend, check_id)

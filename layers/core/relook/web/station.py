@@ -19,22 +19,26 @@ from relook.platform.errors import NotFound, NotSignedIn, TooLate
 from relook.platform.i18n import translate
 from relook.policy.station import DRIFT_WARNINGS
 from relook.vision.arrays import shrunk
-from relook.web.context import Bearer
-from relook.web.guard import GuardedApp
+from relook.web import language
+from relook.web.dependencies import Bearer
 from relook.web.language import TranslatedStr
-from relook.web.pages import words
-from relook.web.rendering import fill
+from relook.web.rendering import render_bare
+from relook.web.security import SecureApp
 
 _VIEW_PX = 480
 _LISTED = 6
 _STATUSES = {NotSignedIn: 401, NotFound: 404, TooLate: 409}
 
 
-class Shown(ResultMessage):
+class ResultOut(ResultMessage):
+    """A result, with its message in the reader's language."""
+
     message: TranslatedStr
 
 
 class State(BaseModel):
+    """What the station's page shows."""
+
     lot: str
     serial: str
     serial_takes: bool
@@ -45,25 +49,25 @@ class State(BaseModel):
     counts: dict[PartOutcome, int]
     unreported: int
     has_view: bool
-    recent: list[Shown]
+    recent: list[ResultOut]
 
 
 def create_station_app(
     station: Station, desk: Desk, feed: Feed, *, url: str, key: str, troubles: Callable[[], list[str]], server: str
 ) -> FastAPI:
-    """With a `key`, the API wants it as a bearer token."""
-    app = GuardedApp(url, title="relook station")
+    """The station's app. With a `key`, its API wants that as a bearer token."""
+    app = SecureApp(url, title="relook station")
 
-    def admitted(bearer: Bearer) -> None:
+    def require_key(bearer: Bearer) -> None:
         if key and not (bearer and secrets.compare_digest(bearer.credentials.encode(), key.encode())):
             raise NotSignedIn("Open the link that the station printed, or send its key as a bearer token.")
 
     @app.get("/", include_in_schema=False)
     def page(request: Request) -> Response:
-        return fill(request, "station", station=station, takes_orders=desk.takes_orders, server=server)
+        return render_bare(request, "station", station=station, takes_orders=desk.takes_orders, server=server)
 
-    app.include_router(_routes(station, desk, feed, troubles), prefix="/api", dependencies=[Depends(admitted)])
-    app.include_router(words.router, include_in_schema=False)
+    app.include_router(_routes(station, desk, feed, troubles), prefix="/api", dependencies=[Depends(require_key)])
+    app.include_router(language.pages, include_in_schema=False)
     for kind in _STATUSES:
         app.add_exception_handler(kind, _refused)
     return app
@@ -85,7 +89,7 @@ def _routes(station: Station, desk: Desk, feed: Feed, troubles: Callable[[], lis
             counts=station.counts,
             unreported=station.journal.waiting,
             has_view=feed.view is not None,
-            recent=[Shown(**dict(told)) for told in station.recent[:_LISTED]],
+            recent=[ResultOut(**dict(result)) for result in station.recent[:_LISTED]],
         )
 
     @router.post("/trigger")
@@ -105,13 +109,15 @@ def _routes(station: Station, desk: Desk, feed: Feed, troubles: Callable[[], lis
 
     @router.get("/results/{result_id}/picture")
     def picture(result_id: str) -> Response:
-        """Of the latest result only."""
+        """The marked picture of the latest result. Earlier ones are not kept."""
         latest = station.latest
         return _jpeg(latest.picture if latest and latest.told.id == result_id else None)
 
     @router.get("/view")
     def view() -> Response:
-        return _jpeg(None if (frame := feed.view) is None else encode_jpeg(fit_to_show(shrunk(frame, _VIEW_PX)), 75))
+        """What the camera sees now, small and with faces blurred."""
+        frame = feed.view
+        return _jpeg(None if frame is None else encode_jpeg(fit_to_show(shrunk(frame, _VIEW_PX)), 75))
 
     return router
 

@@ -19,7 +19,7 @@ from relook.jobs import steps as jobs
 from relook.jobs.answers import Alarm, raise_alarm
 from relook.jobs.manuals import get_manual
 from relook.jobs.manuals.pages import pages_of, relevant_pages
-from relook.jobs.plans import Step
+from relook.jobs.plans import PlanStep
 from relook.jobs.records.jobs import Job, State
 from relook.messages import Message
 from relook.model.records import Opinion
@@ -52,7 +52,7 @@ class Standing(Answer):
     state: State
     step: int
     steps: int
-    present: Step | None
+    present: PlanStep | None
     check_id: str = ""
     opencv: Proof | None = None
     verifier: Opinion | None = None

@@ -35,7 +35,7 @@ _BOOKMARK_EVERY_S = 10
 _EARLIEST = datetime(1990, 1, 1, tzinfo=UTC)  # before it, a camera's clock was never set
 
 
-class Purpose(StrEnum):
+class LoadPurpose(StrEnum):
     BASELINES = "baselines"
     HISTORY = "history"
 
@@ -47,7 +47,7 @@ class Placed(Value):
     modified_at: datetime
 
 
-class Problem(Value):
+class LoadProblem(Value):
     path: str
     message: str
 
@@ -62,10 +62,10 @@ class LoadReport(Value):
     loaded_before: int = 0
     not_needed: int = Field(default=0, description="As baselines: the view has one already.")
     failed: int = 0
-    problems: tuple[Problem, ...] = Field(default=(), description="Why the first of them failed.")
+    problems: tuple[LoadProblem, ...] = Field(default=(), description="Why the first of them failed.")
 
 
-Fate = Literal["baselines", "unchanged", "logged", "in_review", "loaded_before", "not_needed"] | Problem
+Fate = Literal["baselines", "unchanged", "logged", "in_review", "loaded_before", "not_needed"] | LoadProblem
 
 
 @dataclass(frozen=True)
@@ -79,7 +79,7 @@ class _Dated:
 class Loader:
     backend: Backend
     caller: Caller
-    purpose: Purpose
+    purpose: LoadPurpose
     read: Callable[[Placed], bytes]  # raises OSError or MissingBlob
 
     def run(self, photos: Sequence[Placed], pace: ProgressReporter) -> LoadReport:
@@ -113,7 +113,7 @@ class Loader:
                 continue
             yield "loaded_before" if dated.setdefault(photo.check_id, photo) is not photo else None
         in_order = sorted(dated.values(), key=lambda photo: (photo.taken_at, photo.placed.path))
-        for photo in in_order[::-1] if self.purpose is Purpose.BASELINES else in_order:
+        for photo in in_order[::-1] if self.purpose is LoadPurpose.BASELINES else in_order:
             try:
                 yield from self._load(photo, began_at, newest=photo is in_order[-1])
             except NoRoom:
@@ -121,7 +121,7 @@ class Loader:
             except (OSError, MissingBlob) as error:
                 yield _unread(photo.placed, error)
             except (NotFound, TooLate) as refusal:  # the asset was retired or deleted meanwhile
-                yield Problem(path=photo.placed.path, message=translate(str(refusal)))
+                yield LoadProblem(path=photo.placed.path, message=translate(str(refusal)))
 
     def _dated(self, placed: Placed) -> _Dated:
         from relook.photos.taken import taken
@@ -140,7 +140,7 @@ class Loader:
             return
         if check is None:
             view = load(store, View, View.at(placed.subject_id, placed.view_id))
-            if self.purpose is Purpose.BASELINES and view.baseline:
+            if self.purpose is LoadPurpose.BASELINES and view.baseline:
                 yield "not_needed"
                 return
             check = self._drafted(photo, latest=newest and photo.taken_at >= (view.inspected_at or _EARLIEST))
@@ -156,7 +156,7 @@ class Loader:
             subject_id=photo.placed.subject_id,
             view_id=photo.placed.view_id,
             captured_at=photo.taken_at,
-            as_baseline=self.purpose is Purpose.BASELINES,
+            as_baseline=self.purpose is LoadPurpose.BASELINES,
         )
         return draft_check(self.backend, self.caller, new, photo.check_id).but(loaded="latest" if latest else "earlier")
 
@@ -176,12 +176,12 @@ def _interleaved(loads: list[Iterator[Fate | None]]) -> Iterator[Fate | None]:
 
 def _fate_of(check: Check, placed: Placed) -> Fate:
     if check.status is Status.RUNNING:
-        return Problem(
+        return LoadProblem(
             path=placed.path, message=translate("It is still being checked. Look at its view's history later.")
         )
     if check.outcome is Outcome.SENT_BACK:
         why = check.refusal.instruction if check.refusal else check.comparison.message if check.comparison else ""
-        return Problem(path=placed.path, message=translate(why))
+        return LoadProblem(path=placed.path, message=translate(why))
     if check.outcome is Outcome.BASELINE:
         return "baselines"
     if check.outcome is Outcome.UNCHANGED:
@@ -189,17 +189,17 @@ def _fate_of(check: Check, placed: Placed) -> Fate:
     return "logged" if check.outcome is Outcome.LOGGED else "in_review"
 
 
-def _unread(placed: Placed, error: OSError | MissingBlob) -> Problem:
+def _unread(placed: Placed, error: OSError | MissingBlob) -> LoadProblem:
     why = (
         Message("It could not be read: {cause}.", cause=error.strerror)
         if isinstance(error, OSError)
         else Message("Its upload did not arrive.")
     )
-    return Problem(path=placed.path, message=translate(why))
+    return LoadProblem(path=placed.path, message=translate(why))
 
 
 def _counted(report: LoadReport, views: int, fates: list[Fate]) -> LoadReport:
-    problems = [fate for fate in fates if isinstance(fate, Problem)]
+    problems = [fate for fate in fates if isinstance(fate, LoadProblem)]
     counts = Counter(fate for fate in fates if isinstance(fate, str))
     return report.but(
         **{name: getattr(report, name) + count for name, count in counts.items()},

@@ -5,7 +5,7 @@ from typing import Annotated
 
 from pydantic import AwareDatetime, Field, StringConstraints
 
-from relook.assets.loading import Loader, LoadReport, Placed, Problem, Purpose
+from relook.assets.loading import Loader, LoadProblem, LoadPurpose, LoadReport, Placed
 from relook.assets.loading.paths import Places, is_photo
 from relook.platform.access import Caller
 from relook.platform.backends import Backend
@@ -43,7 +43,7 @@ class Destination(Value):
 class Staged(Value):
     id: str
     photos: tuple[Destination, ...]
-    problems: tuple[Problem, ...] = Field(description="Photos for which no place was found.")
+    problems: tuple[LoadProblem, ...] = Field(description="Photos for which no place was found.")
     other_files: int = Field(description="Hidden, or not photos.")
 
 
@@ -54,7 +54,7 @@ class Upload(Value):
 
 class LoadOrder(Value):
     load_id: str
-    purpose: Purpose
+    purpose: LoadPurpose
 
 
 class _Manifest(Value):
@@ -70,7 +70,7 @@ def stage(backend: Backend, caller: Caller, listing: Listing) -> Staged:
         try:
             subject, view = places.of(path)
         except ValueError as error:
-            problems.append(Problem(path=path, message=translate(str(error))))
+            problems.append(LoadProblem(path=path, message=translate(str(error))))
             continue
         where = {"path": path, "subject_id": subject.id, "view_id": view.id}
         photos.append(Placed(**where, modified_at=file.modified_at or backend.now()))

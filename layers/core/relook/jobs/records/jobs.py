@@ -8,7 +8,7 @@ from typing import Self
 from relook.checks.geometry import Homography
 from relook.checks.records.photos import StoredPhoto
 from relook.checks.records.subjects import in_subject
-from relook.jobs.plans import Hint, Plan, Step
+from relook.jobs.plans import Hint, Plan, PlanStep
 from relook.messages import MessageStr
 from relook.model.records import Usage
 from relook.platform.backends.store import Key
@@ -172,11 +172,11 @@ class Job(Record):
         return self.at(self.id)
 
     @property
-    def steps(self) -> tuple[Step, ...]:
+    def steps(self) -> tuple[PlanStep, ...]:
         return self.plan.steps if self.plan else ()
 
     @property
-    def present(self) -> Step | None:
+    def present(self) -> PlanStep | None:
         return self.steps[self.step - 1] if self.step <= len(self.steps) else None
 
     @property

@@ -46,7 +46,7 @@ class Act(StrEnum):
     ASK_PERSON = "ask_person"
 
 
-class Step(Value):
+class StationStep(Value):
     at: datetime
     act: Act
     by: str  # rules, model or executor
@@ -86,7 +86,7 @@ class Report(Value):
     reason: str
     message: MessageStr
     regions: tuple[Region, ...] = ()
-    steps: tuple[Step, ...]
+    steps: tuple[StationStep, ...]
     captures: int
     light: float | None = None  # of the first picture, as ratios to the references
     focus: float | None = None

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, replace
 from relook.checks.records.checks import storable
 from relook.engine import parts
 from relook.messages import Message
-from relook.parts.records.results import Act, PartOutcome, Step
+from relook.parts.records.results import Act, PartOutcome, StationStep
 from relook.parts.station.guards import objection
 from relook.parts.station.planning import REMEDIES, Action, Planner, Rules, Situation, due_ending
 from relook.photos.cameras import Camera, CameraFault, Control
@@ -36,7 +36,7 @@ class Inspection:
     fate: PartOutcome
     reason: str
     message: str
-    steps: tuple[Step, ...]
+    steps: tuple[StationStep, ...]
     captures: int
     found: Comparison | None  # the last word on `frame`
     first: Comparison | None  # how the first picture was judged
@@ -72,7 +72,7 @@ class _Run:
     ) -> None:
         self._model, self._camera, self._policy = model, camera, policy
         self._planner, self._operator = planner, operator
-        self._steps: list[Step] = []
+        self._steps: list[StationStep] = []
         self._spent: set[Action] = set()
         self._close_ups: list[tuple[Box, Image]] = []
         self._captures = 0
@@ -191,7 +191,7 @@ class _Run:
         return next((box for box in map(parts.close_up_box, doubtful) if box not in taken), None)
 
     def _note(self, action: Action, by: str, ledger: Ledger, found: str = "", denied: str = "") -> None:
-        step = Step(
+        step = StationStep(
             at=utc_now(),
             act=action.act,
             by=by,

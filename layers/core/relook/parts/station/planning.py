@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from typing import Protocol
 
 from relook.checks.records.traces import Facts
-from relook.parts.records.results import Act, Step
+from relook.parts.records.results import Act, StationStep
 from relook.photos.cameras import Control
 from relook.policy.parts import BLURRED, GLARE, TOO_BRIGHT, TOO_DARK
 from relook.results import Comparison, Severity, Verdict
@@ -31,7 +31,7 @@ class Situation:
     spent: frozenset[Action]  # remedies that failed, or that work only once
     may_capture: bool
     may_look_closer: bool  # a doubtful region has had no close-up yet
-    steps: tuple[Step, ...]
+    steps: tuple[StationStep, ...]
 
     @property
     def bad_picture(self) -> bool:

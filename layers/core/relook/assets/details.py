@@ -1,0 +1,146 @@
+"""Assets, findings and reviews with what their pages and API answers show beside them, and what the caller may do."""
+
+from dataclasses import dataclass
+from datetime import datetime
+
+from relook.assets import findings, next_baseline, reviews, sample_walks
+from relook.assets.growth import Growth, growth_in
+from relook.assets.records import Finding, Wear
+from relook.checks import lookup, reviewing
+from relook.checks.details import CheckDetails, check_details
+from relook.checks.geometry import Homography
+from relook.checks.records.baselines import Baseline
+from relook.checks.records.checks import Check
+from relook.checks.records.photos import StoredPhoto
+from relook.checks.records.reviews import Review
+from relook.checks.records.subjects import Subject, View
+from relook.platform.access import Caller
+from relook.platform.backends import Backend
+from relook.platform.records import load
+from relook.platform.records.people import Access, Person
+from relook.samples import SampleShot
+
+
+@dataclass(frozen=True)
+class SubjectDetails:
+    subject: Subject
+    views: list[View]
+    findings: list[Finding]
+
+
+def subject_details(backend: Backend, subject: Subject) -> SubjectDetails:
+    return SubjectDetails(subject, lookup.views_of(backend, subject), findings.findings_of(backend, subject))
+
+
+@dataclass(frozen=True)
+class PhotoPair:
+    """A check's photo and an earlier baseline, to be shown one on the other."""
+
+    check: Check
+    before: Baseline
+    before_is_anchor: bool
+    before_to_now: Homography | None
+
+
+def photo_pair(backend: Backend, check: Check, *, anchor: bool = False) -> PhotoPair | None:
+    """With the baseline that the check's regions were found against or, with `anchor`, the long-term anchor.
+
+    None if the photo was never compared, or has been deleted.
+    """
+    if not (check.basis and check.basis.baseline and check.evidence) or check.photos_expired:
+        return None
+    before = lookup.baseline_of(backend.store, check, check.basis.anchor if anchor else check.found_against)
+    before_to_now = next_baseline.onto_photo(backend.store, before, check)
+    return PhotoPair(check, before, anchor or check.reason == "drift", before_to_now)
+
+
+@dataclass(frozen=True)
+class WearDetails:
+    anchor: int
+    since: datetime | None
+    points: list[Wear]
+    pair: PhotoPair | None  # the anchor and the latest photo
+
+
+def wear_details(backend: Backend, view: View) -> WearDetails:
+    if not view.baseline:
+        return WearDetails(anchor=0, since=None, points=[], pair=None)
+    points = next_baseline.wear_of(backend, view)
+    pair = photo_pair(backend, _load_check(backend, points[-1].check_id), anchor=True) if points else None
+    return WearDetails(view.anchor, lookup.baseline_of(backend.store, view, view.anchor).created_at, points, pair)
+
+
+@dataclass(frozen=True)
+class FindingDetails:
+    finding: Finding
+    subject: Subject
+    view: View
+    pair: PhotoPair | None  # from when it was found, or when it last grew
+    closing_photo: StoredPhoto | None
+    possible_owners: list[Person]  # empty unless the caller may assign it
+
+
+def finding_details(backend: Backend, caller: Caller, finding: Finding) -> FindingDetails:
+    latest_id = finding.sizes[-1].check_id if finding.sizes else finding.id
+    closing_id = finding.closure.check_id if finding.closure else ""
+    return FindingDetails(
+        finding,
+        subject=load(backend.store, Subject, Subject.at(finding.subject_id)),
+        view=load(backend.store, View, View.at(finding.subject_id, finding.view_id)),
+        pair=photo_pair(backend, _load_check(backend, latest_id)),
+        closing_photo=_load_check(backend, closing_id).photo if closing_id else None,
+        possible_owners=findings.possible_owners(backend, finding) if caller.has(Access.REVIEW) else [],
+    )
+
+
+@dataclass(frozen=True)
+class ReviewDetails:
+    review: Review
+    check: CheckDetails
+    pair: PhotoPair | None
+    growth: list[Growth]  # the open findings that confirming it would count towards
+    may_decide: bool
+    may_add_reference: bool
+    next_id: str
+
+
+def review_details(backend: Backend, caller: Caller, review: Review, check: Check) -> ReviewDetails:
+    may_decide = review.answer is None and (caller.has(Access.REVIEW) or not review.critical)
+    view = None if review.answer else lookup.view_if_any(backend.store, check)
+    return ReviewDetails(
+        review,
+        check=check_details(backend, check),
+        pair=photo_pair(backend, check),
+        growth=growth_in(backend, check, view) if view else [],
+        may_decide=may_decide,
+        may_add_reference=may_decide and not reviews.reference_obstacle(backend, review, check),
+        next_id=reviewing.next_after(backend, caller, review),
+    )
+
+
+@dataclass(frozen=True)
+class WalkStep:
+    shot: SampleShot
+    picture_key: str | None  # None until the shot is drawn
+    check: Check | None  # None until it is sent
+
+
+@dataclass(frozen=True)
+class WalkDetails:
+    """The present walk through a drawn sample's shots."""
+
+    view: View
+    steps: list[WalkStep]
+
+
+def walk_details(backend: Backend, subject: Subject) -> WalkDetails:
+    sample, view = sample_walks.sample_of(subject), sample_walks.present_walk(backend, subject)
+    steps = []
+    for step in sample_walks.steps_of(backend, subject, view):
+        key = sample_walks.shot_key(sample, step.shot)
+        steps.append(WalkStep(step.shot, key if backend.blobs.exists(key) else None, step.check))
+    return WalkDetails(view, steps)
+
+
+def _load_check(backend: Backend, check_id: str) -> Check:
+    return load(backend.store, Check, Check.at(check_id))

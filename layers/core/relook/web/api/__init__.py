@@ -1,1 +1,0 @@
-"""The JSON API, under /api. Each route parses, calls one operation, and shapes the answer."""

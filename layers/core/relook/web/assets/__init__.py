@@ -1,0 +1,1 @@
+"""The API and the pages for assets: subjects and views, findings, imports, labels and reports."""

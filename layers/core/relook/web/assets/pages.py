@@ -1,0 +1,195 @@
+"""The pages for assets: lists, an asset and its settings, a view's history, findings, imports and reports."""
+
+from datetime import date
+from typing import Annotated
+
+from fastapi import APIRouter, Query, Request, Response
+from fastapi.responses import RedirectResponse
+
+from relook.assets import register
+from relook.assets.findings import list_findings
+from relook.assets.importing.options import MAX_FILE_BYTES
+from relook.assets.label_stock import STOCKS
+from relook.assets.loading.staged import MAX_FILES
+from relook.assets.search import EVERY_ASSET, list_sites
+from relook.checks.lookup import get_subject
+from relook.checks.records.subjects import Use, policy_of
+from relook.checks.reviewing import list_queue
+from relook.platform.access import Caller
+from relook.platform.backends import Backend
+from relook.platform.inputs import ID_PATTERN
+from relook.platform.paging import Window
+from relook.platform.records.people import Access
+from relook.web.assets import api, plots
+from relook.web.assets.api import VIEW, DueSearchDep, FindingChoiceDep, SearchDep
+from relook.web.assets.shapes import SubjectOut, WalkOut
+from relook.web.dependencies import BackendDep, CallerDep, PagingDep, PathId
+from relook.web.rendering import render
+
+router = APIRouter()
+
+FIRST_FEW = Window(limit=20)  # enough to say "20+" without counting a long list
+
+
+_PAGES_OF_USE = {Use.JOB: "/jobs", Use.PART: "/parts"}
+
+
+def walk_of(backend: Backend, caller: Caller, subject: SubjectOut | None) -> WalkOut | None:
+    """The walk through a subject's shots, if it is a drawn sample."""
+    return api.get_walk(backend, caller, subject.id) if subject and subject.sample else None
+
+
+@router.get("/")
+def subjects_page(
+    request: Request, backend: BackendDep, caller: CallerDep, window: PagingDep, wanted: SearchDep
+) -> Response:
+    page = api.list_subjects(backend, caller, window, wanted)
+    home = wanted == EVERY_ASSET and not window.cursor
+    return render(
+        request,
+        "subjects",
+        subjects=page,
+        wanted=wanted,
+        home=home,
+        walks={each.id: walk_of(backend, caller, each) for each in page.items if not each.retired_at},
+        queue=list_queue(backend, caller, FIRST_FEW) if home and caller.has(Access.REVIEW) else None,
+        findings=list_findings(backend, caller, FIRST_FEW) if home else None,
+        due=register.list_due(backend, caller, FIRST_FEW) if home else None,
+    )
+
+
+@router.get("/subjects/new")
+def new_subject_page(request: Request, caller: CallerDep) -> Response:
+    caller.require(Access.ADMIN)
+    return render(request, "new_subject")
+
+
+@router.get("/subjects/{subject_id}")
+def subject_page(request: Request, backend: BackendDep, caller: CallerDep, subject_id: PathId) -> Response:
+    subject = api.get_subject(backend, caller, subject_id)
+    if subject.deleting:
+        return render(request, "subject_deleting", subject=subject)
+    if pages := _PAGES_OF_USE.get(subject.use):
+        return RedirectResponse(f"{pages}/{subject.id}", 303)
+    return render(request, "subject", subject=subject, walk=walk_of(backend, caller, subject))
+
+
+@router.get("/subjects/{subject_id}/settings")
+def subject_settings_page(request: Request, backend: BackendDep, caller: CallerDep, subject_id: PathId) -> Response:
+    subject = register.changeable_asset(backend, caller, subject_id)
+    return render(request, "subject_settings", subject=subject, inherited=api.default_thresholds(caller))
+
+
+@router.get(VIEW + "/settings")
+def view_settings_page(
+    request: Request, backend: BackendDep, caller: CallerDep, subject_id: PathId, view_id: PathId
+) -> Response:
+    subject = register.changeable_asset(backend, caller, subject_id)
+    view = api.get_view(backend, caller, subject_id, view_id)
+    inherited = policy_of(subject.policy).model_dump(mode="json")
+    return render(request, "view_settings", subject=subject, view=view, inherited=inherited)
+
+
+@router.get(VIEW + "/zones")
+def zones_page(
+    request: Request, backend: BackendDep, caller: CallerDep, subject_id: PathId, view_id: PathId
+) -> Response:
+    subject = register.changeable_asset(backend, caller, subject_id)
+    return render(request, "view_zones", subject=subject, view=api.get_view(backend, caller, subject_id, view_id))
+
+
+@router.get("/due")
+def due_page(
+    request: Request, backend: BackendDep, caller: CallerDep, window: PagingDep, which: DueSearchDep
+) -> Response:
+    return render(request, "due", due=api.list_due(backend, caller, window, which), which=which)
+
+
+@router.get(VIEW)
+def history_page(
+    request: Request, backend: BackendDep, caller: CallerDep, subject_id: PathId, view_id: PathId, window: PagingDep
+) -> Response:
+    wear = api.get_wear(backend, caller, subject_id, view_id)
+    fading = [(point.captured_at, 100 * point.fading) for point in wear.points if point.fading is not None]
+    return render(
+        request,
+        "history",
+        subject=api.get_subject(backend, caller, subject_id),
+        view=api.get_view(backend, caller, subject_id, view_id),
+        history=api.list_history(backend, caller, subject_id, view_id, window),
+        baselines=api.list_baselines(backend, caller, subject_id, view_id, Window(limit=5)),
+        wear=wear,
+        changed=plots.plot([(point.captured_at, 100 * point.changed_share) for point in wear.points]),
+        fading=plots.plot(fading, limit=100),
+    )
+
+
+@router.get(VIEW + "/baselines")
+def baselines_page(
+    request: Request, backend: BackendDep, caller: CallerDep, subject_id: PathId, view_id: PathId, window: PagingDep
+) -> Response:
+    return render(
+        request,
+        "baselines",
+        subject=api.get_subject(backend, caller, subject_id),
+        view=api.get_view(backend, caller, subject_id, view_id),
+        baselines=api.list_baselines(backend, caller, subject_id, view_id, window),
+    )
+
+
+@router.get("/findings")
+def findings_page(
+    request: Request, backend: BackendDep, caller: CallerDep, window: PagingDep, choice: FindingChoiceDep
+) -> Response:
+    findings = api.list_findings(backend, caller, window, choice)
+    return render(request, "findings", findings=findings, choice=choice)
+
+
+@router.get("/findings/{finding_id}")
+def finding_page(request: Request, backend: BackendDep, caller: CallerDep, finding_id: PathId) -> Response:
+    finding = api.get_finding(backend, caller, finding_id)
+    sizes = [(size.captured_at, 100 * size.area_share) for size in finding.sizes]
+    # No growth was confirmed since, so the line runs level to the last inspection.
+    until = finding.closure.at if finding.closure else finding.inspected_at
+    return render(request, "finding", finding=finding, growth=plots.plot(sizes, until=until))
+
+
+@router.get("/sites")
+def sites_page(request: Request, backend: BackendDep, caller: CallerDep) -> Response:
+    return render(request, "sites", sites=api.list_sites(backend, caller))
+
+
+@router.get("/import")
+def import_page(request: Request, caller: CallerDep) -> Response:
+    caller.require(Access.ADMIN)
+    return render(request, "import", max_bytes=MAX_FILE_BYTES)
+
+
+@router.get("/load")
+def load_page(request: Request, caller: CallerDep) -> Response:
+    caller.require(Access.ADMIN)
+    return render(request, "load", max_files=MAX_FILES)
+
+
+@router.get("/labels")
+def labels_page(
+    request: Request,
+    backend: BackendDep,
+    caller: CallerDep,
+    wanted: SearchDep,
+    subject_id: Annotated[str | None, Query(pattern=ID_PATTERN)] = None,
+) -> Response:
+    caller.require(Access.CAPTURE)
+    subject = get_subject(backend, caller, subject_id) if subject_id else None
+    return render(request, "labels", wanted=wanted, subject=subject, stocks=STOCKS)
+
+
+@router.get("/reports")
+def reports_page(request: Request, backend: BackendDep, caller: CallerDep, day: date | None = None) -> Response:
+    return render(
+        request,
+        "reports",
+        digest=api.get_digest(backend, caller, day),
+        mailed=api.get_digest_mail(backend, caller).wanted,
+        sites=[site.name for site in list_sites(backend, caller) if site.name],
+    )

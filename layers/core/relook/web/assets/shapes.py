@@ -1,0 +1,284 @@
+"""The answers about assets: subjects, views, baselines, findings, wear and the walk through a drawn sample."""
+
+from datetime import datetime
+from statistics import fmean
+from typing import Any, Literal, Self
+
+from pydantic import Field
+
+from relook.assets.details import FindingDetails, PhotoPair, SubjectDetails, WalkDetails, WearDetails
+from relook.assets.records import Closure, Finding, FindingSize, FindingStatus, FindingUpdate
+from relook.checks.geometry import Homography, Outline, transform_outline
+from relook.checks.records.baselines import Baseline, Mark, Origin, Restoration
+from relook.checks.records.checks import CheckEntry, Outcome, Status
+from relook.checks.records.subjects import Overrides, Subject, Use, View
+from relook.platform.backends.blobs import Blobs
+from relook.results import Box, Kind, Point, Region, Severity, Verdict
+from relook.web.shapes import Shape, picture_url
+from relook.zones import Zone
+
+
+class SpotOut(Shape):
+    """A region on the later picture of a pair."""
+
+    box: Box
+    outline: Outline
+    doubtful: bool
+    nudge: Point = Field(description="Moves the earlier picture further, where depth makes the homography miss.")
+
+
+class PairOut(Shape):
+    """A photo and an earlier one, to be laid on each other. Coordinates are fractions of the later picture."""
+
+    before_url: str
+    before_baseline: int
+    before_is_anchor: bool
+    now_url: str
+    before_to_now: Homography | None = Field(description="Row by row. Null if they could not be lined up.")
+    spots: list[SpotOut] = Field(description="One for each of the check's regions.")
+
+    @classmethod
+    def of(cls, blobs: Blobs, pair: PhotoPair | None) -> Self | None:
+        if pair is None:
+            return None
+        check = pair.check
+        # A region's outline on the baseline is of use only on the baseline that it was found against.
+        to_now = pair.before_to_now if pair.before.number == check.found_against else None
+        return cls(
+            before_url=picture_url(blobs, pair.before.references[0]) or "",
+            before_baseline=pair.before.number,
+            before_is_anchor=pair.before_is_anchor,
+            now_url=picture_url(blobs, check.evidence) or "",
+            before_to_now=pair.before_to_now,
+            spots=[SpotOut.like(region, nudge=_nudge(region, to_now)) for region in check.regions],
+        )
+
+
+def _nudge(region: Region, to_now: Homography | None) -> Point:
+    """How far the homography misses a region: the mean offset of its two outlines, which match corner for corner."""
+    landed = transform_outline(region.baseline_outline, to_now) if to_now else ()
+    if not landed or len(landed) != len(region.outline):
+        return 0.0, 0.0
+    x, y = (fmean(p[axis] for p in region.outline) - fmean(p[axis] for p in landed) for axis in (0, 1))
+    return round(x, 4), round(y, 4)
+
+
+class CheckSummaryOut(Shape):
+    """A check as a row in its view's history."""
+
+    id: str
+    subject_id: str
+    view_id: str
+    sender: str
+    captured_at: datetime
+    status: Status | Literal["awaiting_upload"]
+    verdict: Verdict | None
+    outcome: Outcome | None
+    reason: str
+    severity: Severity | None
+    photo_url: str | None
+    photos_expired: bool = Field(description="Its photos were deleted when their time was up.")
+    old_photo: bool = Field(description="Its own time stamp is well before it was sent, and is its `captured_at`.")
+
+    @classmethod
+    def of_entry(cls, blobs: Blobs, entry: CheckEntry) -> Self:
+        return cls.like(entry, photo_url=None if entry.photos_expired else picture_url(blobs, entry.photo))
+
+
+class FindingOut(Shape):
+    """A confirmed change, followed until it is repaired."""
+
+    id: str = Field(description="Also the id of the check that holds the evidence.")
+    subject_id: str
+    subject_name: str
+    view_id: str
+    kind: Kind
+    severity: Severity
+    note: str
+    status: FindingStatus
+    owner_id: str
+    owner: str
+    opened_by: str
+    opened_at: datetime
+    growth: float = Field(description="Its area now over its area when it was found.")
+    closure: Closure | None
+
+    @classmethod
+    def of(cls, subject: Subject, finding: Finding, **own: Any) -> Self:
+        sizes = [size.area_share for size in finding.sizes if size.area_share] or [1.0]
+        return cls.like(finding, subject_name=subject.name, growth=round(sizes[-1] / sizes[0], 3), **own)
+
+
+class OwnerOut(Shape):
+    """Someone who could own a finding."""
+
+    id: str
+    name: str
+
+
+class FullFindingOut(FindingOut):
+    """A finding with its history and its pictures."""
+
+    view_name: str
+    sizes: tuple[FindingSize, ...]
+    updates: tuple[FindingUpdate, ...]
+    inspected_at: datetime | None = Field(description="When its view was last inspected.")
+    pair: PairOut | None = Field(description="When it was found, or when it last grew.")
+    closing_photo_url: str | None
+    possible_owners: list[OwnerOut] = Field(description="Empty unless you may assign it.")
+
+    @classmethod
+    def of_details(cls, blobs: Blobs, details: FindingDetails) -> Self:
+        return cls.of(
+            details.subject,
+            details.finding,
+            view_name=details.view.name,
+            inspected_at=details.view.inspected_at,
+            pair=PairOut.of(blobs, details.pair),
+            closing_photo_url=picture_url(blobs, details.closing_photo),
+            possible_owners=[OwnerOut.like(person) for person in details.possible_owners],
+        )
+
+
+class BaselineOut(Shape):
+    """The photos that a view's later photos are compared with."""
+
+    number: int
+    origin: Origin
+    check_id: str
+    created_at: datetime
+    marks: tuple[Mark, ...]
+    restores: Restoration | None
+    reference_urls: list[str]
+
+    @classmethod
+    def of(cls, blobs: Blobs, baseline: Baseline) -> Self:
+        return cls.like(baseline, reference_urls=[picture_url(blobs, photo) for photo in baseline.references])
+
+
+class ViewOut(Shape):
+    """One standpoint from which a subject is photographed."""
+
+    subject_id: str
+    id: str
+    name: str
+    thermal: bool
+    zones: tuple[Zone, ...]
+    policy: Overrides
+    interval_days: int | None
+    retired: bool
+    baseline: int = Field(description="The current baseline's number; 0 before the first usable photo.")
+    anchor: int
+    provisional: bool
+    accepted_by: str
+    inspected_at: datetime | None
+    due_at: datetime | None
+    due: bool
+    overdue: bool = Field(description="Due for more than a tenth of its interval, and at least a day.")
+    baseline_url: str | None
+
+    @classmethod
+    def of(cls, blobs: Blobs, view: View, now: datetime) -> Self:
+        return cls.like(
+            view,
+            due=view.due_at is not None and view.due_at <= now,
+            overdue=view.overdue_at is not None and view.overdue_at <= now,
+            baseline_url=picture_url(blobs, view.picture_key),
+        )
+
+
+class NamedViewOut(Shape):
+    """A view with its subject's name, for a list across subjects."""
+
+    subject_name: str
+    subject_tag: str
+    site: str
+    view: ViewOut
+
+    @classmethod
+    def of(cls, subject: Subject, view: ViewOut) -> Self:
+        return cls(subject_name=subject.name, subject_tag=subject.tag, site=subject.site, view=view)
+
+
+class SubjectOut(Shape):
+    """A thing that is photographed: an asset, a job or a part type."""
+
+    id: str
+    name: str
+    use: Use
+    tag: str
+    site: str
+    retired_at: datetime | None
+    replaces: str = Field(description="The id of the asset whose place it took, if any.")
+    replaced_by: str
+    deleting: bool
+    policy: Overrides
+    sample: str = Field(description="Not empty for a drawn sample.")
+    views: list[ViewOut]
+    findings: list[FindingOut]
+
+    @classmethod
+    def of(cls, blobs: Blobs, details: SubjectDetails, now: datetime) -> Self:
+        return cls.like(
+            details.subject,
+            views=[ViewOut.of(blobs, view, now) for view in details.views],
+            findings=[FindingOut.of(details.subject, finding) for finding in details.findings],
+        )
+
+
+class SiteOut(Shape):
+    """A site, with its counts of assets and of due views."""
+
+    name: str = Field(description="Empty for the assets that have no site.")
+    assets: int
+    due: int = Field(description="Views, the overdue ones among them.")
+    overdue: int
+
+
+class WearPointOut(Shape):
+    """How far one inspection was from the long-term anchor."""
+
+    check_id: str
+    captured_at: datetime
+    changed_share: float = Field(description="Of the picture: confirmed since the anchor, or logged by this check.")
+    fading: float | None = Field(description="The largest even shift in contrast, colour or heat. 1 raises a doubt.")
+
+
+class WearOut(Shape):
+    """A view's wear since its long-term anchor."""
+
+    anchor: int
+    since: datetime | None
+    points: list[WearPointOut] = Field(description="The latest inspections, oldest first.")
+    pair: PairOut | None = Field(description="The anchor, and the latest photo.")
+
+    @classmethod
+    def of(cls, blobs: Blobs, wear: WearDetails) -> Self:
+        points = [WearPointOut.like(point) for point in wear.points]
+        return cls.like(wear, points=points, pair=PairOut.of(blobs, wear.pair))
+
+
+class WalkStepOut(Shape):
+    """One shot of a drawn sample."""
+
+    slug: str
+    title: str
+    picture_url: str | None
+    check: CheckSummaryOut | None
+
+
+class WalkOut(Shape):
+    """The present walk through a drawn sample's shots."""
+
+    subject_id: str
+    view_id: str
+    steps: list[WalkStepOut]
+
+    @classmethod
+    def of(cls, blobs: Blobs, walk: WalkDetails) -> Self:
+        steps = []
+        for step in walk.steps:
+            url = picture_url(blobs, step.picture_key)
+            check = CheckSummaryOut.like(step.check, photo_url=url) if step.check else None
+            steps.append(WalkStepOut.like(step.shot, picture_url=url, check=check))
+        return cls(subject_id=walk.view.subject_id, view_id=walk.view.id, steps=steps)

@@ -1,0 +1,1 @@
+"""The API and the pages for checks: sending a photo, its result, its trace and its review."""

@@ -1,0 +1,1 @@
+"""The API and the pages for jobs: their steps, questions, templates and manuals."""

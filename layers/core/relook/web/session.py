@@ -1,0 +1,113 @@
+"""What belongs to the caller: signing in and out, preferences, and the tasks that they started."""
+
+from datetime import timedelta
+
+from fastapi import APIRouter, Request, Response
+from pydantic import BaseModel, Field
+
+from relook.checks.review_mail import LINK_LIFE
+from relook.platform import access
+from relook.platform.backends import Backend
+from relook.platform.i18n import LANGUAGES
+from relook.platform.records.people import Access, Preferences, profile_of
+from relook.platform.tasks import starting
+from relook.web import language, roles
+from relook.web.admin.api import person_out
+from relook.web.admin.shapes import PersonOut
+from relook.web.dependencies import (
+    REVIEW_COOKIE,
+    BackendDep,
+    CallerDep,
+    PathId,
+    VisitorDep,
+    admit,
+    session_cookie,
+    set_cookie,
+)
+from relook.web.rendering import render
+from relook.web.shapes import TaskOut
+
+api = APIRouter(tags=["access"])
+tasks_api = APIRouter(tags=["tasks"])
+pages = APIRouter()
+
+
+class Link(BaseModel):
+    key: str = Field(max_length=200, description="The part of the link after #.")
+
+
+class Entered(BaseModel):
+    next: str
+
+
+@api.post("/session", openapi_extra=roles.ANYONE)
+def sign_in(backend: BackendDep, link: Link, request: Request, response: Response) -> Entered:
+    """Sign a browser in with a personal link. The link in a review mail opens that review alone."""
+    caller = admit(request, backend, link.key)
+    if (kept := profile_of(backend.store, caller.person.id).preferences) != Preferences():
+        _set_preferences_cookie(backend, response, kept)
+    if not caller.review_id:
+        set_cookie(
+            backend, response, session_cookie(backend), access.open_session(backend, caller), access.SESSION_LIFE
+        )
+        access.remember(backend, caller, None, language.language_for(request))
+        return Entered(next="/" if caller.has(Access.REVIEW) else "/round")
+    page = f"/reviews/{caller.review_id}"
+    for path in (page, f"/api{page}"):
+        set_cookie(backend, response, REVIEW_COOKIE, link.key, LINK_LIFE, path)
+    return Entered(next=page)
+
+
+@api.get("/session", openapi_extra=roles.CAPTURE)
+def who_am_i(backend: BackendDep, caller: CallerDep) -> PersonOut:
+    """Read who is signed in."""
+    caller.require(Access.CAPTURE)
+    return person_out(backend, caller.person)
+
+
+@api.delete("/session", status_code=204, openapi_extra=roles.ANYONE)
+def sign_out(backend: BackendDep, request: Request, response: Response) -> None:
+    """Sign the browser out. The personal link stays valid."""
+    access.close_session(backend, request.cookies.get(session_cookie(backend), ""))
+    response.delete_cookie(session_cookie(backend))
+
+
+@api.put("/session/preferences", openapi_extra=roles.ANYONE)
+def set_preferences(
+    backend: BackendDep, caller: VisitorDep, chosen: Preferences, request: Request, response: Response
+) -> Preferences:
+    """Set this browser's preferences. For someone signed in, they also apply to mail and to their other devices."""
+    if caller and caller.has(Access.CAPTURE):
+        access.remember(backend, caller, chosen, language.browser_language(request))
+    _set_preferences_cookie(backend, response, chosen)
+    return chosen
+
+
+def _set_preferences_cookie(backend: Backend, response: Response, chosen: Preferences) -> None:
+    set_cookie(backend, response, language.COOKIE, language.as_cookie(chosen), timedelta(days=400))
+
+
+@tasks_api.get("/tasks/{task_id}", openapi_extra=roles.CAPTURE)
+def get_task(backend: BackendDep, caller: CallerDep, task_id: PathId) -> TaskOut:
+    """Read a task.
+
+    Poll it until its status is `done` or `failed`. Only whoever started it can see it, and for a day.
+    """
+    return TaskOut.of(backend.blobs, starting.get_task(backend, caller, task_id))
+
+
+@tasks_api.post("/tasks/{task_id}/uploaded", openapi_extra=roles.CAPTURE)
+def confirm_upload(backend: BackendDep, caller: CallerDep, task_id: PathId) -> TaskOut:
+    """Say that a task's input file has been sent, which starts the task."""
+    return TaskOut.of(backend.blobs, starting.confirm_upload(backend, caller, task_id))
+
+
+@pages.get("/enter")
+@pages.get("/enter/{check_id}")
+def enter(request: Request) -> Response:
+    return render(request, "enter", check_id=request.path_params.get("check_id"))
+
+
+@pages.get("/preferences")
+def preferences_page(request: Request, caller: VisitorDep) -> Response:
+    return render(request, "preferences", languages=LANGUAGES)
