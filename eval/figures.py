@@ -17,6 +17,7 @@ from eval.kinds import tables as kind_tables
 from eval.kinds.scores import Kinds
 from eval.model_cost import ModelCost, cost_table
 from eval.parts import RealParts
+from eval.parts_speed import PartSpeed
 from eval.phone import Phone, phone_tables
 from eval.saved import RESULTS, Accuracy, FieldSpeed, Identification, Programme, Row, Saved, Side, Speed
 from eval.saved import table as table
@@ -186,7 +187,9 @@ BLOCKS: dict[str, Callable[[Path], str]] = {
     "methods-held-out": partial(_side_by_side, "held-out"),
     "methods-fitting": partial(_side_by_side, "fitting"),
     "workflow": lambda _: workflow_diagram(),
-    "parts": _from(RealParts, "parts", lambda parts: table(*parts.table())),
+    "parts": _from(RealParts, "parts", RealParts.by_product),
+    "parts-totals": _from(RealParts, "parts", RealParts.totals),
+    "parts-speed": _from(PartSpeed, "parts-speed", PartSpeed.text),
     "speed": _from(Speed, "speed", speed_table),
     "scale": _from(Scale, "scale", scale_table),
     "pace": _from(Interfaces, "interfaces", pace_table),

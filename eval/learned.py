@@ -1,10 +1,11 @@
 """A peer with no training: nearest neighbours among DINOv2-small's patch features, after AnomalyDINO (Damm et al.).
 
 It needs torch and transformers, and downloads facebook/dinov2-small. It has no quality gate and no `unsure`. Its
-threshold was read off the field set, both halves, so it flatters a little.
+three thresholds were read off the field set, both halves, so it flatters a little.
 """
 
 import functools
+from collections.abc import Sequence
 from typing import Any
 
 import cv2
@@ -14,7 +15,7 @@ from eval.baselines import Array, Result
 
 TOKENS, PATCH = 900, 14
 MEAN, STD = np.array([0.485, 0.456, 0.406], np.float32), np.array([0.229, 0.224, 0.225], np.float32)
-SCENE_EXCESS = 0.2
+PART_RATIO, LONE_PART_DISTANCE, SCENE_EXCESS = 1.3, 0.35, 0.2
 SEARCH_TOKENS = 2.5
 
 
@@ -54,6 +55,28 @@ def _peak_box(distances: Array) -> tuple[float, float, float, float]:
     x, y, width, height = stats[labels.flat[distances.argmax()], :4]
     rows, columns = distances.shape
     return x / columns, y / rows, (x + width) / columns, (y + height) / rows
+
+
+def _top(distances: Array) -> float:
+    return float(np.sort(distances, axis=None)[-max(1, distances.size // 200) :].mean())
+
+
+@functools.lru_cache(4)
+def _memory(references: tuple[bytes, ...]) -> tuple[Array, float]:
+    """Every good patch, and a limit from holding each good part against the others."""
+    good = [_flat(_remembered(each, 12)) for each in references]
+    if len(good) == 1:
+        return good[0], LONE_PART_DISTANCE
+    usual = [_top(1 - (one @ np.concatenate(good[:at] + good[at + 1 :]).T).max(1)) for at, one in enumerate(good)]
+    return np.concatenate(good), PART_RATIO * float(np.median(usual))
+
+
+def dinov2_part(references: Sequence[bytes], photo: bytes) -> Result:
+    """Seeks each patch anywhere on any good part."""
+    memory, limit = _memory(tuple(references))
+    tokens = features(photo, 12)
+    distances = (1 - (_flat(tokens) @ memory.T).max(1)).reshape(tokens.shape[:2])
+    return Result("changed", [_peak_box(distances)]) if _top(distances) >= limit else Result("same", [])
 
 
 def _places(tokens: Array) -> Array:

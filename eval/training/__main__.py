@@ -2,11 +2,11 @@
 
 import typer
 
-from eval.training import backbone, learning, outdoors, pool, resnet, verifier, weighing
+from eval.training import backbone, learning, outdoors, pool, verifier, weighing
 
 app = typer.Typer(help=__doc__, add_completion=False)
 app.command("backbone")(backbone.export_backbone)
-app.command("resnet")(resnet.export_resnet)
+app.command("products")(backbone.export_products)
 app.command("draw")(pool.fill)
 app.command("scorer")(learning.train_scorer)
 app.command("verifier")(verifier.train_verifier)

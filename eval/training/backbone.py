@@ -70,6 +70,15 @@ def export_backbone(path: Path) -> None:
     onnx.save(helper.make_model(whole, opset_imports=versions, ir_version=9), path)
 
 
+def export_products(path: Path) -> None:
+    """Writes the graph that `relook.vision.networks.row_products` runs: one matrix product, and no weights."""
+    shapes = {"first": ["rows", "width"], "second": ["columns", "width"], "products": ["rows", "columns"]}
+    *inputs, result = (helper.make_tensor_value_info(name, TensorProto.FLOAT, each) for name, each in shapes.items())
+    product = helper.make_node("Gemm", ["first", "second"], ["products"], transB=1)
+    graph = helper.make_graph([product], "products", inputs, [result])
+    onnx.save(helper.make_model(graph, opset_imports=[helper.make_opsetid("", 20)], ir_version=9), path)
+
+
 def _placeholder(name: str, array: Any) -> Any:
     tensor = TensorProto(name=name, dims=array.shape, data_type=helper.np_dtype_to_tensor_dtype(array.dtype))
     tensor.data_location = TensorProto.EXTERNAL

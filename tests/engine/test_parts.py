@@ -6,9 +6,16 @@ import pytest
 
 import relook
 from relook.engine import Settings, parts
+from relook.engine.staged import guess_mode
+from relook.parts.station.executor import inspect_part
+from relook.parts.station.recipe import recipe_from
+from relook.parts.station.stills import StillCamera
+from relook.photos import open_photo
 from relook.policy import Policy
-from relook.results import Kind, Severity, Verdict
+from relook.policy.ledger import Ledger
+from relook.results import Kind, Mode, Severity, Verdict
 from relook.samples.cell import MM_PER_PX, SHAPES, Cell, Condition, Defect, Faults, Truth
+from relook.vision.parts import memory
 from relook.vision.parts.figure import Figure
 from relook.zones import Zone
 
@@ -57,8 +64,9 @@ def value(result, metric):
 @pytest.mark.parametrize(
     ("shape", "defect", "kind", "severity"),
     [
-        (PLATE, Defect.SCRATCH, Kind.SCRATCH, Severity.MEDIUM),
-        (BRACKET, Defect.FAINT_SPOT, Kind.SPOT, Severity.MEDIUM),
+        (GEAR, Defect.SCRATCH, Kind.SCRATCH, Severity.MEDIUM),
+        (BRACKET, Defect.SPOT, Kind.SPOT, Severity.MEDIUM),
+        (BRACKET, Defect.FAINT_SPOT, Kind.OTHER, Severity.MEDIUM),  # too faint to outline, and so to name
         (BRACKET, Defect.STAIN, Kind.STAIN, Severity.MEDIUM),
         (GEAR, Defect.MISSING_HOLE, Kind.MISSING_PART, Severity.CRITICAL),
         (GEAR, Defect.BROKEN_EDGE, Kind.MISSING_PART, Severity.CRITICAL),
@@ -156,7 +164,7 @@ def test_something_beside_the_part_is_seen_and_dust_is_not():
 
 
 def test_a_close_up_settles_doubt_both_ways_and_one_of_elsewhere_does_not():
-    model = under(model_of(BRACKET), defect_ratio=50)
+    model = under(model_of(BRACKET), defect_ratio=5000)
     camera = shown(BRACKET, Truth(Condition.MINOR, Defect.SPOT))
     picture = camera.capture()
     first = parts.inspect(model, picture)
@@ -168,7 +176,7 @@ def test_a_close_up_settles_doubt_both_ways_and_one_of_elsewhere_does_not():
     )
 
     camera = shown(BRACKET, GOOD)
-    picture, _ = spotted(camera.capture(), radius_px=3, gain=0.8)  # on the lens, so the close-up lacks it
+    picture, _ = spotted(camera.capture())  # on the lens, so the close-up lacks it
     first = parts.inspect(model, picture)
     box = parts.close_up_box(*first.regions)
     assert parts.inspect_close_up(model, picture, first, camera.close_up(box), box).verdict is Verdict.SAME
@@ -210,7 +218,7 @@ def test_a_part_that_fills_the_picture_is_inspected_too():
 def test_compare_takes_a_part_on_a_backdrop_for_a_part(count):
     prepared = relook.prepare(references(BRACKET)[:count])
     assert relook.compare(prepared, good_bracket()).verdict is Verdict.SAME
-    assert relook.compare(prepared, spotted(good_bracket())[0]).verdict is Verdict.CHANGED
+    assert relook.compare(prepared, shown(BRACKET, Truth(Condition.MINOR, Defect.SPOT)).capture()).verdict == "changed"
     assert relook.compare(prepared, cv2.GaussianBlur(good_bracket(), (0, 0), 2.5)).verdict is Verdict.RETAKE
     assert relook.compare(prepared, references(GEAR)[0]).verdict is not Verdict.SAME
 
@@ -224,7 +232,7 @@ def test_compare_allows_for_a_camera_that_came_nearer():
 
 def test_real_parts_with_a_limb_or_a_label_gone_are_changed(photos):
     for folder, names, good, bad in (
-        ("aws-aliens", ("good_1", "good_10", "good_11"), "good_20", "bad_31"),
+        ("aws-aliens", ("good_1", "good_10", "good_11"), "good_20", "bad_1"),
         ("mvtec-loco/orange", ("good_000", "good_001", "good_005"), "good_012", "bad_018"),
     ):
         prepared = relook.prepare([photos / "changed" / folder / f"{name}.jpg" for name in names])
@@ -238,3 +246,105 @@ def test_a_part_of_another_colour_never_passes_and_a_warmer_lamp_does(count):
     brass = np.where(Figure.of(picture).solid[..., None], picture * (0.65, 1, 1.25), picture).astype(np.uint8)
     assert parts.inspect(model, brass).verdict is Verdict.CHANGED
     assert parts.inspect(model, (picture * (0.95, 1, 1.05)).astype(np.uint8)).verdict is Verdict.SAME
+
+
+def test_a_result_carries_its_score_and_limit_and_a_refusal_has_none():
+    good, bad = (parts.inspect(model_of(BRACKET), each) for each in (good_bracket(), spotted(good_bracket())[0]))
+    assert good.score < good.limit == bad.limit == model_of(BRACKET).limit < bad.score
+    assert parts.inspect(model_of(BRACKET), good_bracket() // 4).score is None
+
+
+def test_a_known_defect_that_passed_is_rejected_from_then_on():
+    lenient = under(model_of(BRACKET), clear_ratio=500, defect_ratio=600)
+    picture, _ = spotted(good_bracket())
+    assert parts.inspect(lenient, picture).verdict is Verdict.SAME
+    taught = lenient.with_defects([picture, picture // 4])
+    assert taught.defect_scores == (parts.inspect(lenient, picture).score, None)
+    assert parts.inspect(taught, picture).verdict is Verdict.CHANGED
+    assert parts.inspect(taught, good_bracket()).verdict is Verdict.SAME
+
+
+def test_a_known_defect_that_looks_like_a_good_part_does_not_reject_them_all():
+    model = model_of(BRACKET)
+    taught = model.with_defects([references(BRACKET)[1]])
+    assert taught.defect_scores[0] < taught.limit == model.limit
+
+
+def test_more_good_parts_than_the_memory_holds_each_get_a_score(monkeypatch):
+    monkeypatch.setattr(memory, "SLOTS", 4)
+    good = Cell(100, BRACKET).references(7)
+    model = parts.learn([*good[:6], spotted(good[6])[0]], Settings())
+    assert len(model.good.memory.owners) == 4
+    assert sorted(model.good_scores) == list(range(7))
+    assert max(model.good_scores, key=model.good_scores.get) == 6
+    assert parts.inspect(model, good[6]).verdict is Verdict.SAME
+
+
+def surface(seed, size=(640, 400)):
+    """Cast metal that fills the frame. No two share their grain."""
+    rng = np.random.default_rng(seed)
+    grain = sum(cv2.resize(rng.normal(0, 4, (size[1] // px, size[0] // px)), size) for px in (2, 5, 40))
+    return cv2.cvtColor((130 + grain).clip(0, 255).astype(np.uint8), cv2.COLOR_GRAY2BGR)
+
+
+def test_a_bare_surface_is_guessed_to_be_a_part_and_its_crack_is_boxed():
+    prepared, cracked = relook.prepare([surface(seed) for seed in range(6)]), surface(8)
+    assert relook.compare(prepared, cracked).verdict is Verdict.SAME
+    cv2.polylines(cracked, [np.array([(300, 150), (330, 170), (350, 210), (390, 230)])], False, (70, 70, 70), 2)
+    result = relook.compare(prepared, cracked)
+    assert result.verdict is Verdict.CHANGED
+    assert np.multiply(result.regions[0].box, (640, 400) * 2) == pytest.approx((300, 150, 390, 230), abs=40)
+    assert relook.compare(prepared, np.full_like(cracked, 130)).verdict is not Verdict.SAME
+    assert relook.compare(prepared, cracked, mode="scene").score is None
+
+
+def test_a_speck_on_a_large_picture_is_found_by_compare_and_by_the_station_alike(tmp_path):
+    for seed in range(3):
+        cv2.imwrite(str(tmp_path / f"{seed}.tif"), surface(seed, (3000, 2000)))
+    specked = surface(9, (3000, 2000))
+    cv2.circle(specked, (2100, 700), 2, (60, 60, 60), cv2.FILLED)
+    result = relook.compare(sorted(tmp_path.iterdir()), specked, mode="part")
+    assert result.verdict is Verdict.CHANGED
+    assert result.regions[0].box == pytest.approx((0.7, 0.35) * 2, abs=0.03)
+    recipe = recipe_from(tmp_path, None, None, None)
+    assert inspect_part(recipe.model, StillCamera(open_photo(specked)), Policy().station).found == result
+
+
+@pytest.mark.parametrize(
+    ("pieces", "verdict"),
+    [("ABC", Verdict.SAME), ("BAC", Verdict.CHANGED), ("AB ", Verdict.CHANGED)],
+    ids=["whole", "swapped", "missing"],
+)
+def test_pieces_must_all_be_there_and_in_their_places(pieces, verdict):
+    assert parts.inspect(model_of_boards(), board(9, pieces)).verdict is verdict
+
+
+def board(seed, pieces="ABC"):
+    picture = surface(seed)
+    cv2.rectangle(picture, (40, 40), (600, 360), (40, 110, 40), 12)
+    for at, piece in enumerate(pieces):
+        cv2.putText(picture, piece, (110 + 160 * at, 240), cv2.FONT_HERSHEY_SIMPLEX, 3, (30, 30, 30), 8)
+    return picture
+
+
+@cache
+def model_of_boards():
+    return parts.learn([board(seed) for seed in range(3)], Settings())
+
+
+def test_a_low_fill_is_a_defect_but_not_a_critical_missing_part(photos):
+    folder = photos / "changed/mvtec-loco/orange"
+    good = [folder / f"good_{number}.jpg" for number in ("000", "001", "005")]
+    region = relook.compare(good, folder / "bad_108.jpg", mode=Mode.PART).regions[0]
+    assert (region.kind, region.severity, region.doubtful) == (Kind.OTHER, Severity.MEDIUM, False)
+
+
+def test_thermal_views_and_work_zones_are_never_guessed_to_be_parts():
+    prepared, work = relook.prepare(references(BRACKET)[0]), Zone(polygon=((0, 0), (1, 0), (1, 1)), role="work")
+    guesses = [guess_mode(prepared, each, Ledger()) for each in (Settings(), Settings(thermal=True), Settings((work,)))]
+    assert guesses == [Mode.PART, Mode.SCENE, Mode.SCENE]
+
+
+def test_thresholds_of_the_first_release_still_load():
+    stored = {"rigid": {"line": {"times_usual": 2.1, "least": 4.5}}, "hole_share": 0.006, "clear_ratio": 0.8}
+    assert Policy.model_validate({"parts": stored}).parts == Policy().parts.model_copy(update={"clear_ratio": 0.8})

@@ -28,7 +28,7 @@ def test_a_result_is_replayed_from_its_picture_under_the_setup_that_it_was_held_
     (own,) = report(relook, part, STAINED, first=4)
     relook.call("PATCH", f"/parts/{part['id']}", {"without_reference": part["references"][0]["sha256"]})
     for result_id, code, said in (
-        (held, 0, "form_ratio"),
+        (held, 0, "part_score"),
         (misreported, 1, "was refused, and now is reject"),
         (passed, 2, "no picture"),
         (own, 2, "the station's own"),

@@ -4,7 +4,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 from relook.platform.errors import MissingWeights, UnreadablePhoto
-from relook.results import Comparison, Decision, Kind, Region, Severity, Verdict
+from relook.results import Comparison, Decision, Kind, Mode, Region, Severity, Verdict
 
 if TYPE_CHECKING:
     from relook.engine import Prepared, compare, prepare
@@ -17,6 +17,7 @@ __all__ = [
     "Decision",
     "Kind",
     "MissingWeights",
+    "Mode",
     "Policy",
     "Prepared",
     "Region",

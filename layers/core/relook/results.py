@@ -17,6 +17,14 @@ class Verdict(StrEnum):
     DIFFERENT = "different"
 
 
+class Mode(StrEnum):
+    """What a photo is compared as."""
+
+    SCENE = "scene"  # the very same place or thing, seen again
+    PART = "part"  # another of its kind
+    AUTO = "auto"
+
+
 class Role(StrEnum):
     """What a zone is for."""
 
@@ -96,3 +104,6 @@ class Comparison:
     cause: Decision | None = field(default=None, kw_only=True)  # the decision behind `reason`, where no region is
     # A homography, row by row, from fractions of the photo to fractions of the baseline's first photo.
     photo_to_baseline: tuple[float, ...] | None = None
+    # For a part that was inspected: how far it lies from the good ones, and the most that passes unquestioned.
+    score: float | None = None
+    limit: float | None = None

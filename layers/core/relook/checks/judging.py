@@ -22,11 +22,11 @@ from relook.photos import Photo
 from relook.platform.backends.store import Store
 from relook.platform.records import load
 from relook.policy.ledger import Ledger, Refusal
-from relook.results import Comparison, Decision
+from relook.results import Comparison, Decision, Mode
 
 
 def settings_of(snapshot: Snapshot) -> Settings:
-    return Settings(zones=snapshot.zones, policy=snapshot.policy, thermal=snapshot.thermal)
+    return Settings(zones=snapshot.zones, policy=snapshot.policy, thermal=snapshot.thermal, mode=Mode.SCENE)
 
 
 @dataclass(frozen=True)

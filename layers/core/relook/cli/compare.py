@@ -1,7 +1,7 @@
 """`relook compare`: two photos in, a verdict out."""
 
 import json
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -9,7 +9,7 @@ import typer
 
 from relook.cli import common
 from relook.platform.errors import UnreadablePhoto
-from relook.results import Comparison, Verdict
+from relook.results import Comparison, Mode, Verdict
 
 if TYPE_CHECKING:
     from relook.photos import Photo
@@ -30,6 +30,9 @@ def compare(
     zones: common.ZonesOption = None,
     policy: common.PolicyOption = None,
     thermal: common.ThermalOption = False,
+    mode: Annotated[
+        Mode, typer.Option(help="The same scene again, another part of the same kind, or a guess.")
+    ] = Mode.AUTO,
     out: Annotated[Path | None, typer.Option(help="Draw before and after into a .jpg or .png.", metavar="FILE")] = None,
     as_json: common.JsonOption = False,
 ) -> None:
@@ -45,11 +48,13 @@ def compare(
     references = [baseline, *(reference or ())]
     if out:
         common.check_output(out, (".jpg", ".jpeg", ".png"), [*references, photo, second, zones, policy])
-    settings = common.settings_from(zones, policy, thermal)
+    settings = replace(common.settings_from(zones, policy, thermal), mode=mode)
     prepared = engine.prepare([_shots(path)[0] for path in references])
     shot = engine.choose_shot(prepared, _shots(photo), settings)
     aside = engine.choose_shot(prepared, _shots(second), settings) if second else None
-    comparison = engine.compare(prepared, shot, aside, settings.zones, policy=settings.policy, thermal=thermal)
+    comparison = engine.compare(
+        prepared, shot, aside, settings.zones, policy=settings.policy, thermal=thermal, mode=mode
+    )
     if out:
         marked = draw_marked(prepared.photos[0].working, shot.working, comparison, settings.zones)
         common.write_output(out, cv2.imencode(out.suffix, marked)[1].tobytes())
@@ -79,5 +84,7 @@ def plain_answer(comparison: Comparison) -> str:
         lines.append(f"  {number}. {region_text(region)}; {where}; score {region.score:.2f}")
     if len(comparison.regions) > MAX_PRINTED:
         lines.append(f"  and {len(comparison.regions) - MAX_PRINTED} more")
+    if comparison.score is not None:
+        lines.append(f"part score {comparison.score:.2f}; limit {comparison.limit:.2f}")
     lines.append(f"reason {comparison.reason}; compared {comparison.compared_share:.0%}; photo {width} x {height} px")
     return "\n".join(lines)

@@ -14,7 +14,7 @@ from relook.messages import Message
 from relook.photos import Photo, Source, open_shots
 from relook.policy import Policy
 from relook.policy.ledger import Ledger, Refusal
-from relook.results import Comparison, Verdict
+from relook.results import Comparison, Mode, Verdict
 from relook.vision import coverage
 from relook.vision.arrays import Floats
 from relook.vision.frame import Frame
@@ -51,14 +51,17 @@ def compare(
     *,
     policy: Policy | Mapping[str, Any] | None = None,
     thermal: bool = False,
+    mode: Mode | str = Mode.AUTO,
 ) -> Comparison:
     """Says whether the photo shows the same as the baseline.
 
     An image is a path, bytes or a BGR array, and `photo` may be a short clip. `second` is one more shot from a little
-    aside, which is looked at only if the first leaves doubt. `policy` overrides thresholds. Raises `UnreadablePhoto`,
-    or `MissingWeights` if the pretrained weights are not here and cannot be downloaded.
+    aside, which is looked at only if the first leaves doubt. `policy` overrides thresholds. `mode` is `scene` for
+    the same place seen again, `part` for another part of the baseline's kind, or `auto` to guess. Raises
+    `UnreadablePhoto`, or `MissingWeights` if the pretrained weights are not here and cannot be downloaded.
     """
-    settings = Settings(ZONES.validate_python(tuple(zones or ())), Policy.model_validate(policy or {}), thermal)
+    checked_zones = ZONES.validate_python(tuple(zones or ()))
+    settings = Settings(checked_zones, Policy.model_validate(policy or {}), thermal, Mode(mode))
     prepared = prepare(baseline)
     comparer = comparer_for(prepared, choose_shot(prepared, open_shots(photo), settings), settings)
     second_shots = None if second is None else open_shots(second)
@@ -85,7 +88,7 @@ def judge_baseline(prepared: Prepared, settings: Settings) -> Comparison:
 
 def choose_shot(prepared: Prepared, shots: Sequence[Photo], settings: Settings) -> Photo:
     """Of a clip's frames, sharpest first, the first that shows enough of the place, else the one that shows most."""
-    if len(shots) == 1:
+    if len(shots) == 1 or settings.mode is Mode.PART:
         return shots[0]
     shares = []
     for shot in shots:

@@ -10,13 +10,11 @@ import numpy as np
 
 from relook.engine.align import Aligner, Alignment
 from relook.engine.parts import GoodParts
-from relook.engine.parts.stage import staged_figure
 from relook.photos import Photo, Source, open_photo
 from relook.platform import pretrained
 from relook.platform.errors import UnreadablePhoto
 from relook.policy.alignment import AlignmentPolicy
 from relook.policy.ledger import Ledger
-from relook.policy.parts import PartsPolicy
 from relook.vision.arrays import Floats
 from relook.vision.features import Features
 from relook.vision.frame import Frame
@@ -32,7 +30,7 @@ class Reference:
     photo: Photo
     frame: Frame
     quality: Quality
-    _placed: Floats | Frame  # the first photo's frame, until this one is aligned with it
+    _placed: Floats | Frame  # the first photo's frame, until this one is aligned with it; good parts never are
 
     @property
     def to_first(self) -> Floats:
@@ -92,9 +90,6 @@ def prepare(baseline: Baseline) -> Prepared:
         _ = frame.orb  # found now, so that no comparison pays for it
         placed = references[0].frame if references else np.eye(3)
         references.append(Reference(photo, frame, measure(photo.working), placed))
-    # Aligning good parts as scenes is slow, and seldom needed.
-    if len(references) > 1 and not staged_figure(references[0].photo, PartsPolicy(), Ledger()):
-        _ = [each.to_first for each in references]
     return Prepared(tuple(references))
 
 

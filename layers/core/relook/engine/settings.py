@@ -7,7 +7,7 @@ import cv2
 
 from relook.policy import Policy
 from relook.policy.quality import QualityPolicy
-from relook.results import Role
+from relook.results import Mode, Role
 from relook.vision.arrays import Mask
 from relook.vision.coverage import area_mask
 from relook.zones import Zone
@@ -29,6 +29,7 @@ class Settings:
     zones: tuple[Zone, ...] = ()
     policy: Policy = field(default_factory=Policy)
     thermal: bool = False
+    mode: Mode = Mode.AUTO
 
     @property
     def quality_policy(self) -> QualityPolicy:

@@ -1,29 +1,24 @@
-"""A photo of a part on a plain backdrop is held against the spread of good parts, and not as a scene seen again."""
+"""Chooses between the two methods: a scene seen again, or a part held against good ones."""
 
-import math
 from dataclasses import dataclass, replace
-
-import numpy as np
 
 from relook.engine import parts
 from relook.engine.baseline_match import usable_references
-from relook.engine.parts.stage import staged_figure
 from relook.engine.prepared import Prepared
 from relook.engine.scene import SceneComparer
 from relook.engine.settings import Settings
-from relook.engine.verdicts import DOUBTS, SECOND_UNUSABLE
+from relook.engine.verdicts import DOUBTS, SECOND_UNUSABLE, second_shot_unusable
 from relook.photos import Photo
 from relook.policy import parts as rules
 from relook.policy.ledger import Ledger, Refusal
-from relook.results import Comparison, Role, Verdict
-from relook.vision.arrays import resized
+from relook.results import Comparison, Mode, Role, Verdict
+from relook.vision.arrays import resized, shrunk
 from relook.vision.features import match
-from relook.vision.frame import Frame
-from relook.vision.geometry import between_fractions, fit_matches, shape_of
+from relook.vision.geometry import fit_matches
+from relook.vision.parts.backdrop import Backdrop
 from relook.vision.parts.figure import Figure
 
-# The general gate has judged the picture by then, or there was nothing for it to judge.
-_UNGATED = {"min_light_ratio": 0, "max_light_ratio": 255, "max_glare_share": 1, "min_focus_ratio": 0}
+GLANCE_PX = 256
 
 
 @dataclass(frozen=True)
@@ -53,68 +48,40 @@ class PartComparer:
             return parts.concluded(first, regions, decisions)
         if other.verdict is Verdict.UNSURE:
             return replace(first, reason="doubtful_in_both", message=DOUBTS["doubtful_in_both"], decisions=decisions)
-        message = f"The second shot could not be used. {other.message}"
+        message = second_shot_unusable(other.message)
         return replace(first, reason=SECOND_UNUSABLE, message=message, decisions=decisions)
 
 
 def comparer_for(prepared: Prepared, photo: Photo, settings: Settings) -> SceneComparer | PartComparer:
-    ledger, policy = Ledger(), settings.policy.parts
-    first = _watched_part(prepared, settings)
-    figure = staged_figure(photo, policy.for_known_parts(), ledger) if first else None
-    if first is None or figure is None:
+    """The comparer for the settings' mode. Raises `UnreadablePhoto` if the first good part's photo is blank."""
+    ledger = Ledger()
+    mode = guess_mode(prepared, settings, ledger) if settings.mode is Mode.AUTO else settings.mode
+    if mode is Mode.SCENE:
         return SceneComparer(prepared, photo, settings)
-    model = parts.PartModel(prepared.good_parts, settings)
-    result = parts.inspect(model, photo)
-    if result.verdict is not Verdict.SAME and _camera_moved(first, figure, prepared, photo, result, settings, ledger):
-        return SceneComparer(prepared, photo, settings)
-    if result.verdict in (Verdict.RETAKE, Verdict.DIFFERENT):
-        scene = SceneComparer(prepared, photo, settings)
-        if scene.first().verdict is Verdict.RETAKE:
-            return scene
-        result = _despite_the_picture(model, photo, result)
-        if result.verdict in (Verdict.RETAKE, Verdict.DIFFERENT) and scene.from_one_shot().verdict is Verdict.CHANGED:
-            return scene
-    if result.verdict is Verdict.SAME and rules.is_seen_again(result.decisions):
-        return SceneComparer(prepared, photo, settings)
+    result = parts.inspect(parts.PartModel(prepared.good_parts, settings), photo)
     return PartComparer(prepared, settings, replace(result, decisions=(*ledger.decisions, *result.decisions)))
 
 
-def _watched_part(prepared: Prepared, settings: Settings) -> Figure | None:
-    """The baseline's part, if it shows one and that is what is watched."""
+def guess_mode(prepared: Prepared, settings: Settings, ledger: Ledger) -> Mode:
+    """`part` for one thing on a plain backdrop, a bare surface, or references that share no detail. Else `scene`.
+
+    Only the baseline counts, so every photo that is compared with it is judged in the same way.
+    """
+    policy, (first, *others) = settings.policy.parts, prepared.references
     if settings.thermal or any(zone.role in (Role.WORK, Role.KEEP) for zone in settings.zones):
-        return None
-    figure = staged_figure(prepared.photos[0], settings.policy.parts, Ledger())
-    if figure is None or isinstance(usable_references(prepared, settings, Ledger()), Refusal):
-        return None
-    return (
-        figure if all((resized(each.mask, figure.size) & figure.silhouette).any() for each in settings.areas) else None
-    )
-
-
-def _camera_moved(
-    first: Figure,
-    figure: Figure,
-    prepared: Prepared,
-    photo: Photo,
-    result: Comparison,
-    settings: Settings,
-    ledger: Ledger,
-) -> bool:
-    """Nearer, farther or aslant, as a hand-held camera is and a station's is not."""
-    frame, reference = Frame.of(photo.working), prepared.references[0].frame
-    fit = fit_matches(match(frame.orb, reference.orb))
-    if fit is None or not (shape := shape_of(fit.photo_to_baseline, frame.size, reference.size)).scale:
-        return False
-    free = between_fractions(fit.photo_to_baseline, frame.size, reference.size)
-    rigid = first.overlap(figure, np.reshape(result.photo_to_baseline, (3, 3))) if result.photo_to_baseline else 0
-    move = max(abs(math.log(shape.scale)), math.log(shape.stretch) / 2)
-    return rules.camera_moved(move, first.overlap(figure, free), rigid, settings.policy.parts, ledger)
-
-
-def _despite_the_picture(model: parts.PartModel, photo: Photo, refused: Comparison) -> Comparison:
-    """A missing label or filling makes a picture darker or softer too. But a soft picture never passes."""
-    policy = model.settings.policy
-    lenient = policy.model_copy(update={"parts": policy.parts.model_copy(update=_UNGATED)})
-    result = parts.inspect(replace(model, settings=replace(model.settings, policy=lenient)), photo)
-    hidden = refused.reason in (rules.BLURRED.reason, rules.GLARE.reason)
-    return refused if hidden and result.verdict is not Verdict.CHANGED else result
+        return Mode.SCENE
+    if parts.is_blank(first.photo):
+        return Mode.SCENE
+    backdrop = Backdrop.of(first.photo.working)  # before shrinking, which smooths a rough wall
+    if rules.is_plain(backdrop, policy, ledger):
+        figure = Figure.of(shrunk(first.photo.working, GLANCE_PX))
+        watched = all((resized(each.mask, figure.size) & figure.silhouette).any() for each in settings.areas)
+        shown = rules.shows_a_part(figure.area_share, backdrop, policy, ledger) and (watched or not settings.zoned)
+        if shown and not isinstance(usable_references(prepared, settings, Ledger()), Refusal):
+            return Mode.PART
+    if len(others) < policy.compared_references:
+        return Mode.SCENE
+    fits = (fit_matches(match(each.frame.orb, first.frame.orb)) for each in others[: policy.compared_references])
+    inliers = max(fit.inliers if fit else 0 for fit in fits)
+    one_place = ledger.at_least("shared_keypoints", inliers, policy.min_shared_keypoints, Mode.SCENE, Mode.PART)
+    return Mode.SCENE if one_place else Mode.PART

@@ -13,7 +13,7 @@ from relook.messages import Message
 from relook.photos import Photo
 from relook.policy import alignment as alignment_rules
 from relook.policy import framing as framing_rules
-from relook.policy.change import ChangeLevel
+from relook.policy.change import ChangeLevel, changes_found
 from relook.policy.ledger import Ledger, Refusal
 from relook.results import Comparison, Decision, Region, Role, Severity, Verdict
 from relook.vision import coverage
@@ -96,10 +96,6 @@ def conclude(
 def unchanged(result: Comparison, share: float) -> Comparison:
     message = _unchanged_message(share)
     return replace(result, verdict=Verdict.SAME, reason="unchanged", message=message, compared_share=share, cause=None)
-
-
-def changes_found(count: int) -> str:
-    return Message.plural("Found 1 change.", "Found {n} changes.", count)
 
 
 def second_shot_unusable(why: str) -> str:

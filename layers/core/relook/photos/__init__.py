@@ -13,14 +13,14 @@ from relook.messages import Message
 from relook.photos.clips import spread_frames
 from relook.photos.colour import from_array
 from relook.photos.formats import Format, format_of
-from relook.photos.photo import WORKING_PX, Photo
+from relook.photos.photo import DETAIL_PX, WORKING_PX, Photo
 from relook.photos.stills import decode_still
 from relook.platform.errors import UnreadablePhoto
 from relook.platform.limits import MAX_BYTES
 from relook.vision.arrays import Image, grey, shrunk, size_of
 from relook.vision.focus import frame_sharpness
 
-__all__ = ["WORKING_PX", "Photo", "Source", "encode_jpeg", "open_photo", "open_shots"]
+__all__ = ["DETAIL_PX", "WORKING_PX", "Photo", "Source", "encode_jpeg", "open_photo", "open_shots"]
 
 Source = str | os.PathLike[str] | bytes | NDArray[Any] | Photo
 

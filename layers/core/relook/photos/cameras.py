@@ -12,7 +12,7 @@ import cv2
 import numpy as np
 
 from relook.messages import Message
-from relook.photos import WORKING_PX
+from relook.photos import DETAIL_PX
 from relook.results import Box
 from relook.vision.arrays import Image, shrunk
 
@@ -88,7 +88,7 @@ class VideoCamera:
         self.latest: Image | None = None
 
     def capture(self) -> Image:
-        return shrunk(self._next(), WORKING_PX)
+        return shrunk(self._next(), DETAIL_PX)
 
     def close_up(self, box: Box) -> Image:
         """From the sensor's full resolution."""

@@ -13,6 +13,7 @@ from relook.platform.errors import UnreadablePhoto
 from relook.vision.arrays import Image, shrunk, size_of
 
 WORKING_PX = 1024
+DETAIL_PX = 4096  # a part is inspected at its own size, up to this long side
 
 _MARK = b"RLW1"
 # The mark, the working copy's size, the original's size, its format and the time in its clip.

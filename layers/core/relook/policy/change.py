@@ -6,6 +6,7 @@ from typing import ClassVar
 
 from pydantic import Field
 
+from relook.messages import Message
 from relook.policy.ledger import Ledger, Thresholds
 
 
@@ -149,3 +150,7 @@ class VerifierPolicy(Thresholds):
     outdoor_share: float = -6.0  # the share that is sky, foliage or water in both; 0 where zones watch
 
     least_logit: float = -2.0  # the scorer's counts as no lower, since it is blind inside a large change
+
+
+def changes_found(count: int) -> str:
+    return Message.plural("Found 1 change.", "Found {n} changes.", count)

@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from relook.vision.arrays import Floats, Grey
+from relook.vision.networks import row_products
 
 ORB_COUNT = 1000  # matching grows with the square of this
 SIFT_COUNT = 2500
@@ -70,7 +71,7 @@ def _two_nearest(queries: NDArray[Any], known: NDArray[Any]) -> tuple[Floats, ND
     if queries.dtype == np.uint8:
         distances, indexes = cv2.batchDistance(queries, known, cv2.CV_32S, normType=cv2.NORM_HAMMING, K=2)
         return distances, indexes[:, 0]
-    cosines, rows = queries @ known.T, np.arange(len(queries))
+    cosines, rows = row_products(queries, known), np.arange(len(queries))
     nearest = cosines.argmax(axis=1)
     best = cosines[rows, nearest]
     cosines[rows, nearest] = -1

@@ -24,6 +24,16 @@ def run_network(name: str, example: Floats) -> Floats:
     return np.asarray(session.run(None, {session.get_inputs()[0].name: batch})[0][0])
 
 
+def row_products(first: Floats, second: Floats) -> Floats:
+    """The dot product of each row of the first with each row of the second, both float32.
+
+    NumPy's and OpenCV's matrix products would wake a thread on every core, and leave them spinning.
+    """
+    with _loading:
+        session = _session("products")
+    return np.asarray(session.run(None, {"first": first, "second": second})[0])
+
+
 @cache
 def weights_name() -> str:
     """Names all the weights that a verdict depends on: the pretrained ones, and those that ship with relook."""

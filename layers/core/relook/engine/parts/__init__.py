@@ -3,14 +3,16 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from relook.engine.parts.closeup import close_up_box, ratios_from_close
-from relook.engine.parts.findings import Findings, score_of
-from relook.engine.parts.model import Calibration, GoodParts, PartModel, ReferenceFault, learn
+from relook.engine.parts.closeup import close_up_box, scores_from_close
+from relook.engine.parts.findings import Findings, region_score
+from relook.engine.parts.good_parts import GoodParts, ReferenceFault, is_blank
+from relook.engine.parts.model import Calibration, PartModel, learn
+from relook.messages import Message
 from relook.photos import Photo, Source, open_photo
 from relook.policy import parts as rules
+from relook.policy.change import changes_found
 from relook.policy.ledger import Ledger, Refusal
 from relook.results import Box, Comparison, Decision, Region, Verdict
-from relook.vision.parts.variation import Specimen
 
 __all__ = [
     "DOUBTFUL",
@@ -22,6 +24,7 @@ __all__ = [
     "concluded",
     "inspect",
     "inspect_close_up",
+    "is_blank",
     "judge_picture",
     "learn",
 ]
@@ -41,35 +44,32 @@ def judge_picture(model: PartModel, image: Source) -> Comparison:
 
 
 def inspect(model: PartModel, image: Source) -> Comparison:
-    photo, stage, ledger = open_photo(image), model.good.stage, Ledger()
-    laid = stage.lay(stage.figure_of(photo), model.policy, ledger)
-    if isinstance(laid, Refusal):
-        return _refused(laid, photo, ledger)
-    specimen = Specimen.of(laid.image, stage.first, stage.face, model.good.variation.most_bend_px)
-    findings = Findings(model, laid, specimen)
-    regions = findings.regions(model.ratios(specimen, ledger), ledger)
-    # Glass and soft parts have no sharp outline to go by.
-    if regions and model.calibration.rigid and not rules.keeps_its_shape(findings.reshaped_share, model.policy, ledger):
-        return _refused(rules.WRONG_PART, photo, ledger)
+    """The verdict on one part. Unless it is refused, it carries the part's score and the limit."""
+    photo, ledger = open_photo(image), Ledger()
+    reading = model.read(photo, ledger)
+    if isinstance(reading, Refusal):
+        return _refused(reading, photo, ledger)
+    scores, findings = model.scores(reading), Findings(model, reading.laid)
+    regions = findings.regions(scores, ledger)
     matrix = tuple(findings.photo_to_first.round(6).ravel().tolist())
-    blank = Comparison(Verdict.UNSURE, "", "", (), (), round(laid.in_frame_share, 4), photo.size, matrix)
+    share = round(model.good.stage.in_frame_share(reading.laid), 4)
+    blank = Comparison(Verdict.UNSURE, "", "", (), (), share, photo.size, matrix, scores.highest, model.limit)
     return concluded(blank, regions, ledger.decisions)
 
 
 def inspect_close_up(model: PartModel, image: Source, first: Comparison, close_up: Source, box: Box) -> Comparison:
     """Settles the doubtful regions that lie inside the box. One that the close-up does not show stays in doubt."""
-    stage, ledger = model.good.stage, Ledger(list(first.decisions))
+    ledger = Ledger(list(first.decisions))
     shown = [each for each in first.regions if each.doubtful and _lies_in(each.box, box)]
-    laid = stage.lay(stage.figure_of(open_photo(image)), model.policy, Ledger())
-    if isinstance(laid, Refusal) or not shown:
+    if not shown:
         return first
-    ratios = ratios_from_close(model, laid, open_photo(close_up).working, box, shown)
-    if not ledger.at_least("close_up_matched", int(ratios is not None), 1, "same_place", "elsewhere") or not ratios:
+    scores = scores_from_close(model, open_photo(image), open_photo(close_up).working, box, shown)
+    if not ledger.at_least("close_up_matched", int(scores is not None), 1, "same_place", "elsewhere") or not scores:
         return replace(first, decisions=tuple(ledger.decisions))
     confirmed = [
-        replace(region, doubtful=False, score=score_of(ratio))
-        for region, ratio in zip(shown, ratios, strict=True)
-        if not rules.clear_from_close(ratio, model.policy, ledger)
+        replace(region, doubtful=False, score=region_score(score))
+        for region, score in zip(shown, scores, strict=True)
+        if not rules.clear_from_close(score, model.policy, ledger)
     ]
     return concluded(first, confirmed + [each for each in first.regions if each not in shown], ledger.decisions)
 
@@ -81,11 +81,15 @@ def _lies_in(inner: Box, outer: Box) -> bool:
 def concluded(comparison: Comparison, regions: Sequence[Region], decisions: Sequence[Decision]) -> Comparison:
     regions = sorted(regions, key=lambda each: (each.doubtful, -each.score))
     if count := sum(not each.doubtful for each in regions):
-        verdict, reason, message = Verdict.CHANGED, "change_found", f"Found {count} change{'s' * (count > 1)}."
+        verdict, reason, message = Verdict.CHANGED, "change_found", changes_found(count)
     elif regions:
-        verdict, reason, message = Verdict.UNSURE, DOUBTFUL, "The part is near the limit of what good parts show."
+        verdict, reason, message = (
+            Verdict.UNSURE,
+            DOUBTFUL,
+            Message("The part is near the limit of what good parts show."),
+        )
     else:
-        verdict, reason, message = Verdict.SAME, "unchanged", "The part differs no more than good parts do."
+        verdict, reason, message = Verdict.SAME, "unchanged", Message("The part differs no more than good parts do.")
     return replace(
         comparison, verdict=verdict, reason=reason, message=message, regions=tuple(regions), decisions=tuple(decisions)
     )

@@ -1,25 +1,18 @@
 """Measures a doubtful place again on a picture with more pixels to the millimetre."""
 
-from dataclasses import replace
-
 import cv2
 import numpy as np
 
 from relook.engine.parts.model import PartModel
-from relook.engine.parts.stage import Laid
-from relook.policy.ledger import Ledger
+from relook.photos import DETAIL_PX, Photo, open_photo
+from relook.policy.ledger import Ledger, Refusal
 from relook.results import Box, Region
-from relook.vision.arrays import Floats, Image, Mask, brightness, grey, resized, size_of, square
-from relook.vision.parts.surface import lines
-from relook.vision.parts.variation import Specimen
+from relook.vision.arrays import Image, Mask, grey, resized, size_of, square
 
 SPAN_SHARE = 0.2  # of the frame: enough round a flaw to know the grain there
 MOST_ZOOM = 3
 SLACK_PX = 6  # how far a camera's close-up may lie from the box that it was asked for
 MIN_LIKENESS = 0.6
-# At full detail, brushed grain peaks at up to five times its median.
-FINE_LINE_TIMES_MEDIAN = 5.5
-FINE_LINE_LEAST_LEVELS = 8
 
 
 def close_up_box(*regions: Region) -> Box:
@@ -32,27 +25,23 @@ def close_up_box(*regions: Region) -> Box:
     return x0, y0, x1, y1
 
 
-def ratios_from_close(
-    model: PartModel, laid: Laid, close_up: Image, box: Box, regions: list[Region]
+def scores_from_close(
+    model: PartModel, photo: Photo, close_up: Image, box: Box, regions: list[Region]
 ) -> list[float] | None:
-    """One for each region, or None if the close-up does not show that box."""
-    picture, stage = laid.figure.image, model.good.stage
+    """Each region's score with the close-up set into the picture, or None if the close-up does not show that box."""
+    picture = photo.detail(DETAIL_PX).copy()
     left, top, right, bottom = np.round(np.multiply(box, size_of(picture) * 2)).astype(int)
     window = np.s_[top:bottom, left:right]
-    fitted = _fitted(close_up, picture[window])
-    if fitted is None:
+    if (fitted := _fitted(close_up, picture[window])) is None:
         return None
-    patched = picture.copy()
-    patched[window] = _as_wide(fitted, size_of(picture[window]))
-    again = stage.lay_at(replace(laid.figure, image=patched), laid.canvas_to_photo)
-    specimen = Specimen.of(again.image, stage.first, stage.face, model.good.variation.most_bend_px)
-
-    def on_window(on_canvas: Floats) -> Floats:
-        return cv2.warpAffine(resized(on_canvas, stage.size), laid.canvas_to_photo[:2], size_of(picture))[window]
-
-    ratios = on_window(np.max(list(model.ratios(specimen, Ledger()).values()), axis=0))
-    ratios = np.maximum(ratios, _fine_lines(fitted, on_window(model.good.variation.plain)))
-    return [float(ratios[_near(region, size_of(picture))[window] > 0].max(initial=0)) for region in regions]
+    picture[window] = _as_wide(fitted, size_of(picture[window]))
+    if isinstance(reading := model.read(open_photo(picture), Ledger()), Refusal):
+        return None
+    scores, laid = model.scores(reading), reading.laid
+    on_canvas = resized(scores.maps.max(axis=0), laid.size)
+    on_photo = cv2.warpPerspective(on_canvas, laid.canvas_to_photo, laid.figure.size)
+    on_photo = np.maximum(on_photo, scores.stray * scores.stray_piece)
+    return [float(on_photo[_near(region, laid.figure.size) > 0].max()) for region in regions]
 
 
 def _as_wide(close_up: Image, size: tuple[int, int]) -> Image:
@@ -75,15 +64,6 @@ def _fitted(close_up: Image, wide: Image) -> Image | None:
     shift = np.column_stack([np.eye(2), np.subtract(at_xy, SLACK_PX) * zoom])
     moved = cv2.warpAffine(close_up, shift, size_of(close_up), borderMode=cv2.BORDER_REFLECT)
     return cv2.convertScaleAbs(moved, alpha=float(known.mean() / small.mean()))
-
-
-def _fine_lines(close_up: Image, plain: Mask) -> Floats:
-    """No good part was seen this closely, so a line is held against the grain round it, where good parts are plain."""
-    if not plain.any():
-        return np.zeros(plain.shape, np.float32)
-    strength = lines(brightness(close_up.astype(np.float32)), plain)
-    limit = max(FINE_LINE_TIMES_MEDIAN * float(np.median(strength[plain > 0])), FINE_LINE_LEAST_LEVELS)
-    return np.asarray(strength * plain / limit)
 
 
 def _near(region: Region, size: tuple[int, int]) -> Mask:

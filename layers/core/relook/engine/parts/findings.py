@@ -6,107 +6,115 @@ from functools import cached_property
 import cv2
 import numpy as np
 
-from relook.engine.parts.model import PartModel, strays_of
+from relook.engine.parts.good_parts import in_good_light
+from relook.engine.parts.model import PartModel, Scores
 from relook.engine.parts.stage import Laid
 from relook.policy import parts as rules
 from relook.policy.change import ChangeLevel
 from relook.policy.ledger import Ledger
 from relook.results import Kind, Region, Role, Severity
 from relook.vision.appearance import length_px
-from relook.vision.arrays import Floats, Mask, resized, sample, size_of
+from relook.vision.arrays import Floats, Image, Mask, size_of, square
 from relook.vision.coverage import area_mask
 from relook.vision.geometry import as_points, to_fractions, transformed
 from relook.vision.parts import flaws
-from relook.vision.parts.pose import lay
-from relook.vision.parts.variation import Signs, Specimen
 from relook.vision.patches import outline_of
 from relook.zones import Zone
 
 MOST_REGIONS = 8
+REACH_CELLS = 7  # a mark raises the tokens this far from it
+SURFACE_MARKS = (Kind.SCRATCH, Kind.SPOT, Kind.STAIN)
 
 
 @dataclass(frozen=True)
 class Findings:
     model: PartModel
     laid: Laid
-    specimen: Specimen
 
     @property
     def photo_to_first(self) -> Floats:
-        """Between fractions."""
+        """The homography from the photo to the first good part's, both in fractions of the picture."""
         stencil = self.model.good.stage.stencil
-        to_photo = to_fractions(self.laid.figure.size) @ self.laid.canvas_to_photo
-        return np.asarray(to_fractions(stencil.figure.size) @ stencil.canvas_to_first @ np.linalg.inv(to_photo))
-
-    @cached_property
-    def _solid(self) -> Mask:
-        laid, size = self.laid, size_of(self.specimen.image)
-        return self.specimen.bent(lay(laid.figure.solid, laid.canvas_to_photo, size, cv2.INTER_NEAREST))
+        return np.asarray(to_fractions(stencil.figure.size) @ stencil.canvas_to_first @ np.linalg.inv(self.to_photo))
 
     @property
-    def reshaped_share(self) -> float:
-        """Of the part: the lesser of the material added and the material lost. A defect is mostly one or the other."""
-        face, play_px = self.model.good.stage.face, self.model.good.variation.play_px
-        added, broken, pierced = flaws.material_changes(np.ones_like(face), self._solid, face, play_px)
-        return min(added, broken + pierced) / cv2.countNonZero(face)
+    def to_photo(self) -> Floats:
+        """From pixels of the canvas to fractions of the photo."""
+        return np.asarray(to_fractions(self.laid.figure.size) @ self.laid.canvas_to_photo)
 
-    def regions(self, ratios: Signs, ledger: Ledger) -> list[Region]:
-        policy, size = self.model.policy, size_of(self.specimen.image)
-        for sign, each in ratios.items():
-            rules.standing_of(f"{sign}_ratio", float(each.max()), policy, ledger)
-        floor = min(policy.clear_ratio, policy.defect_ratio)
-        places = flaws.places_over(np.max(list(ratios.values()), axis=0), floor, size, MOST_REGIONS)
-        found = [*(self._flaw(place, ledger) for place in places), self._stray(ledger)]
+    def regions(self, scores: Scores, ledger: Ledger) -> list[Region]:
+        policy = self.model.policy
+        for measure, each in zip(rules.Measure, scores.maps, strict=True):
+            ledger.at_most(f"{measure}_score", float(each.max()), policy.pass_limit, ChangeLevel.CLEAR, "suspect")
+        if rules.standing_of(rules.SCORE, scores.highest, policy, ledger) is ChangeLevel.CLEAR:
+            return []
+        places = flaws.places_over(scores.maps.max(axis=0), policy.pass_limit, self.laid.size, MOST_REGIONS)
+        found = [*(self._flaw(place, ledger) for place in places), self._stray(scores, ledger)]
         if len(places) == MOST_REGIONS and not any(found):  # what was not looked at is not allowed
             found.append(self._flaw(places[-1], ledger, allowable=False))
-        return sorted(filter(None, found), key=lambda each: (each.doubtful, -each.score))
+        return list(filter(None, found))
 
     def _flaw(self, place: flaws.Place, ledger: Ledger, *, allowable: bool = True) -> Region | None:
         policy, zone = self.model.policy, self._zone(place.mask)
-        role = zone.role if zone else Role.WATCH
         mask, flaw = self._measured(place.mask)
-        kind, severity = rules.name_flaw(flaw, role, policy, ledger)
-        if (
-            allowable
-            and severity is not Severity.CRITICAL
-            and rules.is_allowed(flaw, self.model.mm_per_px, policy, ledger)
-        ):
+        kind, severity = rules.name_flaw(flaw, zone.role if zone else Role.WATCH, policy, ledger)
+        allowable = allowable and kind in SURFACE_MARKS and severity is not Severity.CRITICAL
+        if allowable and rules.is_allowed(flaw, self.model.mm_per_px, policy, ledger):
             return None
-        outline_px = outline_of(place.mask | mask if kind is Kind.MISSING_PART else mask)
-        if self.specimen.moves is not None:
-            moves = cv2.resize(self.specimen.moves, size_of(mask))
-            outline_px = outline_px + sample(moves, outline_px[None])[0]
-        outline = transformed(outline_px, to_fractions(self.laid.figure.size) @ self.laid.canvas_to_photo)
-        doubtful = rules.standing_of("ratio", place.ratio, policy, Ledger()) is ChangeLevel.DOUBTFUL
-        return self._region(outline, place.ratio, kind, severity, doubtful=doubtful, zone=zone)
+        outline_px = outline_of(cv2.dilate(mask, square(5)) if kind in SURFACE_MARKS else place.mask)
+        return self._region(transformed(outline_px, self.to_photo), place.score, kind, severity, zone)
+
+    @cached_property
+    def _image(self) -> Image:
+        return in_good_light(self.model.good.stage, self.laid)
 
     def _measured(self, place: Mask) -> tuple[Mask, rules.Flaw]:
-        good, image = self.model.good, self.specimen.image
-        stage, area = good.stage, cv2.countNonZero(good.stage.face)
-        nearest = min((each.image for each in good.variation.good), key=lambda each: cv2.norm(each, image, mask=place))
-        mask = flaws.traced(place, image, nearest)
-        added, broken, pierced = flaws.material_changes(place, self._solid, stage.face, good.variation.play_px)
+        """The mark itself within a place, and its measures."""
+        good, stage, window = self.model.good, self.model.good.stage, flaws.surroundings(place)
+        image, within = self._image[window], place[window]
+        # Parts that share no features are held against their own surface round the place.
+        traces, edges_kept = [flaws.traced(within, image, cv2.medianBlur(image, flaws.ROUND_PX))], 1.0
+        if stage.posed:
+            nearest = min((each[window] for each in good.images), key=lambda each: cv2.norm(each, image))
+            traces.append(flaws.traced(within, image, nearest))
+            edges_kept = flaws.edges_kept(within, image, nearest)
+        trace, mask = max(traces, key=lambda each: each.contrast), np.zeros_like(place)
+        mask[window] = trace.mask
+        filled_share, broken_share, bare_share = self._material(place)
         return mask, rules.Flaw(
-            added_share=added / area,
-            broken_share=broken / area,
-            pierced_share=pierced / area,
-            edges_kept=flaws.edges_kept(place, image, nearest),
+            filled_share=filled_share,
+            broken_share=broken_share,
+            bare_share=bare_share,
+            edges_kept=edges_kept,
+            on_face=bool(stage.first.silhouette[mask > 0].mean() > 0.9),
+            contrast=trace.contrast,
+            cover=flaws.cover(trace.mask, within, REACH_CELLS * stage.size[0] / good.memory.cells[0]),
+            levels=trace.levels,
             elongation=flaws.elongation(mask),
             span_share=length_px(mask) / max(stage.size),
             length_px=length_px(mask) * stage.given_px,
         )
 
-    def _stray(self, ledger: Ledger) -> Region | None:
-        good, limit = self.model.good, self.model.policy.max_stray_share
-        strays = strays_of(good.stage, self.laid)
-        if strays.shape == good.clutter.shape:
-            strays &= 1 - good.clutter
-        piece = flaws.largest_piece(strays & resized(self.model.watched, size_of(strays)) // 128)
-        share = cv2.countNonZero(piece) / piece.size
-        if ledger.at_most("stray_share", share, limit, "clear", "stray"):
+    def _material(self, place: Mask) -> tuple[float, float, float]:
+        """The shares of the part that are filled and broken at a place, and how bare what is broken is."""
+        stage, laid, near = self.model.good.stage, self.laid, cv2.dilate(place, square(9))
+        policy = self.model.policy
+        one_outline = stage.is_aligned(laid, policy) or laid.overlap(stage.first) >= policy.min_same_outline
+        if not stage.on_backdrop or not one_outline:
+            return 0, 0, 0
+        first, area = stage.first, cv2.countNonZero(stage.first.silhouette)
+        solid, good_solid = (each.on_canvas(each.figure.solid) for each in (laid, first))
+        filled = near & flaws.filled_holes(solid, good_solid, first.silhouette)
+        lost = laid.seen & cv2.subtract(cv2.erode(first.silhouette, square(2 * flaws.PLAY_PX + 1)), laid.silhouette)
+        contrast = laid.on_canvas(laid.figure.contrast)[flaws.pieces_touching(lost, near) > 0]
+        bare = contrast <= laid.figure.backdrop.least_contrast
+        return cv2.countNonZero(filled) / area, bare.size / area, float(bare.mean()) if bare.size else 0
+
+    def _stray(self, scores: Scores, ledger: Ledger) -> Region | None:
+        if ledger.at_most("stray_score", scores.stray, self.model.policy.pass_limit, "clear", "stray"):
             return None
-        outline = transformed(outline_of(piece), to_fractions(size_of(piece)))
-        return self._region(outline, 1 + share / max(limit, share / 10), Kind.FOREIGN_OBJECT, Severity.MEDIUM)
+        outline = transformed(outline_of(scores.stray_piece), to_fractions(size_of(scores.stray_piece)))
+        return self._region(outline, scores.stray, Kind.FOREIGN_OBJECT, Severity.MEDIUM, None)
 
     def _zone(self, place: Mask) -> Zone | None:
         stage = self.model.good.stage
@@ -114,31 +122,22 @@ class Findings:
         touched = [zone for zone in zones if (stage.from_first(area_mask([zone.polygon])) & place).any()]
         return min(touched, key=lambda zone: zone.role is not Role.CRITICAL, default=None)
 
-    def _region(
-        self,
-        outline: Floats,
-        ratio: float,
-        kind: Kind,
-        severity: Severity,
-        *,
-        doubtful: bool = False,
-        zone: Zone | None = None,
-    ) -> Region:
+    def _region(self, outline: Floats, score: float, kind: Kind, severity: Severity, zone: Zone | None) -> Region:
         half_px = 0.5 / np.array(self.laid.figure.size)
         (x0, y0), (x1, y1) = as_points(np.array([outline.min(axis=0) - half_px, outline.max(axis=0) + half_px]))
         return Region(
             box=(x0, y0, x1, y1),
             outline=as_points(outline),
-            score=score_of(ratio),
+            score=region_score(score),
             kind=kind,
             severity=severity,
-            doubtful=doubtful,
+            doubtful=score < self.model.policy.defect_ratio,
             baseline_outline=as_points(transformed(outline, self.photo_to_first)),
             role=zone.role if zone else Role.WATCH,
             zone=zone.name if zone else "",
         )
 
 
-def score_of(ratio: float) -> float:
-    """A half at the limit."""
-    return round(ratio**3 / (1 + ratio**3), 4)
+def region_score(score: float) -> float:
+    """A part's score brought between 0 and 1, as every region's is. It is a half at the learnt limit."""
+    return round(score**2 / (1 + score**2), 4)

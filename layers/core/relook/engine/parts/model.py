@@ -1,38 +1,30 @@
-"""What is learnt from good parts, and how often it would reject another."""
+"""The limits that follow from good parts and known defects, and the score of a part against them."""
 
 import math
 from collections.abc import Sequence
-from dataclasses import astuple, dataclass, replace
+from dataclasses import dataclass, replace
 from functools import cached_property
 from statistics import NormalDist
 
 import cv2
 import numpy as np
 
-from relook.engine.parts.stage import Laid, Stage
+from relook.engine.parts.good_parts import GoodParts, ReferenceFault
+from relook.engine.parts.stage import Laid
 from relook.engine.settings import Settings
 from relook.photos import Photo, Source, open_photo
 from relook.platform.errors import UnreadablePhoto
-from relook.policy.alignment import has_texture
+from relook.policy import parts as rules
 from relook.policy.ledger import Ledger, Refusal
-from relook.policy.parts import PartsPolicy, note_likeness
+from relook.policy.parts import Measure, PartsPolicy
 from relook.results import Role
-from relook.vision.arrays import Floats, Mask, resized, size_of, square
+from relook.vision.arrays import Floats, Mask, resized, size_of
 from relook.vision.coverage import area_mask
-from relook.vision.frame import Frame
-from relook.vision.parts.figure import Lighting
-from relook.vision.parts.variation import BEND_SHARES, Sign, Signs, Specimen, Spread, Variation
+from relook.vision.parts.flaws import largest_piece
+from relook.vision.parts.memory import Differences
 
 UNLIKE_THE_OTHERS = "It differs from the other good parts. Check that it is really good."
-COPY = Refusal("copy", "It is the same picture as an earlier one. Photograph another good part.")
-
-
-@dataclass(frozen=True)
-class ReferenceFault:
-    index: int
-    reason: str
-    message: str
-    used: bool
+UNMEASURED_RATIO = 100  # what could not be measured never passes
 
 
 @dataclass(frozen=True)
@@ -40,74 +32,108 @@ class Calibration:
     references: int  # that were used
     false_reject_rate: float | None  # the share of good parts that would not pass; None if too few to tell
     faults: tuple[ReferenceFault, ...]
-    rigid: bool | None  # None with one reference
 
 
 @dataclass(frozen=True)
-class GoodParts:
-    """All that depends on the references alone."""
+class Reading:
+    """One picture measured against the good parts, before any limit is applied."""
 
-    stage: Stage
-    variation: Variation
-    indexes: tuple[int, ...]  # of those that were used
-    left_out: tuple[ReferenceFault, ...]
-    clutter: Mask  # on the photo: what stays on the backdrop from part to part
-
-    @classmethod
-    def of(cls, photos: Sequence[Photo]) -> "GoodParts":
-        policy = PartsPolicy()
-        stage = Stage.of(photos[0], policy)
-        used, faults = {0: stage.lay_at(stage.stencil.figure, stage.stencil.canvas_to_first)}, []
-        for index, photo in enumerate(photos[1:], 1):
-            copied = any(np.array_equal(photo.working, photos[earlier].working) for earlier in used)
-            laid = COPY if copied else stage.lay(stage.figure_of(photo), policy, Ledger())
-            if isinstance(laid, Refusal):
-                faults.append(ReferenceFault(index, laid.reason, laid.instruction, used=False))
-            else:
-                used[index] = laid
-        most_px = BEND_SHARES[1] * max(stage.size)
-        good = [Specimen.of(each.image, stage.first, stage.face, most_px) for each in used.values()]
-        variation = Variation.of(good, stage.face, max(each.bend_px for each in good))
-        lighting = Lighting(*np.median([astuple(each.figure.lighting) for each in used.values()], axis=0).tolist())
-        strays = [strays_of(stage, each) for each in used.values() if each.figure.size == stage.stencil.figure.size]
-        clutter = cv2.dilate(np.max(strays, axis=0), square(15))
-        return cls(replace(stage, lighting=lighting), variation, tuple(used), tuple(faults), clutter)
-
-    @cached_property
-    def on_part(self) -> Mask:
-        return cv2.dilate(self.stage.silhouette, square(2 * round(self.variation.play_px) + 7))
-
-    def signs(self, specimen: Specimen, against: Variation) -> Signs:
-        signs = against.signs(specimen, self.on_part)
-        return signs | {Sign.FORM: signs[Sign.FORM] * resized(self.stage.surroundings, size_of(signs[Sign.FORM]))}
-
-    @cached_property
-    def own_signs(self) -> list[Signs]:
-        """Each against the others, as if it were new."""
-        good = self.variation.good
-        return [self.signs(each, self.variation.without(at)) for at, each in enumerate(good)] if len(good) > 1 else []
-
-
-def strays_of(stage: Stage, laid: Laid) -> Mask:
-    """On the photo: what stands out from the backdrop, away from the part."""
-    figure = laid.figure
-    near = cv2.warpAffine(stage.surroundings, laid.canvas_to_photo[:2], figure.size, flags=cv2.INTER_NEAREST)
-    standing_out = (figure.contrast > 2 * figure.backdrop.least_contrast).view(np.uint8)
-    return cv2.subtract(standing_out, near) if stage.on_backdrop else np.zeros_like(near)
+    laid: Laid
+    differences: Differences
+    strays: Mask  # on the photo, and without the clutter that good parts show
 
 
 @dataclass(frozen=True)
+class Scores:
+    """How far one part lies from the good ones. 1 is the limit that was learnt."""
+
+    maps: Floats  # measures by rows by columns of cells
+    stray: float
+    stray_piece: Mask  # on the photo
+
+    @property
+    def highest(self) -> float:
+        return round(max(float(self.maps.max()), self.stray), 4)
+
+
+@dataclass(frozen=True, eq=False)
 class PartModel:
+    """Good parts under one subject's settings. Another made with `dataclasses.replace` learns nothing again."""
+
     good: GoodParts
     settings: Settings
     mm_per_px: float | None = None  # of the first reference, as it was given
+    defects: tuple[Reading | None, ...] = ()  # known ones; None for one that is refused, and so never passes
+
+    @cached_property
+    def policy(self) -> PartsPolicy:
+        """The subject's thresholds, lowered as far as the known defects need."""
+        scores = [score for score in self.defect_scores if score is not None]
+        return rules.heeding(scores, list(self.good_scores.values()), self._given) if scores else self._given
 
     @property
-    def policy(self) -> PartsPolicy:
+    def limit(self) -> float:
+        """The highest score that passes unquestioned."""
+        return self.policy.pass_limit
+
+    @cached_property
+    def good_scores(self) -> dict[int, float]:
+        """Each used reference's score against the others, by its index. Empty for fewer than three."""
+        peaks = self._own_peaks
+        if len(peaks) < 3:
+            return {}
+        ratios = (peaks[at] / self._learnt_limits(np.delete(peaks, at, axis=0)) for at in range(len(peaks)))
+        scores = (round(float(each.max()) ** self._given.sharpness, 4) for each in ratios)
+        return dict(zip(self.good.indexes, scores, strict=True))
+
+    @cached_property
+    def defect_scores(self) -> tuple[float | None, ...]:
+        """Each known defect's score, in their order. One that is within `limit` looks like a good part, and passes."""
+        return tuple(self.scores(each).highest if each else None for each in self.defects)
+
+    @cached_property
+    def calibration(self) -> Calibration:
+        policy, scores = self.policy, self.good_scores
+        suspects = (index for index, score in scores.items() if score > policy.suspect_ratio)
+        outliers = (ReferenceFault(index, "outlier", UNLIKE_THE_OTHERS, used=True) for index in suspects)
+        faults = [*self.good.left_out, *outliers]
+        enough = len(scores) >= max(policy.fewest_for_a_rate, 1)
+        rate = _share_beyond(list(scores.values()), policy.close_up_ratio) if enough else None
+        return Calibration(len(self.good.indexes), rate, tuple(sorted(faults, key=lambda each: each.index)))
+
+    def with_defects(self, images: Sequence[Source]) -> "PartModel":
+        """The model that also knows these defective parts. Their pictures move the limit, and nothing else."""
+        readings = (self.read(open_photo(each), Ledger()) for each in images)
+        added = (each if isinstance(each, Reading) else None for each in readings)
+        return replace(self, defects=(*self.defects, *added))
+
+    def read(self, photo: Photo, ledger: Ledger) -> Reading | Refusal:
+        good, stage = self.good, self.good.stage
+        laid = stage.lay(stage.figure_of(photo), self._given, ledger)
+        if isinstance(laid, Refusal):
+            return laid
+        differences = good.memory.differences(stage.specimen(photo, laid, self._given))
+        if not rules.is_the_product(differences.median_distance, good.median_distance, self._given, ledger):
+            return rules.WRONG_PART
+        strays = stage.strays(laid)
+        return Reading(laid, differences, cv2.subtract(strays, resized(good.clutter, size_of(strays))))
+
+    def scores(self, reading: Reading) -> Scores:
+        policy, maps = self._given, reading.differences.maps
+        alone = len(self.good.indexes) == 1
+        limits = self._lone_limits(maps) if alone else self._limits
+        ratios = np.nan_to_num(maps * self._watched_cells / limits[:, None, None], nan=UNMEASURED_RATIO)
+        piece = largest_piece(reading.strays & resized(self._watched, size_of(reading.strays)) // 128)
+        most_share = max(policy.max_stray_share, 2 * self.good.stray_share, 1 / piece.size)
+        stray = policy.pass_limit * cv2.countNonZero(piece) / piece.size / most_share
+        return Scores(ratios ** (policy.lone_sharpness if alone else policy.sharpness), stray, piece)
+
+    @property
+    def _given(self) -> PartsPolicy:
         return self.settings.policy.parts
 
     @cached_property
-    def watched(self) -> Mask:
+    def _watched(self) -> Mask:
         """On the first photo. Only a watch zone narrows it: marking a hole as critical does not excuse the rest."""
         zones = self.settings.zones
         if any(zone.role is Role.WATCH for zone in zones):
@@ -115,73 +141,39 @@ class PartModel:
         return cv2.bitwise_or(~area_mask([z.polygon for z in zones if z.role is Role.IGNORE]), self.settings.watched)
 
     @cached_property
-    def limits(self) -> dict[Sign, Floats]:
-        return self._learnt_limits(self.good.own_signs)
-
-    def ratios(self, specimen: Specimen, ledger: Ledger) -> Signs:
-        """Each sign over its limit."""
-        variation, alone = self.good.variation, len(self.good.indexes) == 1
-        if alone:
-            variation = variation.bending(specimen.bend_px)
-        signs = self.good.signs(specimen, variation)
-        if not variation.rigid:
-            face = resized(variation.face, size_of(signs[Sign.FORM])) > 0
-            forms = [each[Sign.FORM][face] for each in self.good.own_signs or [signs]]
-            note_likeness(float(np.median(forms)), self.policy, ledger)
-        if not alone:
-            return self._watched(signs, self.limits)
-        table = self.policy.rigid_alone if variation.rigid else self.policy.flexible_alone
-        return self._watched(
-            signs, {sign: getattr(table, sign).over(self._spread([signs], sign).usual) for sign in Sign}
-        )
+    def _watched_cells(self) -> Mask:
+        return np.asarray(resized(self.good.stage.from_first(self._watched), self.good.memory.cells) // 128)
 
     @cached_property
-    def calibration(self) -> Calibration:
-        own, faults = self.good.own_signs, list(self.good.left_out)
-        count, peaks = len(self.good.indexes), []
-        for at, signs in enumerate(own if count > 2 else ()):
-            ratios = self._watched(signs, self._learnt_limits(own[:at] + own[at + 1 :]))
-            peaks.append(max(float(each.max()) for each in ratios.values()))
-            if peaks[-1] > self.policy.defect_ratio * self.policy.over_good_parts:
-                faults.append(ReferenceFault(self.good.indexes[at], "outlier", UNLIKE_THE_OTHERS, used=True))
-        enough = count >= max(self.policy.fewest_for_a_rate, 3)
-        rate = _share_beyond(peaks, self.policy.close_up_ratio) if enough else None
-        rigid = self.good.variation.rigid if count > 1 else None
-        return Calibration(count, rate, tuple(sorted(faults, key=lambda each: each.index)), rigid)
-
-    def _learnt_limits(self, own: Sequence[Signs]) -> dict[Sign, Floats]:
-        table, limits = self.policy.rigid if self.good.variation.rigid else self.policy.flexible, {}
-        for sign in Sign:
-            spread = self._spread(own, sign)
-            # Of two parts, either may be the odd one, so their peaks count only where they lie.
-            reached = np.maximum(spread.by_place, spread.peak if len(own) > 2 else 0)
-            limits[sign] = np.maximum(self.policy.over_good_parts * reached, getattr(table, sign).over(spread.usual))
-        return limits
-
-    def _spread(self, own: Sequence[Signs], sign: Sign) -> Spread:
-        return Spread.of([each[sign] for each in own], resized(self.good.stage.face, size_of(own[0][sign])))
+    def _own_peaks(self) -> Floats:
+        """Good parts by measures."""
+        return np.array([(each * self._watched_cells).max(axis=(1, 2)) for each in self.good.own_maps])
 
     @cached_property
-    def _watched_canvas(self) -> Mask:
-        return self.good.stage.from_first(self.watched) // 128
+    def _limits(self) -> Floats:
+        return self._learnt_limits(self._own_peaks)
 
-    def _watched(self, signs: Signs, limits: dict[Sign, Floats]) -> Signs:
-        watched = resized(self._watched_canvas, size_of(signs[Sign.FORM]))
-        return {sign: signs[sign] / limits[sign] * watched for sign in Sign}
+    def _learnt_limits(self, peaks: Floats) -> Floats:
+        policy, columns = self._given, zip(Measure, peaks.T.tolist(), strict=True)
+        return np.array([rules.learnt_limit(each, policy.limit_of(measure), policy) for measure, each in columns])
+
+    def _lone_limits(self, maps: Floats) -> Floats:
+        limits = []
+        for measure, values in zip(Measure, maps, strict=True):
+            limit, measured = self._given.lone_limit_of(measure), values[values > 0]
+            limits.append(limit.over(float(np.quantile(measured, limit.quantile)) if measured.size else 0))
+        return np.array(limits)
 
 
 def learn(references: Sequence[Source], settings: Settings, mm_per_px: float | None = None) -> PartModel:
     """From photos of good parts. The first sets the canvas, and zones are drawn on it."""
     if not references:
         raise UnreadablePhoto("There is no photo of a good part.")
-    photos = [open_photo(each) for each in references]
-    if not has_texture("baseline", Frame.of(photos[0].working).textured_cells, settings.policy.alignment, Ledger()):
-        raise UnreadablePhoto("The first photo of a good part is blank or too dark. Take it again.")
-    return PartModel(GoodParts.of(photos), settings, mm_per_px)
+    return PartModel(GoodParts.of([open_photo(each) for each in references]), settings, mm_per_px)
 
 
-def _share_beyond(peaks: Sequence[float], bar: float) -> float:
+def _share_beyond(scores: Sequence[float], bar: float) -> float:
     """Student's prediction for one more of these, on their logarithms, by the usual normal approximation."""
-    logs, freedom = np.log(np.maximum(peaks, 0.01)), len(peaks) - 1
-    t = (math.log(bar) - logs.mean()) / max(logs.std(ddof=1) * math.sqrt(1 + 1 / len(peaks)), 0.01)
+    logs, freedom = np.log(np.maximum(scores, 0.01)), len(scores) - 1
+    t = (math.log(bar) - logs.mean()) / max(logs.std(ddof=1) * math.sqrt(1 + 1 / len(scores)), 0.01)
     return round(1 - NormalDist().cdf(t * (1 - 0.25 / freedom) / math.sqrt(1 + t * t / (2 * freedom))), 4)

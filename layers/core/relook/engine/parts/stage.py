@@ -1,65 +1,102 @@
 """Lays any picture of a part on one canvas, as the first good part lies there."""
 
 import math
-from dataclasses import dataclass
+import statistics
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import cv2
 import numpy as np
 
-from relook.photos import Photo
+from relook.photos import DETAIL_PX, Photo
 from relook.policy import parts as rules
 from relook.policy.ledger import Ledger, Refusal
 from relook.policy.parts import PartsPolicy
-from relook.vision.arrays import Floats, Image, Mask, resized, shrunk, size_of, square
-from relook.vision.parts.backdrop import Backdrop
+from relook.vision.arrays import Floats, Image, Mask, resized, shrunk, square
 from relook.vision.parts.figure import Figure, Lighting
-from relook.vision.parts.pose import Stencil, lay
+from relook.vision.parts.pose import Pose, Stencil, lay, zoom
+from relook.vision.parts.specimen import Specimen
 
+FIGURE_PX = 640  # and placed at this one
 MARGIN_SHARE = 0.07  # of the part's length, round it on the canvas
-MOST_CANVAS_PIXELS = 480 * 480
-GLANCE_PX = 256
+BESIDE_SHARE = 0.05  # of the canvas: how far from the part its shadow and its loose ends may lie
 SAME_SHAPE = 0.02
-
-
-def staged_figure(photo: Photo, policy: PartsPolicy, ledger: Ledger) -> Figure | None:
-    """A small picture of it, if it shows a part on a plain backdrop."""
-    if not rules.is_plain(Backdrop.of(photo.working), policy, ledger):  # before shrinking, which smooths a rough wall
-        return None
-    figure = Figure.of(shrunk(photo.working, GLANCE_PX))
-    return figure if rules.is_part_sized(figure.area_share, policy, ledger) else None
+MOST_SAMPLED = 24  # good parts, to learn how they lie and how they are lit
 
 
 @dataclass(frozen=True)
 class Laid:
+    """One picture's place on the canvas. Its masks and its image are at the scale of the figure."""
+
     figure: Figure
     canvas_to_photo: Floats  # into the figure's pixels
-    image: Image  # where the photo ends, the first good part stands in
-    in_frame_share: float
+    size: tuple[int, int]
+    likeness: float = 1  # with the first good part
+
+    def overlap(self, other: "Laid") -> float:
+        """Of the two silhouettes: the area in common, over the whole."""
+        own, theirs = self.silhouette > 0, other.silhouette > 0
+        return int((own & theirs).sum()) / max(int((own | theirs).sum()), 1)
+
+    def on_canvas(self, mask: Mask) -> Mask:
+        """Zero where the photo ends."""
+        flags = cv2.INTER_NEAREST | cv2.WARP_INVERSE_MAP
+        return cv2.warpPerspective(mask, self.canvas_to_photo, self.size, flags=flags)
+
+    @cached_property
+    def image(self) -> Image:
+        return lay(self.figure.image, self.canvas_to_photo, self.size)
+
+    @cached_property
+    def seen(self) -> Mask:
+        return self.on_canvas(np.ones_like(self.figure.solid))
+
+    @cached_property
+    def silhouette(self) -> Mask:
+        return self.on_canvas(self.figure.silhouette)
 
 
 @dataclass(frozen=True)
 class Stage:
+    """How the good parts lie in their pictures. With a plain backdrop, the canvas is cut to the part."""
+
     stencil: Stencil
-    on_backdrop: bool
     first_size: tuple[int, int]  # of the first good part's photo, as it was given
-    lighting: Lighting
+    lightings: tuple[Lighting, ...] = ()
+    likeness: float | None = None  # the median of the good parts' with the first; None if that is the only one
+    posed: bool = True  # whether one place of the canvas shows the same feature of every part
 
     @classmethod
-    def of(cls, first: Photo, policy: PartsPolicy) -> "Stage":
-        glance = staged_figure(first, policy.for_known_parts(), Ledger())
-        width, height = size_of(first.working)
-        if glance:
-            _, _, across, down = np.multiply(cv2.boundingRect(glance.silhouette), width / glance.size[0])
-            width, height = np.add((across, down), 2 * MARGIN_SHARE * max(across, down))
-        scale = min(1, math.sqrt(MOST_CANVAS_PIXELS / (width * height)))
-        picture = shrunk(first.working, round(scale * max(size_of(first.working))))
-        figure = Figure.of(picture, on_backdrop=bool(glance))
-        return cls(Stencil.of(figure, MARGIN_SHARE if glance else 0), bool(glance), first.size, figure.lighting)
+    def of(cls, photos: Sequence[Photo], policy: PartsPolicy) -> "Stage":
+        first, others = photos[0], photos[1 :: math.ceil(len(photos) / MOST_SAMPLED)]
+        figure = Figure.of(shrunk(first.working, FIGURE_PX))
+        if rules.has_backdrop(figure, policy):
+            stage, overlap = cls(Stencil.of(figure, MARGIN_SHARE), first.size)._sampled(others, policy)
+            if overlap >= policy.min_outline_overlap:
+                return stage
+        return cls(Stencil.of(Figure.of(figure.image, on_backdrop=False), 0), first.size)._sampled(others, policy)[0]
+
+    def _sampled(self, others: Sequence[Photo], policy: PartsPolicy) -> tuple["Stage", float]:
+        """With what the other good parts tell, and how well their outlines overlap that of the first."""
+        lightings, poses, overlaps = [self.stencil.figure.lighting], [], []
+        for figure in map(self.figure_of, others):
+            pose = self.stencil.find(figure)
+            lightings.append(figure.lighting)
+            poses.append(pose)
+            overlaps.append(Laid(figure, pose.canvas_to_photo, self.size).overlap(self.first))
+        likeness = statistics.median_high(each.likeness for each in poses) if poses else None
+        posed = self.on_backdrop or 2 * sum(rules.is_placed(each, policy) for each in poses) >= len(poses)
+        sampled = replace(self, lightings=tuple(lightings), likeness=likeness, posed=posed)
+        return sampled, statistics.median_high(overlaps or [1])
 
     @property
     def size(self) -> tuple[int, int]:
         return self.stencil.size
+
+    @property
+    def on_backdrop(self) -> bool:
+        return self.stencil.figure.on_backdrop
 
     @property
     def given_px(self) -> float:
@@ -67,60 +104,96 @@ class Stage:
         return self.first_size[0] / self.stencil.figure.size[0]
 
     @cached_property
-    def first(self) -> Image:
-        return self._laid(self.stencil.figure, self.stencil.canvas_to_first)
-
-    @cached_property
-    def face(self) -> Mask:
-        return self.from_first(self.stencil.figure.solid & self.stencil.figure.silhouette)
-
-    @cached_property
-    def silhouette(self) -> Mask:
-        return self.from_first(self.stencil.figure.silhouette)
-
-    @cached_property
-    def surroundings(self) -> Mask:
-        """The part and the backdrop close to it, where its shadow and its loose ends may lie."""
-        return cv2.dilate(self.silhouette, square(2 * round(0.05 * max(self.size)) + 1))
+    def first(self) -> Laid:
+        return Laid(self.stencil.figure, self.stencil.canvas_to_first, self.size)
 
     def from_first(self, mask: Mask) -> Mask:
+        """A mask of any size that spans the first photo, on the canvas."""
         return lay(resized(mask, self.stencil.figure.size), self.stencil.canvas_to_first, self.size, cv2.INTER_NEAREST)
 
     def figure_of(self, photo: Photo) -> Figure:
-        """A photo of the same proportions is taken for the same view, and any other for a crop at the same scale."""
+        """A photo of the same proportions is taken for the same view. On a backdrop, any other is taken for a crop."""
         (width, height), (first_width, first_height) = photo.size, self.first_size
-        alike = abs(width / height * first_height / first_width - 1) < SAME_SHAPE
-        cropped = tuple(max(16, round(side / max(self.given_px, max(photo.size) / 2048))) for side in photo.size)
-        size = self.stencil.figure.size if alike else (cropped[0], cropped[1])
+        size = self.stencil.figure.size
+        if abs(width / height * first_height / first_width - 1) >= SAME_SHAPE:
+            same_area = math.sqrt(width * height / (size[0] * size[1]))
+            step_px = max(self.given_px if self.on_backdrop else same_area, max(photo.size) / 2048)
+            size = (max(16, round(width / step_px)), max(16, round(height / step_px)))
         return Figure.of(resized(photo.working, size), on_backdrop=self.on_backdrop)
 
     def judge_picture(self, figure: Figure, policy: PartsPolicy, ledger: Ledger) -> Refusal | None:
         area_ratio = figure.area_share / self.stencil.figure.area_share
-        return rules.judge_picture(figure.lighting, self.lighting, area_ratio, policy, ledger)
+        return rules.judge_picture(figure.lighting, self.lightings, area_ratio, policy, ledger)
 
     def lay(self, figure: Figure, policy: PartsPolicy, ledger: Ledger) -> Laid | Refusal:
         if refusal := self.judge_picture(figure, policy, ledger):
             return refusal
-        pose, mirror_likeness = self.stencil.find(figure)
-        if refusal := rules.judge_pose(pose.likeness, mirror_likeness, policy, ledger):
+        pose = self._pose(figure, policy)
+        if refusal := self._judge_pose(figure, pose, policy, ledger):
             return refusal
-        laid = self.lay_at(figure, pose.canvas_to_photo)
-        # A part that fills the picture loses a strip whenever it shifts.
-        floor = policy.min_in_frame_share if self.on_backdrop else policy.min_in_frame_share**4
-        framed = ledger.at_least("in_frame_share", laid.in_frame_share, round(floor, 2), "in_frame", "out_of_frame")
+        laid = Laid(figure, pose.canvas_to_photo, self.size, pose.likeness)
+        floor = policy.min_in_frame_share if self._lies_free else policy.min_filling_in_frame_share
+        framed = ledger.at_least("in_frame_share", self.in_frame_share(laid), floor, "in_frame", "out_of_frame")
         return laid if framed else rules.OUT_OF_FRAME
 
-    def lay_at(self, figure: Figure, canvas_to_photo: Floats) -> Laid:
-        inverse = cv2.INTER_NEAREST | cv2.WARP_INVERSE_MAP
-        seen = cv2.warpAffine(np.ones_like(figure.solid), canvas_to_photo[:2], self.size, flags=inverse)
-        unseen = cv2.subtract(cv2.dilate(self.silhouette, square(5)), seen)
-        image = cv2.copyTo(self.first, unseen, self._laid(figure, canvas_to_photo))
-        in_frame_share = cv2.countNonZero(self.silhouette & seen) / cv2.countNonZero(self.silhouette)
-        return Laid(figure, canvas_to_photo, image, in_frame_share)
+    def is_aligned(self, laid: Laid, policy: PartsPolicy) -> bool:
+        """Whether the parts have one outline and one pattern. With a lone good part, the one being judged tells."""
+        return (laid.likeness if self.likeness is None else self.likeness) >= policy.min_aligned_likeness
 
-    def _laid(self, figure: Figure, canvas_to_photo: Floats) -> Image:
-        """Past the edge of the photo, its backdrop goes on."""
-        shrinking = np.diag([*np.divide(size_of(figure.backdrop.colours), figure.size), 1])
-        beyond = lay(figure.backdrop.colours, shrinking @ canvas_to_photo, self.size)
-        inverse = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
-        return cv2.warpAffine(figure.image, canvas_to_photo[:2], self.size, beyond, inverse, cv2.BORDER_TRANSPARENT)
+    def in_frame_share(self, laid: Laid) -> float:
+        """Of the part. Without a backdrop, it is taken to fill the first picture but for the corners."""
+        part = self.first.silhouette if self.on_backdrop else cv2.getStructuringElement(cv2.MORPH_ELLIPSE, self.size)
+        return cv2.countNonZero(cv2.bitwise_and(part, laid.seen)) / cv2.countNonZero(part)
+
+    def specimen(self, photo: Photo, laid: Laid, policy: PartsPolicy) -> Specimen:
+        """The part measured at the resolution of the first good part's photo."""
+        scale = min(self.given_px, DETAIL_PX / max(self.stencil.figure.size))
+        detail_size, canvas_size = (_scaled(each, scale) for each in (laid.figure.size, self.size))
+        detail = resized(photo.detail(max(detail_size)), detail_size)
+        to_detail = zoom(*np.divide(detail_size, laid.figure.size)) @ laid.canvas_to_photo
+        canvas = lay(detail, to_detail @ zoom(*np.divide(self.size, canvas_size)), canvas_size)
+        if not laid.seen.all():  # where the photo ends, the first good part stands in
+            stand_in = cv2.convertScaleAbs(self.first.image, alpha=self.gain(self.first) / self.gain(laid))
+            cv2.copyTo(resized(stand_in, canvas_size), resized(1 - laid.seen, canvas_size), canvas)
+        on_part = self.first.silhouette | laid.silhouette
+        return Specimen.of(canvas, laid.seen, on_part, self.gain(laid), aligned=self.is_aligned(laid, policy))
+
+    def gain(self, laid: Laid) -> float:
+        """What brings a picture to the light of the good parts."""
+        return 1 / rules.part_light_ratio(laid.figure.lighting, self.lightings)
+
+    def strays(self, laid: Laid) -> Mask:
+        """On the photo: what stands out from the backdrop, away from the part."""
+        figure = laid.figure
+        if not self.on_backdrop:
+            return np.zeros_like(figure.solid)
+        reach = square(2 * round(BESIDE_SHARE * max(self.size)) + 1)
+        beside = cv2.dilate(cv2.bitwise_or(self.first.silhouette, laid.silhouette), reach)
+        near = cv2.warpPerspective(beside, laid.canvas_to_photo, figure.size, flags=cv2.INTER_NEAREST)
+        return cv2.subtract((figure.contrast > 2 * figure.backdrop.least_contrast).view(np.uint8), near)
+
+    @cached_property
+    def _lies_free(self) -> bool:
+        """Whether the first good part keeps clear of the frame's edge."""
+        silhouette = self.stencil.figure.silhouette
+        return cv2.countNonZero(silhouette[2:-2, 2:-2]) == cv2.countNonZero(silhouette)
+
+    def _pose(self, figure: Figure, policy: PartsPolicy) -> Pose:
+        if self.posed:
+            pose = self.stencil.find(figure)
+            likely = self.likeness is not None and pose.likeness >= policy.min_likeness_share * self.likeness
+            if self.on_backdrop or likely or rules.is_placed(pose, policy):
+                return pose
+        return Pose(self.stencil.frame_to_frame(figure), 0.0)
+
+    def _judge_pose(self, figure: Figure, pose: Pose, policy: PartsPolicy, ledger: Ledger) -> Refusal | None:
+        if not self.on_backdrop:
+            return None
+        one_shape = self.likeness is not None and self.likeness >= policy.min_rigid_likeness
+        return rules.judge_pose(
+            pose.likeness, self.stencil.mirror_likeness(figure), policy, ledger, one_shape=one_shape
+        )
+
+
+def _scaled(size: tuple[int, int], scale: float) -> tuple[int, int]:
+    return round(size[0] * scale), round(size[1] * scale)

@@ -16,7 +16,6 @@ from relook.policy.ledger import Ledger
 from relook.policy.parts import PartsPolicy
 from relook.results import Comparison, Decision
 from relook.vision.arrays import Image
-from relook.vision.parts.variation import Sign
 
 # These are held against numbers that every pass records. Any other changes the numbers themselves.
 _ON_RECORD = {
@@ -77,7 +76,7 @@ def _fate_under(policy: PartsPolicy, measured: list[Decision]) -> PartOutcome | 
     def values(*metrics: str) -> list[float]:
         return [each.value for each in measured if each.metric in metrics and each.value is not None]
 
-    if not (ratios := values(*(f"{sign}_ratio" for sign in Sign))):
+    if not (ratios := values(rules.SCORE)):
         return None
     standing = rules.standing_of("ratio", max(ratios), policy, Ledger())
     marks_mm, marks_px, closer = values("mark_length_mm"), values("mark_length_px"), values("close_up_ratio")

@@ -13,7 +13,7 @@ from relook.engine import Settings, parts
 from relook.messages import Message
 from relook.parts.records.part_types import MAX_PICTURE_BYTES
 from relook.parts.station.marking import fit_to_show
-from relook.photos import WORKING_PX, open_photo
+from relook.photos import WORKING_PX, Photo, open_photo
 from relook.platform.errors import BadInput, UnreadablePhoto
 from relook.platform.limits import STILL_SUFFIXES
 from relook.policy import read_policy, read_zones
@@ -28,6 +28,7 @@ class Recipe:
     policy: Overrides = field(default_factory=dict)
     view_width_mm: float | None = None
     setup: int = 0  # its number on the server; 0 for one that is the station's own
+    originals: tuple[Photo, ...] = field(default=(), repr=False)  # the references at full size, where they are at hand
 
     @cached_property
     def settings(self) -> Settings:
@@ -35,8 +36,9 @@ class Recipe:
 
     @cached_property
     def model(self) -> parts.PartModel:
-        mm_per_px = self.view_width_mm / self.references[0].shape[1] if self.view_width_mm else None
-        return parts.learn(self.references, self.settings, mm_per_px)
+        photos = self.originals or [open_photo(each) for each in self.references]
+        mm_per_px = self.view_width_mm / photos[0].size[0] if self.view_width_mm else None
+        return parts.learn(photos, self.settings, mm_per_px)
 
     @cached_property
     def shown(self) -> Image:
@@ -63,16 +65,15 @@ def pictures_in(folder: Path) -> list[Path]:
 
 def recipe_from(folder: Path, zones: Path | None, policy: Path | None, mm_per_px: float | None) -> Recipe:
     """`mm_per_px` is of the first picture, at its full size."""
-    references, widths = [], []
+    photos = []
     for path in pictures_in(folder):
         try:
-            photo = open_photo(path)
+            photos.append(open_photo(path))
         except UnreadablePhoto as error:
             raise BadInput(f"{path}: {error}") from error
-        references.append(photo.working)
-        widths.append(photo.size[0])
-    view_width_mm = mm_per_px * widths[0] if mm_per_px else None
-    return Recipe(tuple(references), read_zones(zones) if zones else (), overrides_in(policy), view_width_mm)
+    view_width_mm = mm_per_px * photos[0].size[0] if mm_per_px else None
+    references, drawn = tuple(each.working for each in photos), read_zones(zones) if zones else ()
+    return Recipe(references, drawn, overrides_in(policy), view_width_mm, originals=tuple(photos))
 
 
 def overrides_in(policy: Path | None) -> Overrides:

@@ -13,9 +13,10 @@ from relook.parts.records.results import MAX_REGIONS, CloseUp, PartOutcome, Pict
 from relook.parts.station.executor import Inspection
 from relook.parts.station.marking import draw_part, fit_to_show
 from relook.parts.station.recipe import Recipe, packed, sha256_of
-from relook.photos import encode_jpeg
+from relook.photos import WORKING_PX, encode_jpeg
 from relook.policy.station import Drift
 from relook.results import Box, Comparison, Kind, Region, Severity
+from relook.vision.arrays import shrunk
 
 log = logging.getLogger(__name__)
 
@@ -108,7 +109,8 @@ def marked(inspection: Inspection, recipe: Recipe) -> bytes | None:
     if (frame := inspection.frame) is None or (found := inspection.found) is None:
         return None
     try:
-        return encode_jpeg(draw_part(recipe.shown, fit_to_show(frame), _regions(found), found.photo_to_baseline))
+        shown = fit_to_show(shrunk(frame, WORKING_PX))
+        return encode_jpeg(draw_part(recipe.shown, shown, _regions(found), found.photo_to_baseline))
     except Exception:  # the result matters more than its illustration
         log.exception("The marked picture could not be drawn")
         return None

@@ -7,24 +7,22 @@ from pathlib import Path
 
 from relook.messages import Message
 from relook.parts.station.recipe import is_picture
-from relook.photos import Photo, open_photo
+from relook.photos import DETAIL_PX, Photo, open_photo
 from relook.photos.cameras import CameraFault, Control, cropped
 from relook.platform.errors import UnreadablePhoto
 from relook.results import Box
-from relook.vision.arrays import Image, size_of
+from relook.vision.arrays import Image
 
 QUIET_S = 0.3  # a file that has not changed for this long is tried
 GIVE_UP_S = 15  # one that still cannot be read, and has not changed, goes to a person
-_WORTH_A_CLOSE_UP = 1.5  # times the pixels of the working copy, across
 
 
 class StillCamera:
-    """It has one picture and no controls, but a large photo holds close-ups of its own."""
+    """It has one picture, at its full size, and no controls."""
 
     def __init__(self, photo: Photo | CameraFault) -> None:
         self._source = photo
-        large = isinstance(photo, Photo) and photo.size[0] >= _WORTH_A_CLOSE_UP * size_of(photo.working)[0]
-        self.controls = frozenset({Control.CLOSE_UP} if large else ())
+        self.controls: frozenset[Control] = frozenset()
 
     @property
     def _photo(self) -> Photo:
@@ -33,7 +31,7 @@ class StillCamera:
         return self._source
 
     def capture(self) -> Image:
-        return self._photo.working
+        return self._photo.detail(DETAIL_PX)
 
     def close_up(self, box: Box) -> Image:
         return cropped(self._photo.detail(max(self._photo.size)), box)

@@ -1,4 +1,4 @@
-"""One picture of a part, at the size at which it is inspected, and how well it is lit and focused."""
+"""One picture of a part, at the size at which it is placed, and how well it is lit and focused."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -7,10 +7,11 @@ import cv2
 import numpy as np
 
 from relook.vision.arrays import Floats, Grey, Image, Mask, grey, size_of, square
-from relook.vision.geometry import between_pixels
 from relook.vision.parts.backdrop import Backdrop, material, silhouette
 
 CLIPPED_LEVEL = 250
+HALO_LEVEL = 200
+HALO_PX = 21
 
 
 @dataclass(frozen=True)
@@ -20,6 +21,7 @@ class Figure:
     contrast: Grey
     solid: Mask  # what is not backdrop
     silhouette: Mask
+    on_backdrop: bool
 
     @classmethod
     def of(cls, image: Image, *, on_backdrop: bool = True) -> "Figure":
@@ -27,10 +29,10 @@ class Figure:
         backdrop = Backdrop.of(image)
         if not on_backdrop:
             everything = np.ones(image.shape[:2], np.uint8)
-            return cls(image, backdrop, grey(image), everything, everything)
+            return cls(image, backdrop, grey(image), everything, everything, on_backdrop=False)
         contrast = backdrop.contrast(image)
         solid = material(contrast, backdrop.least_contrast)
-        return cls(image, backdrop, contrast, solid, silhouette(solid))
+        return cls(image, backdrop, contrast, solid, silhouette(solid), on_backdrop=True)
 
     @property
     def size(self) -> tuple[int, int]:
@@ -40,12 +42,11 @@ class Figure:
     def area_share(self) -> float:
         return cv2.countNonZero(self.silhouette) / self.silhouette.size
 
-    def overlap(self, other: "Figure", other_to_this: Floats) -> float:
-        """Of the two silhouettes, where the other's frame reaches: the part in common over the whole. In fractions."""
-        in_pixels = between_pixels(other_to_this, other.size, self.size)
-        laid = cv2.warpPerspective(other.silhouette + 1, in_pixels, self.size, flags=cv2.INTER_NEAREST)
-        own, theirs = (self.silhouette > 0) & (laid > 0), laid > 1
-        return float((own & theirs).sum() / max((own | theirs).sum(), 1))
+    @property
+    def part_contrast(self) -> float:
+        """How far the part stands out from its backdrop, in levels."""
+        inside = self.contrast[::4, ::4][self.silhouette[::4, ::4] > 0]
+        return float(np.median(inside)) if inside.size else 0.0
 
     @cached_property
     def middle_xy(self) -> Floats:
@@ -57,23 +58,31 @@ class Figure:
         left, top, width, height = cv2.boundingRect(self.silhouette)
         place = np.s_[max(top - 8, 0) : top + height + 8, max(left - 8, 0) : left + width + 8]
         levels = grey(self.image[place])
-        face = levels[::2, ::2][(self.solid & self.silhouette)[place][::2, ::2] > 0]
+        material = (self.solid & self.silhouette)[place] > 0
+        face = levels[::2, ::2][material[::2, ::2]]
+        backdrop_level = float(self.backdrop.colour.mean()) if self.on_backdrop else 0
         if not face.size:
-            return Lighting(0, float(self.backdrop.colour.mean()), 0, 0)
+            return Lighting((), backdrop_level, 0, 0)
         return Lighting(
-            part_level=float(np.quantile(face, 0.8)),
-            backdrop_level=float(self.backdrop.colour.mean()),
-            clipped_share=float((face >= CLIPPED_LEVEL).mean()),
+            part_levels=tuple(np.quantile(face, (0.25, 0.5, 0.8)).clip(1).tolist()),
+            backdrop_level=backdrop_level,
+            glare_share=float(_glare(levels, material)[material].mean()),
             crispness=_crispness(levels),
         )
 
 
 @dataclass(frozen=True)
 class Lighting:
-    part_level: float
-    backdrop_level: float
-    clipped_share: float  # of the part
+    part_levels: tuple[float, ...]  # of its dark, middling and bright places; empty if there is no part
+    backdrop_level: float  # 0 if there is none
+    glare_share: float  # of the part
     crispness: float  # 1 where the strong edges are steps, and towards 0 as they blur
+
+
+def _glare(levels: Grey, material: Mask) -> Mask:
+    """What is burnt out and has a halo. White paint and glints end sharply, and are left to be judged as marks."""
+    darkest_near = cv2.erode(np.where(cv2.erode(material.view(np.uint8), square(5)), levels, 255), square(HALO_PX))
+    return np.asarray((levels >= CLIPPED_LEVEL) & (darkest_near >= HALO_LEVEL))
 
 
 def _crispness(levels: Grey) -> float:
