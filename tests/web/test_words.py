@@ -139,7 +139,7 @@ def test_what_the_workflow_stored_in_english_is_read_in_spanish(relook):
     assert browser.get(f"/api{review}").json()["question_text"] == "Is this real damage?"
     assert browser.get("/api/reviews/none", headers=IN_SPANISH).json() == {"detail": "No existe esa revisión."}
     refused = browser.post(f"/api{review}/decision", json={"confirmed": True}, headers=IN_SPANISH)
-    assert refused.json() == {"detail": "reason: falta este campo"}
+    assert refused.json()["detail"] == "reason: falta este campo"
 
 
 def test_preferences_beat_the_browser_and_follow_a_person_to_mail_and_to_other_devices(relook):

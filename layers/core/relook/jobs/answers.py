@@ -86,7 +86,7 @@ def _ensure_allowed(caller: Caller, review: Review, check: Check, new: StepAnswe
     if any(item.stops and item.key not in new.ticked for item in items):
         raise Invalid("The job stays stopped until you say that you have checked what stopped it.")
     if gate.is_hazard(check) and not new.reason:
-        raise Invalid("Say why it is safe to go on.")
+        raise Invalid("Say why it is safe to go on.", field="reason")
     if new.confirmed and not check.photo:
         raise Invalid("This cannot prove the step. Take a new photo.")
     if new.confirmed and any(item.key not in new.ticked for item in items):

@@ -83,7 +83,7 @@ def _title_and_plan(backend: Backend, new: NewJob, spoken: Language) -> tuple[st
         plan = template_in_use(backend, new.template_id).plan_in(spoken)
         return new.title or plan.title, screened(plan, new.title or "", new.details)
     if new.title is None:
-        raise Invalid("Name the job, or choose a template.")
+        raise Invalid("Name the job, or choose a template.", field="title")
     if referral := referred(new.title, new.details):
         return new.title, referral
     require_model(backend)
@@ -92,7 +92,7 @@ def _title_and_plan(backend: Backend, new: NewJob, spoken: Language) -> tuple[st
 
 def require_model(backend: Backend) -> None:
     if not has_model(backend):
-        raise Invalid("No model is set up to write a plan, so choose a template.")
+        raise Invalid("No model is set up to write a plan, so choose a template.", field="template_id")
 
 
 def get_job(backend: Backend, caller: Caller, job_id: str) -> Job:

@@ -31,7 +31,11 @@ class Forbidden(Exception):
 
 
 class Invalid(ValueError):
-    """The request makes no sense as it stands."""
+    """The request makes no sense as it stands. If `field` names the one at fault, a form shows the message there."""
+
+    def __init__(self, *message: object, field: str = "") -> None:
+        super().__init__(*message)
+        self.field = field
 
 
 class TooLate(Exception):

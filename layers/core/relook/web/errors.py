@@ -1,20 +1,22 @@
 """Turns an error into an HTTP answer in the reader's language: JSON for programs, and a page for people."""
 
+from collections.abc import Sequence
 from functools import partial
 from typing import Any
 
 from fastapi import FastAPI, Request, Response
 from fastapi.exceptions import RequestValidationError
 from fastapi.responses import JSONResponse
-from pydantic import BaseModel
+from pydantic import BaseModel, Field
 from starlette.exceptions import HTTPException
 
 from relook.messages import Message
 from relook.platform.access import TooFast
 from relook.platform.backends.store import Conflict
 from relook.platform.errors import SERVER_FAILED, Forbidden, Invalid, NoRoom, NotFound, NotSignedIn, TooLarge, TooLate
-from relook.platform.i18n import translate
+from relook.platform.i18n import _, translate
 from relook.platform.inputs import explain_faults
+from relook.web.field_errors import FieldError, field_errors
 from relook.web.rendering import render
 
 _STATUSES = {NotSignedIn: 401, Forbidden: 403, NotFound: 404, TooLate: 409, TooLarge: 413, Invalid: 422, NoRoom: 507}
@@ -25,6 +27,7 @@ class Problem(BaseModel):
     """Why a request was refused."""
 
     detail: str
+    fields: list[FieldError] = Field(default=[], description="Given where particular fields are at fault.")
 
 
 RESPONSES: dict[int | str, dict[str, Any]] = {
@@ -41,12 +44,17 @@ def install(app: FastAPI) -> None:
         app.add_exception_handler(other, _answer_other_error)
 
 
-def refused(status: int, request: Request, why: object) -> Response:
+def refused(status: int, request: Request, why: object, fields: Sequence[FieldError] = ()) -> Response:
     """The answer with this status. `why` is an error or a sentence."""
     detail = translate(str(why)).encode(errors="replace").decode()  # a field's name may hold half a surrogate pair
+    if isinstance(why, Invalid) and why.field:
+        fields = [FieldError(path=[why.field], message=detail, standalone=True)]
     if request.url.path.startswith("/api/") or "text/html" not in request.headers.get("accept", ""):
         headers = {"WWW-Authenticate": "Bearer"} if status == 401 else None
-        return JSONResponse({"detail": detail}, status, headers)
+        problem = Problem(detail=detail, fields=list(fields))
+        return JSONResponse(problem.model_dump(exclude_defaults=True), status, headers)
+    if not all(field.standalone for field in fields):  # a page has no body, so the fault is in its address
+        detail = _("Part of this page's address is not valid. Go back, and check what you entered.")
     return render(request, "refused", status_code=status, status=status, why=detail)
 
 
@@ -54,7 +62,7 @@ def _answer_other_error(request: Request, error: Exception) -> Response:
     """The answer to an error of the framework, of the store, or that nobody foresaw."""
     if isinstance(error, RequestValidationError):
         in_body_or_query = [{**fault, "loc": fault["loc"][1:]} for fault in error.errors()]
-        return refused(422, request, explain_faults(in_body_or_query))
+        return refused(422, request, explain_faults(in_body_or_query), field_errors(in_body_or_query))
     if isinstance(error, HTTPException):
         return refused(error.status_code, request, _ROUTING_FAULTS.get(error.status_code, error.detail))
     if isinstance(error, TooFast):

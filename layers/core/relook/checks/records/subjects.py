@@ -234,7 +234,7 @@ def _known_thresholds(overrides: Overrides) -> Overrides:
     try:
         policy_of(overrides)
     except ValidationError as error:
-        raise ValueError(explain(error)) from None
+        raise ValueError(explain(error)) from error
     return overrides
 
 

@@ -1,16 +1,18 @@
 // Talking to the server, over a signal that may come and go, and showing why it refused.
 
-import { make } from "./elements.js";
+import { clearErrors, namedSentence, showError } from "./forms.js";
 import { t } from "./words.js";
 
 const PATIENCE_MS = 20_000;
 const STALLED_MS = 60_000; // of an upload with no progress at all
 
-// `status` is 0 where the server was not reached.
+// `status` is 0 where the server was not reached. `fields` are the faults of the request's fields, if it had any.
 class Failure extends Error {
-  constructor(status = 0, detail = undefined) {
-    super(detail ?? (status ? t("The server answered {status}.", { status }) : t("The server cannot be reached. Check the connection and try again.")));
+  constructor(status = 0, detail = undefined, fields = []) {
+    const reason = fields.length ? fields.map(namedSentence).join(" ") : detail;
+    super(reason ?? (status ? t("The server answered {status}.", { status }) : t("The server cannot be reached. Check the connection and try again.")));
     this.status = status;
+    this.fields = fields;
   }
 }
 
@@ -19,7 +21,7 @@ export async function call(method, url, body, signal) {
   const response = await fetch(url, { method, headers, body: JSON.stringify(body), signal }).catch(() => null);
   const answer = response?.status === 204 ? {} : await response?.json().catch(() => null);
   if (response?.ok && answer) return answer;
-  throw response && !response.ok ? new Failure(response.status, answer?.detail) : new Failure();
+  throw response && !response.ok ? new Failure(response.status, answer?.detail, answer?.fields) : new Failure();
 }
 
 // For what can be tried again later, and so need not wait long.
@@ -65,15 +67,13 @@ export function upload({ url, fields }, file, onProgress = () => {}) {
 // Runs `work` with the form's controls off. If it fails, the form says why, and the answer is false.
 export async function attempt(form, work) {
   const controls = form.querySelectorAll("button:enabled, [type=file]:enabled");
-  form.querySelector("[role=alert]")?.remove();
+  clearErrors(form);
   for (const control of controls) control.disabled = true;
   try {
     await work();
     return true;
   } catch (error) {
-    const note = make("p", { className: "note bad" }, error.message);
-    note.setAttribute("role", "alert");
-    form.append(note);
+    showError(form, error);
     return false;
   } finally {
     for (const control of controls) control.disabled = false;

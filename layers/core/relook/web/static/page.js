@@ -1,6 +1,7 @@
 // What every page does: local times, forms that call the API, and waiting for a running check.
 
 import { attempt, call, until } from "./api.js";
+import { reloadKeepingDrafts, setUpForms } from "./forms.js";
 import { language } from "./words.js";
 
 // The browser's own region, if it speaks the page's language: 1/2 is not the same day in London and Boston.
@@ -35,7 +36,7 @@ document.addEventListener("submit", (event) => {
   attempt(form, async () => {
     const answer = await call(method.toUpperCase(), form.dataset[method], method === "delete" ? undefined : body);
     if (then) location.assign(then.replace("{id}", answer.id));
-    else location.reload();
+    else reloadKeepingDrafts(form);
   });
 });
 
@@ -46,11 +47,9 @@ if (more) {
   addEventListener("keydown", ({ key }) => key === "Escape" && show(false));
 }
 
-for (const chip of document.querySelectorAll("[data-fills]")) {
-  chip.addEventListener("click", () => (chip.form.elements[chip.dataset.fills].value = chip.textContent));
-}
+setUpForms();
 
 const { watch, status } = document.querySelector("[data-watch]")?.dataset ?? {};
-if (watch) until(watch, (answer) => (answer.check ?? answer).status !== status).finally(() => location.reload());
+if (watch) until(watch, (answer) => (answer.check ?? answer).status !== status).finally(reloadKeepingDrafts);
 
 delete document.documentElement.dataset.loading;
