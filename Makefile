@@ -62,24 +62,24 @@ vendor: node_modules/installed
 bench bench-published: export OPENBLAS_NUM_THREADS = 1
 
 bench: setup
-	$(BIN)/python -m eval.benchmark --methods relook --save
-	$(BIN)/python -m eval.identification --save
+	$(BIN)/python -m eval.accuracy.benchmark --methods relook --save
+	$(BIN)/python -m eval.accuracy.identification --save
 	$(BIN)/python -m eval.kinds
-	$(BIN)/python -m eval.parts --save
-	$(BIN)/python -m eval.station --save
-	$(BIN)/python -m eval.gate --held-out --save
-	$(BIN)/python -m eval.programme
+	$(BIN)/python -m eval.accuracy.parts --save
+	$(BIN)/python -m eval.accuracy.station --save
+	$(BIN)/python -m eval.accuracy.job_steps --held-out --save
+	$(BIN)/python -m eval.accuracy.false_alarms
 	$(BIN)/python -m eval.scale
 	$(BIN)/python -m eval.interfaces
 	$(BIN)/python -m eval.figures
 
 stress: setup
-	$(BIN)/python -m eval.stress
-	$(BIN)/python -m eval.aws.stress
+	$(BIN)/python -m eval.faults
+	$(BIN)/python -m eval.faults.aws
 	$(BIN)/python -m eval.figures
 
 bench-published: setup
-	$(BIN)/python -m eval.benchmark --methods sift_homography orb_homography orb_ecc_envelope --save
+	$(BIN)/python -m eval.accuracy.benchmark --methods sift_homography orb_homography orb_ecc_envelope --save
 	$(BIN)/python -m eval.figures
 
 figures: setup

@@ -7,23 +7,23 @@ from functools import partial
 from pathlib import Path
 from typing import TypeVar
 
+from eval.accuracy.faces import Faces, faces_table
+from eval.accuracy.job_steps import Gate, gate_table
+from eval.accuracy.parts import RealParts
+from eval.accuracy.phone import Phone, phone_tables
+from eval.accuracy.station import StationResults, station_table
 from eval.aws import tables as aws_tables
 from eval.aws.saved import AwsCost
-from eval.diagram import workflow_diagram
-from eval.faces import Faces, faces_table
-from eval.gate import Gate, gate_table
 from eval.interfaces.saved import Interfaces, growth_table, pace_table
 from eval.kinds import tables as kind_tables
 from eval.kinds.scores import Kinds
 from eval.model_cost import ModelCost, cost_table
-from eval.parts import RealParts
-from eval.parts_speed import PartSpeed
-from eval.phone import Phone, phone_tables
 from eval.saved import RESULTS, Accuracy, FieldSpeed, Identification, Programme, Row, Saved, Side, Speed
 from eval.saved import table as table
 from eval.scale.saved import Scale, scale_table
-from eval.station import StationResults, station_table
+from eval.speed.parts import PartSpeed
 from eval.stress.saved import Stress, stress_table
+from relook.checks.routes import FIRST, ROUTES
 from relook.evaluation.grading import Tally, share_text
 from relook.evaluation.report import HEADINGS, cells
 
@@ -226,6 +226,15 @@ def rewrite(path: Path) -> None:
 def main() -> None:
     for path in documents():
         rewrite(path)
+
+
+def workflow_diagram() -> str:
+    branches = defaultdict[tuple[str, str], list[str]](list)
+    for stage, routes in ROUTES.items():
+        for branch, following in routes.items():
+            branches[stage, following or f"{stage}Stop([stop])"].append(branch)
+    arrows = [f'    {stage} -- "{", ".join(names)}" --> {following}' for (stage, following), names in branches.items()]
+    return "\n".join(("```mermaid", "flowchart TD", f"    Upload([upload]) --> {FIRST}", *arrows, "```"))
 
 
 if __name__ == "__main__":

@@ -13,7 +13,7 @@ from tempfile import TemporaryDirectory
 
 import relook
 from eval.aws.imports import modules_of
-from eval.aws.isolation import no_account
+from eval.aws.services import no_account
 from eval.aws.template import Installation, synthesized
 from layers.build import PYTHON, ROOT
 from relook.samples import SAMPLES, Visit

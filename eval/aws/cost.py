@@ -11,10 +11,10 @@ import numpy as np
 
 from eval import figures
 from eval.aws import tables
-from eval.aws.isolation import no_account
 from eval.aws.measure import Meter
 from eval.aws.mock_stack import mock_stack
 from eval.aws.saved import AwsCost, Start
+from eval.aws.services import no_account
 from eval.aws.template import Installation, synthesized
 from eval.saved import machine
 from layers.build import ROOT

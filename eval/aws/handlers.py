@@ -14,8 +14,7 @@ from urllib.parse import unquote, urlsplit
 from boto3 import Session
 
 from eval.aws.calls import Call, Invocation
-from eval.aws.isolation import ACCOUNT, REGION
-from eval.aws.services import own_cpu_s
+from eval.aws.services import ACCOUNT, REGION, own_cpu_s
 from eval.aws.template import Installation
 from relook.platform.backends.aws.clients import Clients
 

@@ -21,8 +21,7 @@ from moto.stepfunctions.parser.models import stepfunctions_parser_backends
 
 from eval.aws.calls import Invocation
 from eval.aws.handlers import Handler
-from eval.aws.isolation import ACCOUNT, REGION
-from eval.aws.services import mock_services
+from eval.aws.services import ACCOUNT, REGION, mock_services
 from eval.aws.template import URL, Installation, own_name
 from relook.checks.records.checks import Check, Status
 from relook.platform.backends import utc_now

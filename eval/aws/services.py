@@ -1,7 +1,8 @@
-"""moto's services in this process, made safe for threads, and the resources that the backend expects."""
+"""Making sure that nothing here can reach an AWS account."""
 
 import copy
 import json
+import os
 import threading
 import time
 from collections import defaultdict
@@ -19,11 +20,30 @@ from moto.core.botocore_stubber import BotocoreStubber
 from moto.dynamodb.models.table import Table
 from moto.sns.models import sns_backends
 
-from eval.aws.isolation import ACCOUNT, REGION, no_account
 from relook.platform.backends import Mail
 from relook.platform.backends.aws.clients import Clients, Settings
 from relook.platform.backends.aws.store import PARTITION, SORT
 from stacks import names
+
+REGION = "us-east-2"  # not the default one, where a URL signed for the wrong host would work too
+ACCOUNT = "123456789012"
+
+
+@contextmanager
+def no_account(**more: str) -> Iterator[None]:
+    environment = {name: value for name, value in os.environ.items() if not name.startswith(("AWS_", "CDK_"))}
+    environment |= {
+        "AWS_ACCESS_KEY_ID": "test",
+        "AWS_SECRET_ACCESS_KEY": "test",
+        "AWS_DEFAULT_REGION": REGION,
+        "AWS_CONFIG_FILE": os.devnull,
+        "AWS_SHARED_CREDENTIALS_FILE": os.devnull,
+        "AWS_EC2_METADATA_DISABLED": "true",
+        "CDK_DISABLE_CLI_TELEMETRY": "true",
+    }
+    with patch.dict(os.environ, environment | more, clear=True):
+        yield
+
 
 _spent: defaultdict[int, float] = defaultdict(float)  # by the mock services, on each thread
 

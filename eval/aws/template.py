@@ -7,7 +7,7 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-from eval.aws.isolation import ACCOUNT, REGION, no_account
+from eval.aws.services import ACCOUNT, REGION, no_account
 from layers.build import BUILT, Artefacts
 from relook.platform.backends.aws.clients import Settings
 from stacks import names

@@ -14,8 +14,8 @@ from eval.interfaces.inputs import Inputs, Pair
 from eval.interfaces.meter import as_command, in_library, metered
 from eval.interfaces.saved import Cost, Growth
 from eval.interfaces.stocked import stock
-from eval.scale.seeding import part_report
 from eval.scale.specimen import Specimen, specimen
+from eval.speed.seeding import part_report
 from relook.parts.ingest import MAX_BATCH, Batch
 from relook.platform.backends.local.folder import DataFolder
 

@@ -10,7 +10,7 @@ import cv2
 import numpy as np
 import pillow_heif
 
-from eval.scale.seeding import THINGS, site_of
+from eval.speed.seeding import THINGS, site_of
 from eval.split import held_out
 from relook.engine import Settings, judge_baseline, prepare
 from relook.evaluation.cases import Case

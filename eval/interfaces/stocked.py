@@ -10,8 +10,8 @@ from pathlib import Path
 import cv2
 import numpy as np
 
-from eval.scale.seeding import seed_assets
 from eval.scale.specimen import Specimen
+from eval.speed.seeding import seed_assets
 from relook.checks.running import run_check
 from relook.photos import encode_jpeg, open_photo
 from relook.platform.backends.local import open_local

@@ -8,8 +8,8 @@ from pathlib import Path
 from eval.saved import machine
 from eval.scale import timing
 from eval.scale.saved import LIMIT_MS, Scale, scale_table
-from eval.scale.seeding import SITES, Landmarks, seed_assets, seed_jobs_and_parts, site_of
 from eval.scale.specimen import specimen
+from eval.speed.seeding import SITES, Landmarks, seed_assets, seed_jobs_and_parts, site_of
 from relook.admin.people import NewPerson, admit
 from relook.checks.running import run_check
 from relook.platform.access import Caller

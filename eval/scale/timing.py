@@ -12,7 +12,7 @@ from pathlib import Path
 import httpx
 
 from eval.scale.saved import Timed, Timing
-from eval.scale.seeding import Landmarks, site_of
+from eval.speed.seeding import Landmarks, site_of
 
 
 def pages(marks: Landmarks) -> dict[str, str]:

@@ -5,7 +5,7 @@ import time
 from collections.abc import Callable
 from dataclasses import dataclass, field
 
-from eval.stress.server import Server
+from eval.faults.server import Server
 
 # No room at all; none for a photo; room for a photo, and none for its working copy.
 _ROOM_BYTES = (0, 20_000, 300_000)

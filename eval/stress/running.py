@@ -11,13 +11,13 @@ from statistics import median
 
 import httpx
 
+from eval.faults.clients import ASSETS, Clients
+from eval.faults.promises import Aftermath, stalled
+from eval.faults.server import Server
+from eval.faults.stand_ins import Peers
 from eval.saved import machine
 from eval.stress.chaos import Chaos
-from eval.stress.clients import ASSETS, Clients
-from eval.stress.peers import Peers
-from eval.stress.promises import Aftermath, stalled
 from eval.stress.saved import ALLOWED_GROWTH_MB, Memory, Stress
-from eval.stress.server import Server
 from relook.admin.sweep import sweep
 from relook.checks.routes import Branch
 from relook.checks.running import run_check

@@ -7,7 +7,7 @@ import cv2
 import numpy as np
 from sklearn.linear_model import LogisticRegression
 
-from eval.benchmark import all_cases
+from eval.accuracy.benchmark import all_cases
 from eval.split import held_out
 from relook.engine import Settings, prepare
 from relook.engine.baseline_match import BaselineMatch, match_baseline

@@ -15,7 +15,7 @@ from cryptography import x509
 from cryptography.hazmat.primitives import hashes, serialization
 from cryptography.hazmat.primitives.asymmetric import ec
 
-from eval.aws.isolation import REGION, no_account
+from eval.aws.services import REGION, no_account
 from tests.support.client import until
 from tests.support.server import reserved_port
 

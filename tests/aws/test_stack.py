@@ -9,7 +9,7 @@ import pytest
 from ministack.core.iam_evaluator import EvalContext, evaluate, parse_policy_document
 
 from eval.aws.imports import modules_of
-from eval.aws.isolation import ACCOUNT, REGION, no_account
+from eval.aws.services import ACCOUNT, REGION, no_account
 from eval.aws.template import URL, Installation, listed
 from layers.build import BUILT, ROOT, Artefacts, Libraries
 from relook.checks import routes

@@ -1,5 +1,5 @@
-from eval.aws.faults import Fault
-from eval.aws.stress import PHOTOS_A_VIEW, stress
+from eval.faults.aws import PHOTOS_A_VIEW, stress
+from eval.faults.aws_faults import Fault
 
 
 def test_nothing_is_lost_or_done_twice_while_aws_fails(installation):

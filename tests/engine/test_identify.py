@@ -4,8 +4,7 @@ import cv2
 import numpy as np
 import pytest
 
-from eval.identification import Site
-from eval.stickers import with_label
+from eval.accuracy.identification import Site, with_label
 from relook import Policy
 from relook.engine.identify import Index, check_labels, identify, labels_in
 from relook.photos import Photo, encode_jpeg, open_photo

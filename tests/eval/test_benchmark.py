@@ -2,8 +2,9 @@ import json
 
 import pytest
 
-from eval import benchmark, figures
-from eval.baselines import METHODS
+from eval import figures
+from eval.accuracy import benchmark
+from eval.accuracy.published import METHODS
 from eval.saved import Accuracy
 from eval.split import held_out
 from relook.photos import encode_jpeg, open_photo

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 import zxingcpp
 
-from eval.phone import ORIGIN, from_disk
+from eval.accuracy.phone import ORIGIN, from_disk
 from relook.photos import encode_jpeg
 from tests.support.phone import held_up, qr_cells
 from tests.support.scenes import LEFT, picture

@@ -11,8 +11,7 @@ import pytest
 import requests
 from fastapi.testclient import TestClient
 
-from eval.aws.isolation import ACCOUNT, REGION
-from eval.aws.services import delivered, mock_services
+from eval.aws.services import ACCOUNT, REGION, delivered, mock_services
 from relook.checks.records.photos import check_of_upload
 from relook.platform.backends import Backend
 from relook.platform.backends.aws import open_aws

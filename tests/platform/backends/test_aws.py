@@ -14,8 +14,7 @@ from fastapi.testclient import TestClient
 from moto.core.botocore_stubber import BotocoreStubber
 from moto.sns.models import sns_backends
 
-from eval.aws.isolation import ACCOUNT, REGION
-from eval.aws.services import delivered
+from eval.aws.services import ACCOUNT, REGION, delivered
 from relook.admin.people import NewPerson, admit
 from relook.platform.backends import Mail, Needs, Routine
 from relook.platform.backends.aws import runners, signer, store

@@ -1,4 +1,4 @@
-"""CPU time on real photos beside the peers, with baselines prepared: `python -m eval.field_speed`. It needs PyTorch."""
+"""CPU time on real photos beside the peers, with baselines prepared. It needs PyTorch."""
 
 import statistics
 from collections import defaultdict
@@ -7,11 +7,11 @@ from functools import partial
 
 import cv2
 
-from eval.baselines import sift_homography
-from eval.benchmark import all_cases
-from eval.learned import dinov2
+from eval.accuracy.benchmark import all_cases
+from eval.accuracy.dinov2 import dinov2
+from eval.accuracy.published import sift_homography
 from eval.saved import FieldSpeed, machine
-from eval.speed import cpu_ms
+from eval.speed.large_photos import cpu_ms
 from eval.split import held_out
 from relook import engine
 from relook.evaluation.cases import Case

@@ -12,8 +12,8 @@ from typing import Any
 
 import httpx
 
+from eval.faults.server import Server
 from eval.stress.photos import photo
-from eval.stress.server import Server
 
 ASSETS = 8  # fewer than the clients, so that they meet on one view
 REVIEWERS = ("one", "two")

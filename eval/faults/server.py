@@ -15,7 +15,7 @@ _UNLIMITED = resource.RLIM_INFINITY
 
 class Server:
     def __init__(self, data: Path, settings: Mapping[str, str], log: IO[str], *, sabotaged: bool) -> None:
-        program = "eval.stress.sabotage" if sabotaged else "relook.cli"
+        program = "eval.faults.sabotage" if sabotaged else "relook.cli"
         self._command = [sys.executable, "-c", f"from {program} import main; main()", "serve", "--data", str(data)]
         inherited = {name: value for name, value in os.environ.items() if not re.match("RELOOK_|.*_(?i:proxy)$", name)}
         self._environment = {**inherited, **settings, "RELOOK_PORT": "0", "PYTHONUNBUFFERED": "1"}

@@ -1,4 +1,4 @@
-"""Needless reviews, round after round, in a simulated programme on a real server: `python -m eval.programme`.
+"""Needless reviews, round after round, in a simulated programme on a real server.
 
 Each view is a field scene, fitting or held out, with at least three unchanged photos in different light. Each round
 brings one of them at random, shot again from a little aside, so a light that was seen before comes back. Nothing ever
@@ -12,7 +12,7 @@ from tempfile import TemporaryDirectory
 import cv2
 import numpy as np
 
-from eval.benchmark import all_cases
+from eval.accuracy.benchmark import all_cases
 from eval.interfaces.api import Api, api_of
 from eval.saved import Programme
 from relook.photos import encode_jpeg, open_photo

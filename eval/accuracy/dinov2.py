@@ -11,7 +11,7 @@ from typing import Any
 import cv2
 import numpy as np
 
-from eval.baselines import Array, Result
+from eval.accuracy.published import Array, Result
 
 TOKENS, PATCH = 900, 14
 MEAN, STD = np.array([0.485, 0.456, 0.406], np.float32), np.array([0.229, 0.224, 0.225], np.float32)

@@ -178,7 +178,7 @@ def station_table(results: StationResults) -> str:
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(prog="python -m eval.station", description=__doc__)
+    parser = argparse.ArgumentParser(prog="python -m eval.accuracy.station", description=__doc__)
     parser.add_argument("--seeds", type=int, nargs="+", default=list(SEEDS))
     parser.add_argument("--parts", type=int, default=PARTS)
     parser.add_argument("--save", action="store_true", help="keep the results in eval/results")

@@ -14,7 +14,7 @@ from pathlib import Path
 import cv2
 import numpy as np
 
-from eval.baselines import METHODS
+from eval.accuracy.published import METHODS
 from eval.saved import Speed, machine
 from relook import Verdict, engine
 from relook.evaluation.cases import Case
@@ -81,4 +81,4 @@ def _peak_mb(case: Case, megapixels: int) -> float:
             scale = math.sqrt(megapixels * 1e6 / (image.shape[0] * image.shape[1]))
             copy.write_bytes(encode_jpeg(cv2.resize(image, None, fx=scale, fy=scale)))
         command = [sys.executable, "-m", "eval.peak_memory", *map(str, copies)]
-        return float(subprocess.run(command, check=True, cwd=Path(__file__).parents[1], stdout=subprocess.PIPE).stdout)
+        return float(subprocess.run(command, check=True, cwd=Path(__file__).parents[2], stdout=subprocess.PIPE).stdout)

@@ -10,7 +10,7 @@ import cv2
 from pydantic import BaseModel
 
 import relook
-from eval.learned import dinov2_part
+from eval.accuracy.dinov2 import dinov2_part
 from eval.saved import SIDES, Saved, Side, table
 from eval.split import PHOTOS, held_out
 from relook.evaluation.cases import Case, find_cases
@@ -108,7 +108,7 @@ def measure(method: str, cases: Sequence[Case], *, list_wrong: bool = False) -> 
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(prog="python -m eval.parts", description=__doc__)
+    parser = argparse.ArgumentParser(prog="python -m eval.accuracy.parts", description=__doc__)
     parser.add_argument("--photos", type=Path, default=PHOTOS, help="the folder that holds cases.json")
     parser.add_argument("--side", nargs="+", choices=SIDES, default=SIDES, help="tune only on fitting")
     parser.add_argument(

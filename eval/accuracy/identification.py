@@ -14,9 +14,8 @@ import numpy as np
 
 from eval.figures import identification_table, label_table
 from eval.saved import SIDES, Attempts, Identification, machine
-from eval.speed import cpu_ms
+from eval.speed.large_photos import cpu_ms
 from eval.split import PHOTOS, held_out
-from eval.stickers import with_label
 from relook import Policy, engine
 from relook.engine.identify import Index, describe, identify, labels_in
 from relook.evaluation.cases import Case, find_cases
@@ -24,7 +23,7 @@ from relook.photos import Photo, encode_jpeg, open_photo
 from relook.platform.qr import label_text
 from relook.policy.identity import Identity, ViewKey
 from relook.vision import qr
-from relook.vision.arrays import grey, resized, size_of
+from relook.vision.arrays import Image, grey, resized, size_of
 
 DISTRACTOR_FOLDERS = ("changed", "defects", "quality")
 LABEL_SIDES_PX = (60, 80, 100, 140, 300, 1200)
@@ -156,7 +155,7 @@ def labels_read(backgrounds: Sequence[Path]) -> dict[int, int]:
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(prog="python -m eval.identification", description=__doc__)
+    parser = argparse.ArgumentParser(prog="python -m eval.accuracy.identification", description=__doc__)
     parser.add_argument("--photos", type=Path, default=PHOTOS, help="the folder that holds cases.json")
     parser.add_argument("--views", type=int, default=5000)
     parser.add_argument("--save", action="store_true")
@@ -179,6 +178,28 @@ def main() -> None:
     print(identification_table(found), label_table(found), sep="\n\n")
     if options.save:
         found.save("identification")
+
+
+UNIT_SQUARE = np.array([[0, 0], [1, 0], [1, 1], [0, 1]], np.float32)
+INK, PAPER = 35, 220
+MARGIN_CELLS = 4  # the quiet zone that the QR standard asks for
+_ENCODER_MARGIN_CELLS = 2
+
+
+def with_label(image: Image, text: str, side_px: int, rng: np.random.Generator) -> Image:
+    """At a random place and turn, slanted by up to 35 degrees, and softened as by a lens."""
+    cells = np.pad(cv2.QRCodeEncoder.create().encode(text), MARGIN_CELLS - _ENCODER_MARGIN_CELLS, constant_values=255)
+    whole_px = round(side_px * len(cells) / (len(cells) - 2 * MARGIN_CELLS))
+    sharp = np.kron(np.where(cells, PAPER, INK), np.ones((16, 16))).astype(np.uint8)
+    printed = cv2.resize(sharp, (whole_px, whole_px), interpolation=cv2.INTER_AREA)
+
+    turn, reach_px = rng.uniform(0, 2 * np.pi), 0.8 * whole_px
+    slanted = (UNIT_SQUARE - 0.5 + rng.normal(0, 0.015, (4, 2))) * (1, np.cos(rng.uniform(0, np.radians(35))))
+    turned = slanted @ np.array([[np.cos(turn), np.sin(turn)], [-np.sin(turn), np.cos(turn)]])
+    corners = turned * whole_px + rng.uniform(reach_px, np.subtract(size_of(image), reach_px))
+    warp = cv2.getPerspectiveTransform(UNIT_SQUARE * whole_px, corners.astype(np.float32))
+    sticker = cv2.cvtColor(cv2.GaussianBlur(printed, (0, 0), 0.7), cv2.COLOR_GRAY2BGR)
+    return cv2.warpPerspective(sticker, warp, size_of(image), image.copy(), borderMode=cv2.BORDER_TRANSPARENT)
 
 
 if __name__ == "__main__":

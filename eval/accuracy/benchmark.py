@@ -7,10 +7,10 @@ from pathlib import Path
 
 import cv2
 
-from eval import baselines, learned
+from eval.accuracy import dinov2, published
 from eval.figures import speed_table
 from eval.saved import RESULTS, SIDES, Accuracy, Row, Side
-from eval.speed import measure_speed
+from eval.speed.large_photos import measure_speed
 from eval.split import PHOTOS, held_out
 from relook.engine import Settings
 from relook.evaluation.cases import Case, find_cases
@@ -21,7 +21,7 @@ from relook.platform.errors import BadInput
 
 FIELD_SUITES = ("light", "history", "extreme", "revisit", "wear", "repair")
 SUITES = (*FIELD_SUITES, "close", "wide", "real", "rooms", "parts", "pcb", "fine", "refuse", "gate", "speed")
-PEERS: dict[str, Callable[[bytes, bytes], baselines.Result]] = {**baselines.METHODS, "dinov2": learned.dinov2}
+PEERS: dict[str, Callable[[bytes, bytes], published.Result]] = {**published.METHODS, "dinov2": dinov2.dinov2}
 METHODS = ("relook", *PEERS)
 
 
@@ -76,7 +76,7 @@ def _grade(method: str, cases: list[Case], options: argparse.Namespace) -> None:
 
 
 def _parser() -> argparse.ArgumentParser:
-    parser = argparse.ArgumentParser(prog="python -m eval.benchmark", description=__doc__)
+    parser = argparse.ArgumentParser(prog="python -m eval.accuracy.benchmark", description=__doc__)
     parser.add_argument("--photos", type=Path, default=PHOTOS, help="the folder that holds cases.json")
     parser.add_argument("--side", nargs="+", choices=SIDES, default=SIDES, help="tune only on fitting")
     parser.add_argument("--suite", nargs="+", choices=SUITES, default=SUITES)

@@ -1,4 +1,4 @@
-"""Scores what the phone measures by itself, in Chromium, on the real photos: `python -m eval.phone [--held-out]`.
+"""Scores what the phone measures by itself, in Chromium, on the real photos.
 
 The line-up hint is held against the engine's own alignment of the same pair, and the warnings against the labels.
 """

@@ -1,6 +1,6 @@
 """How often the face blur fires on the real photos, which show things and not people, and what it costs.
 
-python -m eval.faces
+python -m eval.accuracy.faces
 """
 
 import json

@@ -1,4 +1,4 @@
-"""The time to inspect a part, beside the peer, and to learn from many: `python -m eval.parts_speed`. Needs PyTorch."""
+"""The time to inspect a part, beside the peer, and to learn from many: `python -m eval.speed.parts`. Needs PyTorch."""
 
 import statistics
 import time
@@ -9,10 +9,10 @@ import cv2
 import numpy as np
 
 import relook
-from eval.learned import dinov2_part
-from eval.parts import part_cases
+from eval.accuracy.dinov2 import dinov2_part
+from eval.accuracy.parts import part_cases
 from eval.saved import Saved, machine
-from eval.speed import cpu_ms
+from eval.speed.large_photos import cpu_ms
 from relook.photos import encode_jpeg
 from relook.vision.arrays import size_of
 

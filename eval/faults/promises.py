@@ -7,8 +7,8 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
-from eval.stress.clients import REVIEWERS, Receipt
-from eval.stress.peers import Peers
+from eval.faults.clients import REVIEWERS, Receipt
+from eval.faults.stand_ins import Peers
 from relook.admin.audit import audit
 from relook.checks.records.baselines import Baseline
 from relook.checks.records.checks import Check, Status

@@ -1,4 +1,4 @@
-"""OpenCV's part of a job's gate on real pairs: `python -m eval.gate [--held-out] [--save]`.
+"""OpenCV's part of a job's gate on real pairs: `python -m eval.accuracy.job_steps [--held-out] [--save]`.
 
 These are no photos of jobs. A case's change stands for the work, and a zone elsewhere for what is to be kept.
 """

@@ -1,4 +1,4 @@
-"""Photos, racing reviewers and exports on moto, while AWS fails: `python -m eval.aws.stress`."""
+"""Photos, racing reviewers and exports on moto, while AWS fails: `python -m eval.faults.aws`."""
 
 import io
 import logging
@@ -19,10 +19,10 @@ import numpy as np
 import typer
 
 from eval.aws.cost import photos
-from eval.aws.faults import Fault, Faults
 from eval.aws.mock_stack import LambdaError, MockStack, mock_stack
 from eval.aws.services import delivered
 from eval.aws.template import Installation, synthesized
+from eval.faults.aws_faults import Fault, Faults
 from relook.admin.audit import audit
 from relook.admin.people import NewPerson, admit
 from relook.assets.records import Finding

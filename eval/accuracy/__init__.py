@@ -1,0 +1,1 @@
+"""How often relook is right, on real photos and beside other methods."""
