@@ -76,6 +76,7 @@ def test_a_defect_is_found_and_named_at_any_angle(shape, defect, kind, severity)
     result = parts.inspect(model_of(shape), shown(shape, Truth(Condition.MINOR, defect)).capture())
     assert result.verdict is Verdict.CHANGED
     assert (result.regions[0].kind, result.regions[0].severity) == (kind, severity)
+    assert (result.regions[0].cause.metric, result.regions[0].cause in result.decisions) == ("part_score", True)
 
 
 @pytest.mark.parametrize(
@@ -93,6 +94,7 @@ def test_a_defect_is_found_and_named_at_any_angle(shape, defect, kind, severity)
 def test_only_a_good_picture_of_the_right_part_is_judged(truth, verdict, reason):
     result = parts.inspect(model_of(GEAR), shown(GEAR, truth).capture())
     assert (result.verdict, result.reason) == (verdict, reason)
+    assert result.cause == (None if verdict is Verdict.SAME else result.decisions[-1])
 
 
 def test_a_flange_is_not_a_damaged_gear():

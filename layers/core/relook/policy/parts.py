@@ -283,11 +283,15 @@ def is_the_product(distance: float, good_distance: float | None, policy: PartsPo
     return ledger.at_most("median_distance", distance, bar, "the_part", "another")
 
 
-def standing_of(metric: str, score: float, policy: PartsPolicy, ledger: Ledger) -> ChangeLevel:
-    if ledger.at_most(metric, score, policy.pass_limit, ChangeLevel.CLEAR, "suspect"):
+def level_of(score: float, policy: PartsPolicy, ledger: Ledger) -> ChangeLevel:
+    if ledger.at_most(SCORE, score, policy.pass_limit, ChangeLevel.CLEAR, "suspect"):
         return ChangeLevel.CLEAR
-    sure = ledger.at_least(metric, score, policy.defect_ratio, ChangeLevel.CHANGED, ChangeLevel.DOUBTFUL)
-    return ChangeLevel.CHANGED if sure else ChangeLevel.DOUBTFUL
+    return ChangeLevel.CHANGED if is_defect(score, policy, ledger) else ChangeLevel.DOUBTFUL
+
+
+def is_defect(score: float, policy: PartsPolicy, ledger: Ledger) -> bool:
+    """Whether a score over the pass limit is a sure defect, and not only in doubt."""
+    return ledger.at_least(SCORE, score, policy.defect_ratio, ChangeLevel.CHANGED, ChangeLevel.DOUBTFUL)
 
 
 def clear_from_close(score: float, policy: PartsPolicy, ledger: Ledger) -> bool:

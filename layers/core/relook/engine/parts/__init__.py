@@ -38,9 +38,8 @@ def judge_picture(model: PartModel, image: Source) -> Comparison:
     photo, stage, ledger = open_photo(image), model.good.stage, Ledger()
     if refusal := stage.judge_picture(stage.figure_of(photo), model.policy, ledger):
         return _refused(refusal, photo, ledger)
-    return Comparison(
-        Verdict.SAME, "usable", "The picture is fit to inspect.", (), tuple(ledger.decisions), 0, photo.size
-    )
+    message = Message("The picture is fit to inspect.")
+    return Comparison(Verdict.SAME, "usable", message, (), tuple(ledger.decisions), 0, photo.size)
 
 
 def inspect(model: PartModel, image: Source) -> Comparison:
@@ -67,7 +66,7 @@ def inspect_close_up(model: PartModel, image: Source, first: Comparison, close_u
     if not ledger.at_least("close_up_matched", int(scores is not None), 1, "same_place", "elsewhere") or not scores:
         return replace(first, decisions=tuple(ledger.decisions))
     confirmed = [
-        replace(region, doubtful=False, score=region_score(score))
+        replace(region, doubtful=False, score=region_score(score), cause=ledger.latest)
         for region, score in zip(shown, scores, strict=True)
         if not rules.clear_from_close(score, model.policy, ledger)
     ]
@@ -97,4 +96,5 @@ def concluded(comparison: Comparison, regions: Sequence[Region], decisions: Sequ
 
 def _refused(refusal: Refusal, photo: Photo, ledger: Ledger) -> Comparison:
     verdict = Verdict.DIFFERENT if refusal in _NOT_THE_PART else Verdict.RETAKE
-    return Comparison(verdict, refusal.reason, refusal.instruction, (), tuple(ledger.decisions), 0.0, photo.size)
+    decisions = tuple(ledger.decisions)
+    return Comparison(verdict, refusal.reason, refusal.instruction, (), decisions, 0.0, photo.size, cause=ledger.latest)

@@ -46,7 +46,7 @@ class Findings:
         policy = self.model.policy
         for measure, each in zip(rules.Measure, scores.maps, strict=True):
             ledger.at_most(f"{measure}_score", float(each.max()), policy.pass_limit, ChangeLevel.CLEAR, "suspect")
-        if rules.standing_of(rules.SCORE, scores.highest, policy, ledger) is ChangeLevel.CLEAR:
+        if rules.level_of(scores.highest, policy, ledger) is ChangeLevel.CLEAR:
             return []
         places = flaws.places_over(scores.maps.max(axis=0), policy.pass_limit, self.laid.size, MOST_REGIONS)
         found = [*(self._flaw(place, ledger) for place in places), self._stray(scores, ledger)]
@@ -62,7 +62,7 @@ class Findings:
         if allowable and rules.is_allowed(flaw, self.model.mm_per_px, policy, ledger):
             return None
         outline_px = outline_of(cv2.dilate(mask, square(5)) if kind in SURFACE_MARKS else place.mask)
-        return self._region(transformed(outline_px, self.to_photo), place.score, kind, severity, zone)
+        return self._region(transformed(outline_px, self.to_photo), place.score, kind, severity, zone, ledger)
 
     @cached_property
     def _image(self) -> Image:
@@ -114,7 +114,7 @@ class Findings:
         if ledger.at_most("stray_score", scores.stray, self.model.policy.pass_limit, "clear", "stray"):
             return None
         outline = transformed(outline_of(scores.stray_piece), to_fractions(size_of(scores.stray_piece)))
-        return self._region(outline, scores.stray, Kind.FOREIGN_OBJECT, Severity.MEDIUM, None)
+        return self._region(outline, scores.stray, Kind.FOREIGN_OBJECT, Severity.MEDIUM, None, ledger)
 
     def _zone(self, place: Mask) -> Zone | None:
         stage = self.model.good.stage
@@ -122,7 +122,10 @@ class Findings:
         touched = [zone for zone in zones if (stage.from_first(area_mask([zone.polygon])) & place).any()]
         return min(touched, key=lambda zone: zone.role is not Role.CRITICAL, default=None)
 
-    def _region(self, outline: Floats, score: float, kind: Kind, severity: Severity, zone: Zone | None) -> Region:
+    def _region(
+        self, outline: Floats, score: float, kind: Kind, severity: Severity, zone: Zone | None, ledger: Ledger
+    ) -> Region:
+        sure = rules.is_defect(score, self.model.policy, ledger)
         half_px = 0.5 / np.array(self.laid.figure.size)
         (x0, y0), (x1, y1) = as_points(np.array([outline.min(axis=0) - half_px, outline.max(axis=0) + half_px]))
         return Region(
@@ -131,10 +134,11 @@ class Findings:
             score=region_score(score),
             kind=kind,
             severity=severity,
-            doubtful=score < self.model.policy.defect_ratio,
+            doubtful=not sure,
             baseline_outline=as_points(transformed(outline, self.photo_to_first)),
             role=zone.role if zone else Role.WATCH,
             zone=zone.name if zone else "",
+            cause=ledger.latest,
         )
 
 

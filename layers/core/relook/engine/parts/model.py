@@ -12,6 +12,7 @@ import numpy as np
 from relook.engine.parts.good_parts import GoodParts, ReferenceFault
 from relook.engine.parts.stage import Laid
 from relook.engine.settings import Settings
+from relook.messages import Message
 from relook.photos import Photo, Source, open_photo
 from relook.platform.errors import UnreadablePhoto
 from relook.policy import parts as rules
@@ -23,7 +24,7 @@ from relook.vision.coverage import area_mask
 from relook.vision.parts.flaws import largest_piece
 from relook.vision.parts.memory import Differences
 
-UNLIKE_THE_OTHERS = "It differs from the other good parts. Check that it is really good."
+UNLIKE_THE_OTHERS = Message("It differs from the other good parts. Check that it is really good.")
 UNMEASURED_RATIO = 100  # what could not be measured never passes
 
 

@@ -78,7 +78,7 @@ def _fate_under(policy: PartsPolicy, measured: list[Decision]) -> PartOutcome | 
 
     if not (ratios := values(rules.SCORE)):
         return None
-    standing = rules.standing_of("ratio", max(ratios), policy, Ledger())
+    standing = rules.level_of(max(ratios), policy, Ledger())
     marks_mm, marks_px, closer = values("mark_length_mm"), values("mark_length_px"), values("close_up_ratio")
     allowed = (
         max(marks_mm) <= policy.allowed_mark_mm if marks_mm else marks_px and max(marks_px) <= policy.allowed_mark_px
