@@ -28,13 +28,15 @@ ANCHOR_LOST = Message("It could not be compared with the long-term anchor, so sl
 
 @dataclass(frozen=True)
 class AnchorResult:
-    summary: str
+    """What a comparison with the long-term anchor found."""
+
+    summary: str  # one word for the trace, such as "same" or "drift"
     decisions: tuple[Decision, ...]
-    drift: Comparison | None
+    drift: Comparison | None  # the verdict to give instead, if something differs that no person has seen
 
 
 def compare_with_anchor(inputs: CheckInputs, current: Comparison, *, closely: bool) -> AnchorResult | None:
-    """What differs from the anchor. None if that takes a closer look, and this is not the stage for one."""
+    """Compares the photo with the anchor. Returns None if that needs a closer look and `closely` is false."""
     library = inputs.library
     comparer = library.comparer(library.prepared(inputs.anchor.references), inputs.evidence, inputs.anchor_settings)
     seen = storable(comparer.first())
@@ -46,7 +48,7 @@ def compare_with_anchor(inputs: CheckInputs, current: Comparison, *, closely: bo
     ledger = Ledger(list(seen.decisions))
     unknown = _unknown_regions(inputs, current, seen, ledger)
     only_doubts = all(region.doubtful for region in unknown)
-    # If photos were only added since the anchor, as for other light, its doubts are what they were added to end.
+    # Photos are added to a baseline, as for other light, to end doubts. The anchor must not raise those doubts again.
     only_added = inputs.baseline.references[0] == inputs.anchor.references[0]
     decisions = tuple(decision.prefixed(_ANCHOR_PREFIX) for decision in ledger.decisions)
     if unknown and not (only_added and only_doubts):
@@ -71,8 +73,8 @@ def _unknown_regions(inputs: CheckInputs, current: Comparison, seen: Comparison,
 
 
 def judge(inputs: CheckInputs, first: Comparison | None) -> Judgement:
-    """The first look at a photo or, given what that found, the closer look."""
-    judgement = _closer_look(inputs, first) if first else _first_look(inputs)
+    """Judges a photo at working size or, given that comparison as `first`, at full size."""
+    judgement = _judge_at_full_size(inputs, first) if first else _judge_at_working_size(inputs)
     if inputs.check.loaded:
         return _for_loaded_photo(inputs, judgement)
     regions = judgement.comparison.regions if judgement.comparison else ()
@@ -82,7 +84,7 @@ def judge(inputs: CheckInputs, first: Comparison | None) -> Judgement:
 
 
 def _for_loaded_photo(inputs: CheckInputs, judgement: Judgement) -> Judgement:
-    """An old photo can have no second shot. If a later one follows, that is left to open the review."""
+    """The judgement of a photo from a folder, which can have no second shot. Only the newest opens a review."""
     if judgement.branch not in (Branch.UNSURE, Branch.REVIEW):
         return judgement
     followed = inputs.check.loaded == "earlier" and inputs.basis.baseline
@@ -94,42 +96,42 @@ def _model_crops(inputs: CheckInputs, doubt: Region, against_anchor: bool) -> tu
     return crops.doubt_pictures(inputs.library.photo(before.references[0]).working, inputs.evidence.working, doubt)
 
 
-def _first_look(inputs: CheckInputs) -> Judgement:
+def _judge_at_working_size(inputs: CheckInputs) -> Judgement:
     ledger = Ledger()
     if refusal := inputs.refusal_as_resent(ledger):
         return Judgement(Branch.REFUSED, tuple(ledger.decisions), refusal=refusal)
     if not inputs.basis.baseline or inputs.check.as_baseline:
-        return _as_baseline(inputs, ledger)
+        return _judge_as_baseline(inputs, ledger)
     comparer = inputs.library.comparer(inputs.prepared, inputs.evidence, inputs.settings)
     if inputs.basis.first_shot:
         doubt = inputs.first_shot_comparison
-        comparison = _noted(comparer.again(doubt, inputs.photo), ledger, since=doubt)
+        comparison = _log_decisions(comparer.again(doubt, inputs.photo), ledger, since=doubt)
         if comparison.reason == engine.SECOND_UNUSABLE:  # the first shot goes on waiting
             refusal = Refusal(comparison.reason, comparison.message)
             return Judgement(Branch.REFUSED, tuple(ledger.decisions), refusal=refusal)
-    elif engine.wants_closer_look(comparison := _noted(comparer.first(), ledger)):
+    elif engine.wants_closer_look(comparison := _log_decisions(comparer.first(), ledger)):
         return Judgement(Branch.CLOSER, tuple(ledger.decisions), comparison)
-    return _settle(inputs, comparison, ledger, closely=False)
+    return _conclude(inputs, comparison, ledger, closely=False)
 
 
-def _closer_look(inputs: CheckInputs, first: Comparison) -> Judgement:
+def _judge_at_full_size(inputs: CheckInputs, first: Comparison) -> Judgement:
     ledger = Ledger()
     if inputs.basis.first_shot or not engine.wants_closer_look(first):  # it is the anchor that needs the closer look
-        return _settle(inputs, first, ledger, closely=True)
+        return _conclude(inputs, first, ledger, closely=True)
     closer = inputs.library.comparer(inputs.prepared, inputs.photo, inputs.settings).closer(first)
-    return _settle(inputs, _noted(closer, ledger, since=first), ledger, closely=True)
+    return _conclude(inputs, _log_decisions(closer, ledger, since=first), ledger, closely=True)
 
 
-def _noted(comparison: Comparison, ledger: Ledger, since: Comparison | None = None) -> Comparison:
-    """The comparison, fit to store. The decisions that it made after `since` are added to the ledger."""
+def _log_decisions(comparison: Comparison, ledger: Ledger, since: Comparison | None = None) -> Comparison:
+    """Adds the decisions that the comparison made after `since` to the ledger, and returns it in storable form."""
     comparison = storable(comparison)
-    already_noted = len(since.decisions) if since else 0
-    ledger.decisions += comparison.decisions[already_noted:]
+    already_logged = len(since.decisions) if since else 0
+    ledger.decisions += comparison.decisions[already_logged:]
     return comparison
 
 
-def _settle(inputs: CheckInputs, comparison: Comparison, ledger: Ledger, *, closely: bool) -> Judgement:
-    """The branch for a comparison. A photo that no person would see is compared with the anchor first."""
+def _conclude(inputs: CheckInputs, comparison: Comparison, ledger: Ledger, *, closely: bool) -> Judgement:
+    """The judgement for a comparison. A photo that would pass without a review is compared with the anchor first."""
     branch = _branch_for(inputs, comparison, ledger)
     if branch not in (Branch.SAME, Branch.MINOR) or inputs.basis.anchor == inputs.basis.baseline:
         return Judgement(branch, tuple(ledger.decisions), comparison)
@@ -162,7 +164,10 @@ def _branch_for(inputs: CheckInputs, comparison: Comparison, ledger: Ledger) -> 
 
 
 def _needs_no_review(inputs: CheckInputs, found: Comparison, ledger: Ledger) -> bool:
-    """Whether a change is only logged. That passes the rest of the view, so as much must be compared as for `same`."""
+    """Whether a change is small enough to be only logged.
+
+    Logging passes the rest of the view, so as much must have been compared as for `same`.
+    """
     policy, to_photo = inputs.settings.policy, inverse(found.photo_to_baseline or IDENTITY)
     regions = regraded(found.regions, inputs.baseline.marks, to_photo, policy.review.known_margin)
     return review.is_minor(regions, policy.review, ledger) and framing.compared_enough(
@@ -170,11 +175,11 @@ def _needs_no_review(inputs: CheckInputs, found: Comparison, ledger: Ledger) -> 
     )
 
 
-def _as_baseline(inputs: CheckInputs, ledger: Ledger) -> Judgement:
-    """Whether the photo will do as a baseline. One that cannot be aligned with the old baseline needs a review."""
+def _judge_as_baseline(inputs: CheckInputs, ledger: Ledger) -> Judgement:
+    """Judges the photo as a new baseline. One that cannot be aligned with the old baseline needs a review."""
     replacing = inputs.basis.baseline > 0
     settings = replace(inputs.settings, zones=()) if replacing else inputs.settings  # the zones lie on the old one
-    fitness = _noted(engine.judge_baseline(inputs.library.prepared((inputs.stored,)), settings), ledger)
+    fitness = _log_decisions(engine.judge_baseline(inputs.library.prepared((inputs.stored,)), settings), ledger)
     decisions = tuple(ledger.decisions)
     if fitness.verdict is not Verdict.SAME:
         return Judgement(Branch.REFUSED, decisions, fitness)

@@ -1,4 +1,4 @@
-"""What a use's `judge` takes and gives. It writes no record, so a stage and a replay run the same code."""
+"""The input and the result of a use's `judge`. Judging writes no record, so a stage and a replay run the same code."""
 
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
@@ -42,7 +42,7 @@ class CheckInputs:
 
     @classmethod
     def of(cls, store: Store, library: PhotoLibrary, check: Check, snapshot: Snapshot | None = None) -> Self:
-        """Passing the check's `snapshot` spares a read."""
+        """The inputs of a check that has its photo and its basis. Passing its `snapshot` spares a read."""
         assert check.photo
         assert check.basis
         snapshot = snapshot or load(store, Snapshot, Snapshot.at(check.basis.snapshot))
@@ -76,7 +76,7 @@ class CheckInputs:
 
     @cached_property
     def first_shot_comparison(self) -> Comparison:
-        """The doubt that this second shot is to settle."""
+        """The first shot's `unsure` comparison, which this second shot is to settle."""
         comparison = load(self.store, Check, Check.at(self.check.second_to)).comparison
         assert comparison
         return comparison
@@ -101,6 +101,6 @@ class Judgement:
     refusal: Refusal | None = None
     facts: Facts = field(default_factory=dict)  # for the trace
     against_anchor: bool = False  # the regions differ from the anchor, and their baseline outlines lie on it
-    proof: Proof | None = None  # the check's, with what was seen
+    proof: Proof | None = None  # in a job: the check's proof, with what this stage saw
     # Cuts the crops for a model's opinion, or None if that is not wanted. It raises `NoAnswer` if it cannot blur faces.
     model_crops: Callable[[], tuple[Picture, ...]] | None = None

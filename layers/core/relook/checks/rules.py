@@ -32,7 +32,7 @@ _RULES = {Use.ASSET: "relook.assets.rules:AssetRules", Use.JOB: "relook.jobs.rul
 
 @dataclass(frozen=True)
 class Admission:
-    """A check that may be compared."""
+    """A check that may be compared, with the view to compare it with."""
 
     check: Check
     view: View  # with the baseline and the zones to compare with
@@ -115,11 +115,11 @@ class CheckRules(ABC):
 
 
 def rules_for(view: View | None) -> CheckRules:
-    """The rules of the view's use. A photo of no known view is taken for an asset's."""
+    """The rules of the view's use, or an asset's rules if the view is not known."""
     return rules_of_use(view.use if view else Use.ASSET)
 
 
 def rules_of_use(use: Use) -> CheckRules:
-    """A part type has no views, so a photo sent for one is refused as an asset's would be."""
+    """The rules of a use. A part type has no rules and no views, so an asset's rules refuse a photo sent for one."""
     rules: CheckRules = pkgutil.resolve_name(_RULES.get(use, _RULES[Use.ASSET]))()
     return rules

@@ -1,4 +1,4 @@
-"""Starting checks, and reading what became of them."""
+"""Starting a check, retrying it, and listing past checks."""
 
 from datetime import UTC, date, datetime, timedelta
 from typing import Annotated
@@ -28,6 +28,8 @@ CaptureTime = Annotated[AwareDatetime, Field(ge=datetime(1900, 1, 1, tzinfo=UTC)
 
 
 class NewCheck(Value):
+    """What a photo is of, and what it is for."""
+
     subject_id: Id | None = Field(default=None, description="Left out, the subject is found by label or picture.")
     view_id: Id | None = Field(default=None, description="Needed only where the subject has several views.")
     request_id: RequestId | None = Field(default=None, description="Sent again, it gives the same check.")
@@ -39,7 +41,7 @@ class NewCheck(Value):
 
 
 def begin_check(backend: Backend, caller: Caller, new: NewCheck) -> tuple[Check, UploadForm | None]:
-    """The check, and where to send its photo. There is no form once the photo has come."""
+    """Saves a new check, and returns it with the form for uploading its photo. The form is None once that has come."""
     caller.require(Access.CAPTURE)
     check_id = derived_id(caller.person.id, new.request_id) if new.request_id else new_id()
 
@@ -48,12 +50,14 @@ def begin_check(backend: Backend, caller: Caller, new: NewCheck) -> tuple[Check,
             return sign_again(backend, caller, check_id)
         check = draft_check(backend, caller, new, check_id)
         save(backend.store, check)
-        return check, _form(backend, check)
+        return check, _upload_form(backend, check)
 
     return retrying(attempt)
 
 
 def sign_again(backend: Backend, caller: Caller, check_id: str) -> tuple[Check, UploadForm | None]:
+    """The check with a fresh upload form, or with None if its photo has come."""
+
     def attempt() -> tuple[Check, UploadForm | None]:
         check = get_check(backend, caller, check_id)
         if check.sender_id != caller.person.id:
@@ -62,14 +66,14 @@ def sign_again(backend: Backend, caller: Caller, check_id: str) -> tuple[Check, 
             return check, None
         check = check.but(upload_until=backend.now() + FORM_LIFE, wake_at=backend.now() + STUCK_AFTER)
         save(backend.store, check)
-        return check, _form(backend, check)
+        return check, _upload_form(backend, check)
 
     return retrying(attempt)
 
 
 def draft_check(backend: Backend, caller: Caller, new: NewCheck, check_id: str) -> Check:
-    """A check that this caller may start, not yet saved."""
-    subject_id, view_id = _target(backend, caller, new)
+    """A new check, not yet saved. Raises if the caller may not start it."""
+    subject_id, view_id = _subject_and_view(backend, caller, new)
     subject = get_subject(backend, caller, subject_id) if subject_id else None
     now = backend.now()
     check = Check(
@@ -110,7 +114,7 @@ def submit(backend: Backend, check: Check, photo: bytes) -> Check:
 
 
 def request_like(check: Check) -> NewCheck:
-    """The request for another check to the same end."""
+    """The request that would start another check of the same view, for the same purpose."""
     return NewCheck(
         subject_id=check.subject_id or None,
         view_id=check.view_id or None,
@@ -123,7 +127,7 @@ def request_like(check: Check) -> NewCheck:
 
 
 def retry_check(backend: Backend, caller: Caller, check_id: str) -> Check:
-    """A new check of the same upload. The failed one, and its review, stay as they are."""
+    """Starts a new check of a failed check's upload. The failed one and its review stay as they are."""
     failed = get_check(backend, caller, check_id)
     if not failed.error:
         raise Invalid("Only a check that failed can be retried. For any other, take a new photo.")
@@ -149,7 +153,7 @@ def skip_second_shot(backend: Backend, caller: Caller, check_id: str) -> Check:
 
 
 def signed_trace(check: Check) -> Trace:
-    """As far as it is signed."""
+    """The check's trace, cut to the events that its signature covers."""
     if check.seal is None:
         raise TooLate("The trace is signed when the check ends or waits, and this one is still running.")
     return check.trace.but(events=check.events[: check.seal.events])
@@ -158,28 +162,29 @@ def signed_trace(check: Check) -> Trace:
 def list_history(
     backend: Backend, caller: Caller, subject_id: str, view_id: str, window: Window
 ) -> ListPage[CheckEntry]:
-    """Newest capture first."""
+    """A page of a view's checks, newest photo first."""
     get_view(backend, caller, subject_id, view_id)
     return list_page(backend, CheckEntry, CheckEntry.all(subject_id, view_id), window, reverse=True)
 
 
 def list_log(backend: Backend, caller: Caller, day: date, window: Window) -> ListPage[LogEntry]:
+    """A page of the checks that finished on a day (UTC), at the caller's sites."""
     caller.require(Access.REVIEW)
     return list_page(backend, LogEntry, LogEntry.all(day), window, lambda entry: caller.person.covers(entry.site))
 
 
-def _form(backend: Backend, check: Check) -> UploadForm:
+def _upload_form(backend: Backend, check: Check) -> UploadForm:
     return backend.blobs.sign_upload(upload_key(check.id), MAX_BYTES, FORM_LIFE)
 
 
-def _target(backend: Backend, caller: Caller, new: NewCheck) -> tuple[str, str]:
-    """The subject and the view, as far as they are known before the photo is seen."""
+def _subject_and_view(backend: Backend, caller: Caller, new: NewCheck) -> tuple[str, str]:
+    """The ids of the subject and the view. Either is empty if only the photo can tell."""
     if new.as_baseline or new.closes:
         caller.require(Access.REVIEW)
         if new.second_to:
             raise Invalid("A second shot cannot also be a new baseline.")
     subject_id, view_id = new.subject_id or "", new.view_id or ""
-    if implied := _implied_target(backend, caller, new):
+    if implied := _implied_subject_and_view(backend, caller, new):
         if subject_id not in ("", implied[0]) or view_id not in ("", implied[1]):
             raise Invalid("That check or finding is of another view than the one named.")
         subject_id, view_id = implied
@@ -195,7 +200,8 @@ def _target(backend: Backend, caller: Caller, new: NewCheck) -> tuple[str, str]:
     return subject_id, view_id
 
 
-def _implied_target(backend: Backend, caller: Caller, new: NewCheck) -> tuple[str, str] | None:
+def _implied_subject_and_view(backend: Backend, caller: Caller, new: NewCheck) -> tuple[str, str] | None:
+    """The subject and the view of the check or finding that the request refers to, if it refers to one."""
     if new.second_to:
         first = get_check(backend, caller, new.second_to)
         if not first.view_id:

@@ -1,4 +1,4 @@
-"""The descriptors of all views, kept warm: after the first load only what changed is fetched."""
+"""The in-memory index that finds a view by its picture. After the first load it fetches only what changed."""
 
 import logging
 import threading
@@ -22,10 +22,13 @@ LATE_WRITES = timedelta(minutes=5)  # a change may land this long after the time
 
 
 def describe_photo(photo: Photo) -> Description:
+    """The descriptor by which the index finds a view that has this photo as its baseline."""
     return Description(version=str(identify.DESCRIPTOR_VERSION), data=identify.describe(photo))
 
 
 class ViewIndex:
+    """Keeps an `identify.Index` in step with the stored descriptors. Safe to share between threads."""
+
     def __init__(self, backend: Backend) -> None:
         self._backend = backend
         self._index = identify.Index()
@@ -35,45 +38,49 @@ class ViewIndex:
         self._lock = threading.Lock()
 
     def index(self) -> identify.Index:
+        """The index, brought up to date."""
         with self._lock:
             began = self._backend.now()
             if self._refreshed_at is None:
-                self._take_all()
+                self._load_all()
             else:
-                self._take_changes(self._refreshed_at - LATE_WRITES)
+                self._load_changes(self._refreshed_at - LATE_WRITES)
             self._refreshed_at = began
         return self._index
 
-    def _take_all(self) -> None:
+    def _load_all(self) -> None:
         gone = set(self._written_at)
         for descriptor in scan(self._backend.store, Descriptor, DESCRIPTORS):
             gone.discard(ViewKey(descriptor.subject_id, descriptor.view_id))
-            self._take(descriptor)
+            self._load(descriptor)
         for view in gone:
             self._index.remove(view)
             del self._written_at[view]
 
-    def _take_changes(self, since: datetime) -> None:
+    def _load_changes(self, since: datetime) -> None:
         store = self._backend.store
         for change in scan(store, DescriptorChange, DESCRIPTOR_CHANGES, after=sortable_time(since)):
-            if not change.subject_id:  # something was erased, and not even its id is left to say what
+            if not change.subject_id:  # an erasure leaves no id, so only a full load shows which views are gone
                 if change.written_at not in self._erasures:
-                    self._take_all()
+                    self._load_all()
                     self._erasures.add(change.written_at)
-            elif self._written_at.get(ViewKey(change.subject_id, change.view_id)) != change.written_at and (
+                continue
+            is_loaded = self._written_at.get(ViewKey(change.subject_id, change.view_id)) == change.written_at
+            if not is_loaded and (
                 descriptor := find(store, Descriptor, Descriptor.at(change.subject_id, change.view_id))
             ):
-                self._take(descriptor)
+                self._load(descriptor)
 
-    def _take(self, descriptor: Descriptor) -> None:
+    def _load(self, descriptor: Descriptor) -> None:
         view = ViewKey(descriptor.subject_id, descriptor.view_id)
-        if description := self._up_to_date(descriptor):
+        if description := self._current_description(descriptor):
             self._index.put(view, description.data)
         elif view in self._index:
             self._index.remove(view)
         self._written_at[view] = descriptor.written_at
 
-    def _up_to_date(self, descriptor: Descriptor) -> Description | None:
+    def _current_description(self, descriptor: Descriptor) -> Description | None:
+        """The view's description, made again if it is missing or of an older version. None for a retired view."""
         if descriptor.photo is None:
             return None
         if descriptor.description and descriptor.description.version == str(identify.DESCRIPTOR_VERSION):

@@ -15,19 +15,20 @@ from relook.platform.records import load, retrying, save
 
 
 def ask_model(backend: Backend, check: Check) -> Branch:
+    """Saves the model's opinion on the check, or why it gave none."""
     rules = rules_for(view_of(backend.store, check))
     try:
         opinion, usage = rules.ask_model(Advisor.of(backend), check, load_pictures(backend.blobs, check.exhibits_key))
         facts: Facts = {**usage.facts(), "opinion": opinion.verdict, "hazards": " ".join(opinion.hazards)}
-    except NoAnswer as silence:
-        opinion, facts = Opinion(reason=str(silence)), silence.facts()
+    except NoAnswer as no_answer:
+        opinion, facts = Opinion(reason=str(no_answer)), no_answer.facts()
 
     def attempt() -> Branch:
         """Saves the opinion. This is retried apart from the call, so that a conflict does not pay for it twice."""
-        now = load(backend.store, Check, check.key)
-        if now.events != check.events:  # another run has answered
-            return now.branch_from(check.stage) or Branch.ERROR
-        after = rules.after_model(backend, now.but(opinion=opinion, exhibits_key=""))
+        current = load(backend.store, Check, check.key)
+        if current.events != check.events:  # another run has answered
+            return current.branch_from(check.stage) or Branch.ERROR
+        after = rules.after_model(backend, current.but(opinion=opinion, exhibits_key=""))
         moved = advance(backend, after.check, after.branch, facts={**facts, "said": opinion.reason})
         save(backend.store, moved, *after.records)
         return after.branch

@@ -60,6 +60,7 @@ def ask_person(backend: Backend, check: Check) -> Branch:
 
 
 def _review_for(backend: Backend, request: ReviewRequest, view: View | None) -> Review:
+    """A new review of the request, with its mails scheduled."""
     check = request.check
     review = new_review(
         backend,

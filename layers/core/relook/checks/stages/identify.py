@@ -23,19 +23,19 @@ NO_VIEW = Refusal("unidentified", "It is not clear which view of this subject th
 
 
 def identify_view(backend: Backend, check: Check) -> Branch:
-    identity = _identity(backend, check)
+    identity = _recognise(backend, check)
     if identity.refusal:
         cause = identity.decisions[-1] if identity.decisions else None
         check = check.but(refusal=replace(identity.refusal, cause=cause))
     else:
-        check = _placed(backend, check, identity)
+        check = _with_subject_and_view(backend, check, identity)
     branch = Branch.REFUSED if check.refusal else Branch.NAMED
     facts: Facts = {"subject": check.subject_id, "view": check.view_id, "by_label": identity.by_label}
     save(backend.store, advance(backend, check, branch, identity.decisions, facts))
     return branch
 
 
-def _identity(backend: Backend, check: Check) -> Identity:
+def _recognise(backend: Backend, check: Check) -> Identity:
     store, library = backend.store, PhotoLibrary(backend.blobs)
 
     def prepared(key: ViewKey) -> Prepared:
@@ -52,7 +52,8 @@ def _identity(backend: Backend, check: Check) -> Identity:
     return identify(photo, index, prepared, policy_for(store, check), check.subject_id or None, among=among)
 
 
-def _placed(backend: Backend, check: Check, identity: Identity) -> Check:
+def _with_subject_and_view(backend: Backend, check: Check, identity: Identity) -> Check:
+    """The check with its subject and view filled in, or with a refusal if the photo cannot be of them."""
     subject = find(backend.store, Subject, Subject.at(identity.subject_id or ""))
     if subject is None or check.site not in ("", subject.site):
         return check.but(refusal=UNKNOWN_LABEL)

@@ -26,6 +26,7 @@ from relook.platform.records import load, save
 from relook.policy.ledger import Ledger, Refusal
 from relook.policy.review import CapturePolicy, is_fresh
 
+# The fields that say who started a check and why. They go into the first event of its trace.
 _TRACED = {"sender", "sender_id", "scanned", "second_to", "retry_of", "as_baseline", "closes", "disputes", "old_photo"}
 
 
@@ -39,22 +40,25 @@ def intake(backend: Backend, check: Check) -> Branch:
     except UnreadablePhoto as cause:
         instruction = Message("Send the photo again. It could not be read: {cause}", cause=Message.of(cause))
         refusal = Refusal("unreadable", instruction)
-        save(backend.store, advance(backend, check.but(refusal=refusal), Branch.REFUSED, facts=_origin(check)))
+        save(backend.store, advance(backend, check.but(refusal=refusal), Branch.REFUSED, facts=_origin_facts(check)))
         return Branch.REFUSED
 
     if check.disputes:
-        return _take_over(backend, check, upload, shots)
+        return _copy_disputed_verdict(backend, check, upload, shots)
 
     view = view_if_any(backend.store, check)
     policy, ledger = policy_for(backend.store, check, view), Ledger()
     shot = _best_shot(backend, check, view, shots)
-    check = _dated(check, upload, policy.capture, ledger).but(photo=_keep(backend, check, upload, shots[shot], shot))
+    check = _with_capture_time(check, upload, policy.capture, ledger)
+    check = check.but(photo=_store_photo(backend, check, upload, shots[shot], shot))
     if view and rules_for(view).reads_labels:
         identity = check_labels(shots[shot], check.subject_id, policy)
         check = check.but(refusal=identity.refusal, scanned=check.scanned or identity.by_label)
         ledger.decisions += identity.decisions
-    branch = Branch.REFUSED if check.refusal else Branch.NAMED if view else Branch.UNNAMED
-    save(backend.store, advance(backend, check, branch, ledger.decisions, _origin(check)))
+    branch = Branch.NAMED if view else Branch.UNNAMED
+    if check.refusal:
+        branch = Branch.REFUSED
+    save(backend.store, advance(backend, check, branch, ledger.decisions, _origin_facts(check)))
     if branch is Branch.NAMED and check.photo and not check.second_to:
         library = PhotoLibrary(backend.blobs)
         library.add(check.photo, shots[shot])
@@ -62,33 +66,38 @@ def intake(backend: Backend, check: Check) -> Branch:
     return branch
 
 
-def _dated(check: Check, upload: Blob, policy: CapturePolicy, ledger: Ledger) -> Check:
-    """An old photo counts for the day on which it was taken, both in the history and against the view's interval."""
+def _with_capture_time(check: Check, upload: Blob, policy: CapturePolicy, ledger: Ledger) -> Check:
+    """The check, dated by the file's own time stamp if that is much older than the claimed time.
+
+    An old photo then counts for the day on which it was taken, both in the history and against the view's interval.
+    """
     stamp = taken(upload.data)
     if stamp is None or is_fresh(check.captured_at - stamp.latest, policy, ledger):
         return check
     return check.but(old_photo=True, captured_at=stamp.at)
 
 
-def _take_over(backend: Backend, check: Check, upload: Blob, shots: list[Photo]) -> Branch:
-    """A disputed verdict goes to a person as it stands. Its pictures are copied, since the first check's expire."""
+def _copy_disputed_verdict(backend: Backend, check: Check, upload: Blob, shots: list[Photo]) -> Branch:
+    """Copies a disputed check's verdict onto this check, for a reviewer. The pictures too, since the first's expire."""
     disputed = load(backend.store, Check, Check.at(check.disputes))
     assert disputed.evidence
-    shot, marked_key = disputed.evidence.shot, disputed.marked_key and f"pictures/{check.id}-marked.jpg"
-    if marked_key:
+    shot, marked_key = disputed.evidence.shot, ""
+    if disputed.marked_key:
+        marked_key = f"pictures/{check.id}-marked.jpg"
         backend.blobs.put(marked_key, backend.blobs.get(disputed.marked_key).data)
     check = check.but(
-        photo=_keep(backend, check, upload, shots[shot], shot),
+        photo=_store_photo(backend, check, upload, shots[shot], shot),
         basis=disputed.basis and disputed.basis.but(earlier=(), first_shot=None),
         comparison=disputed.comparison,
         refusal=disputed.refusal,
         marked_key=marked_key,
     )
-    save(backend.store, advance(backend, check, Branch.DISPUTED, facts=_origin(check)))
+    save(backend.store, advance(backend, check, Branch.DISPUTED, facts=_origin_facts(check)))
     return Branch.DISPUTED
 
 
 def _best_shot(backend: Backend, check: Check, view: View | None, shots: list[Photo]) -> int:
+    """The index of the clip's frame that is to be compared. 0 for a still photo."""
     if len(shots) == 1 or view is None or not view.baseline:
         return 0
     prepared = PhotoLibrary(backend.blobs).prepared(baseline_of(backend.store, view, view.baseline).references)
@@ -96,7 +105,8 @@ def _best_shot(backend: Backend, check: Check, view: View | None, shots: list[Ph
     return next(number for number, shot in enumerate(shots) if shot is chosen)
 
 
-def _keep(backend: Backend, check: Check, upload: Blob, photo: Photo, shot: int) -> StoredPhoto:
+def _store_photo(backend: Backend, check: Check, upload: Blob, photo: Photo, shot: int) -> StoredPhoto:
+    """Stores the working copy, and the picture with blurred faces that pages show."""
     stored = StoredPhoto(
         check_id=check.id,
         upload_version=upload.version,
@@ -109,6 +119,6 @@ def _keep(backend: Backend, check: Check, upload: Blob, photo: Photo, shot: int)
     return stored
 
 
-def _origin(check: Check) -> Facts:
+def _origin_facts(check: Check) -> Facts:
     given = check.model_dump(include=_TRACED)
     return {name: value for name, value in given.items() if value}

@@ -14,20 +14,21 @@ from relook.platform.backends import Backend
 from relook.platform.records import load, save
 
 DISTRUSTED = Message("The comparison is failing its self-test, so its verdict was not taken")
-# No person would see these. A first baseline is not among them, since it waits for a reviewer anyway.
-_UNSEEN = (Branch.SAME, Branch.MINOR, Branch.SENT_BACK, Branch.PROVED)
+# The branches that end with no person seeing the photo. A first baseline waits for a reviewer anyway.
+_UNREVIEWED = (Branch.SAME, Branch.MINOR, Branch.SENT_BACK, Branch.PROVED)
 
 
 def record(backend: Backend, check: Check) -> Branch:
+    """Finishes the check. One that writes a baseline passes through twice: to write it, and to read it back."""
     view = view_if_any(backend.store, check)
     if check.new_baseline:
-        check, view = finish(backend, check, view, _read_back(backend, check))
+        check, view = finish(backend, check, view, _verify_new_baseline(backend, check))
         save(backend.store, *filter(None, (check, view)))
         return Branch.DONE
-    if view and _overtaken(check, view):
+    if view and _is_outdated(check, view):
         save(backend.store, advance(backend, check, Branch.SUPERSEDED))
         return Branch.SUPERSEDED
-    if check.comparison and check.events[-1].branch in _UNSEEN and not canary_passes(backend.store):
+    if check.comparison and check.events[-1].branch in _UNREVIEWED and not canary_passes(backend.store):
         save(backend.store, advance(backend, check.but(error=DISTRUSTED), Branch.REVIEW, facts={"error": DISTRUSTED}))
         return Branch.REVIEW
 
@@ -41,17 +42,18 @@ def record(backend: Backend, check: Check) -> Branch:
     return Branch.DONE
 
 
-def _overtaken(check: Check, view: View) -> bool:
-    """Whether a verdict that nobody has looked at is out of date: the baseline moved, or a twin got here first."""
+def _is_outdated(check: Check, view: View) -> bool:
+    """Whether an unreviewed verdict is out of date: the baseline moved, or a copy of the photo was recorded first."""
     if check.events[-1].branch not in (Branch.SAME, Branch.MINOR, Branch.BASELINE):
         return False
     assert check.basis
     assert check.photo
-    twin = view.last_photo_sha256 == check.photo.sha256 and check.branch_from(Stage.RECORD) is None
-    return twin or view.baseline != check.basis.baseline
+    is_copy = view.last_photo_sha256 == check.photo.sha256 and check.branch_from(Stage.RECORD) is None
+    return is_copy or view.baseline != check.basis.baseline
 
 
-def _read_back(backend: Backend, check: Check) -> Facts:
+def _verify_new_baseline(backend: Backend, check: Check) -> Facts:
+    """Raises unless the baseline that the check wrote can be read whole. Returns the facts that say so."""
     baseline = baseline_of(backend.store, check, check.new_baseline)
     newest = baseline.references[-1]
     if baseline.check_id != check.id or newest != check.evidence:
