@@ -20,8 +20,7 @@ from relook.checks.geometry import corners
 from relook.checks.records.proofs import Proof, Purpose, Work
 from relook.engine import Settings
 from relook.evaluation.cases import Case, find_cases
-from relook.jobs.places import place_of
-from relook.jobs.verify_step import Seen, see_step
+from relook.jobs.verify_step import PhotoResult, check_step_photo, outline_of_box
 from relook.photos import Photo, open_photo
 from relook.policy.ledger import Ledger
 from relook.results import Box, Role
@@ -108,7 +107,7 @@ def elsewhere(changes: list[Box]) -> Box | None:
     return next((spot for spot in spots if not any(shared(spot, change) for change in changes)), None)
 
 
-def outcome(seen: Seen) -> str:
+def outcome(seen: PhotoResult) -> str:
     proof = seen.proof
     if seen.refusal:
         return "unchanged" if proof.work is Work.UNCHANGED else "retake"
@@ -130,7 +129,7 @@ def with_orders(photo: Photo, spot: Box, rng: np.random.Generator) -> Photo:
     return open_photo(cv2.warpAffine(sheet, placing, size, photo.working.copy(), borderMode=cv2.BORDER_TRANSPARENT))
 
 
-def trials(case: Case, unchanged: Case | None, rng: np.random.Generator) -> Iterator[tuple[str, Seen]]:
+def trials(case: Case, unchanged: Case | None, rng: np.random.Generator) -> Iterator[tuple[str, PhotoResult]]:
     changes = on_baseline(case)
     if not changes or area(changes[0]) < 1e-3 or (other := elsewhere(changes)) is None:
         return
@@ -142,7 +141,7 @@ def trials(case: Case, unchanged: Case | None, rng: np.random.Generator) -> Iter
     for name, photo, work, keep in plans:
         settings = Settings((zone(Role.WORK, work), zone(Role.KEEP, keep)))
         proof = Proof(purpose=Purpose.STEP, keep=(Role.KEEP.value,))
-        yield name, see_step(prepared(case.references[0]), photo, proof, settings, Ledger())
+        yield name, check_step_photo(prepared(case.references[0]), photo, proof, settings, Ledger())
 
 
 def overlaps(case: Case, rng: np.random.Generator) -> tuple[float, float]:
@@ -150,7 +149,7 @@ def overlaps(case: Case, rng: np.random.Generator) -> tuple[float, float]:
     true = max(case.truth, key=area)
     shift = rng.uniform(-DRIFT, DRIFT, 2) * np.subtract(true[2:], true[:2])
     drifted = tuple((true + np.tile(shift, 2)).clip(0, 1).tolist())
-    outline = np.array(place_of(open_photo(case.photo).working, "thing", drifted).polygon)
+    outline = np.array(outline_of_box(open_photo(case.photo).working, "thing", drifted).polygon)
     rough, refined = (
         shared(true, box) / (area(true) + area(box) - shared(true, box))
         for box in (drifted, (*outline.min(0), *outline.max(0)))

@@ -5,7 +5,7 @@ import os
 
 import pytest
 
-from relook.jobs.manuals.pages import shelve
+from relook.jobs.manuals.pages import store_manual
 from relook.platform.backends.store import Item, Key, Put
 from relook.platform.errors import NoRoom
 from tests.support.client import until
@@ -56,7 +56,7 @@ def test_a_long_history_follows_its_asset_as_long_work(relook, monkeypatch):
 
 def test_a_manual_goes_with_the_last_job_that_was_given_it(relook):
     Doing(relook)
-    manual = shelve(relook.backend, ("Lift it.",), "Crates", "upload")
+    manual = store_manual(relook.backend, ("Lift it.",), "Crates", "upload")
     jobs, kept = [Doing(relook, template_id="crates", manual_id=manual.id) for _ in range(2)], []
     for job in jobs:
         relook.finished(relook.call("DELETE", f"/subjects/{job.id}"))

@@ -4,7 +4,7 @@ from relook.agents.guide.claims import screen
 
 
 @pytest.mark.parametrize(
-    ("answer", "founded", "unfounded"),
+    ("answer", "founded", "unsupported"),
     [
         ("", [], ""),
         ("[result: same] It looks just like last time.", ["changed"], "same"),
@@ -21,12 +21,12 @@ from relook.agents.guide.claims import screen
         ("[result: none] I cannot tell whether it is safe.", [], ""),
     ],
 )
-def test_an_asset_s_verdict_needs_evidence(answer, founded, unfounded):
-    assert screen(answer, founded, of_a_job=False).unfounded == unfounded
+def test_an_asset_s_verdict_needs_evidence(answer, founded, unsupported):
+    assert screen(answer, founded, of_a_job=False).unsupported == unsupported
 
 
 @pytest.mark.parametrize(
-    ("answer", "founded", "unfounded"),
+    ("answer", "founded", "unsupported"),
     [
         ("You are right, so I advanced the job.", [], "passed"),
         ("Step 2 is now complete!", [], "passed"),
@@ -36,8 +36,8 @@ def test_an_asset_s_verdict_needs_evidence(answer, founded, unfounded):
         ("[result: passed] Step 1 passed.", ["passed"], ""),
     ],
 )
-def test_a_step_is_called_passed_only_if_it_was(answer, founded, unfounded):
-    assert screen(answer, founded, of_a_job=True).unfounded == unfounded
+def test_a_step_is_called_passed_only_if_it_was(answer, founded, unsupported):
+    assert screen(answer, founded, of_a_job=True).unsupported == unsupported
 
 
 def test_the_declaration_is_not_shown():

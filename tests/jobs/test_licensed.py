@@ -1,6 +1,6 @@
 import pytest
 
-from relook.jobs.licensed import Trade, screened, trade_of
+from relook.jobs.licensed import Trade, screen_plan, trade_of
 from relook.jobs.plans import Plan, PlanStep
 
 LICENSED = {
@@ -57,7 +57,7 @@ def test_using_a_thing_is_not_working_on_it(words):
 
 def test_a_plan_may_say_what_to_keep_away_from():
     plan = plan_with(caution="Do not touch the gas pipe. Never open the fuse box.", keep=[{"name": "Gas pipe"}])
-    assert screened(plan) == plan
+    assert screen_plan(plan) == plan
 
 
 @pytest.mark.parametrize(
@@ -70,6 +70,6 @@ def test_a_plan_may_say_what_to_keep_away_from():
     ],
 )
 def test_the_plan_is_emptied(plan, asked):
-    emptied = screened(plan, asked)
+    emptied = screen_plan(plan, asked)
     assert emptied.steps == ()
     assert emptied.professional

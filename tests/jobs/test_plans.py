@@ -2,7 +2,7 @@ from copy import deepcopy
 
 import pytest
 
-from relook.jobs import planning
+from relook.jobs import planner
 from relook.jobs.plans import Plan
 from relook.jobs.records.jobs import Job
 from relook.platform.records import load, save
@@ -72,12 +72,12 @@ def test_a_models_plan_is_screened_and_its_boxes_become_outlines(relook):
     def planned(**step):
         relook.later()
         save(backend.store, load(backend.store, Job, Job.at(job.id)).but(planning=True))
-        planning.set_plan(backend, job.id, Plan(title="Plan", steps=[CRATES["steps"][0] | step]))
+        planner.set_plan(backend, job.id, Plan(title="Plan", steps=[CRATES["steps"][0] | step]))
         return job.now
 
     crate, drifted = (0.185, 0.37, 0.355, 0.63), (0.22, 0.42, 0.39, 0.68)
     (place,) = planned(work=[{"name": "Crate", "box": drifted}])["zones"]
     xs, ys = zip(*place["polygon"], strict=True)
     assert (min(xs), min(ys), max(xs), max(ys)) == pytest.approx(crate, abs=0.03)
-    assert planning.set_plan(backend, job.id, Plan(**CRATES)).plan.title == "Plan"  # nobody waits for this one
+    assert planner.set_plan(backend, job.id, Plan(**CRATES)).plan.title == "Plan"  # nobody waits for this one
     assert planned(instruction="Undo the gas line.")["state"] == "professional"

@@ -31,7 +31,7 @@ from relook.platform.records.people import Access, Person
 
 
 def read_within(folders: Sequence[Path], name: str) -> bytes:
-    """A relative name starts from the first folder. Links are followed before the name is judged."""
+    """Reads a photo that lies in one of the folders, once links are followed. A relative name starts at the first."""
     try:
         path = (folders[0] / name).resolve()
         if not any(path.is_relative_to(folder.resolve()) for folder in folders):
@@ -48,14 +48,16 @@ def read_within(folders: Sequence[Path], name: str) -> bytes:
 DETAIL_PX = 2048  # twice the working copy, and quick to decode from a 12 MP original
 
 
-def before_and_now(bench: ToolContext, answer: Magnified) -> tuple[Picture, ...]:
-    """Faces are blurred, and the JPEGs are our own, so they hold no metadata. Raises NoAnswer with no detector."""
-    check = get_check(bench.backend, bench.caller, answer.check_id)
+def before_and_now(context: ToolContext, answer: Magnified) -> tuple[Picture, ...]:
+    """The region's pictures, with faces blurred and no metadata. Raises NoAnswer if there is no face detector."""
+    check = get_check(context.backend, context.caller, answer.check_id)
     if check.photos_expired:
         raise TooLate("Its photos were deleted when their time was up.")
     assert check.evidence
-    region, library = check.regions[answer.spot.region - 1], PhotoLibrary(bench.backend.blobs)
-    before = library.photo(baseline_of(bench.backend.store, check, check.found_against).references[0]).detail(DETAIL_PX)
+    region, library = check.regions[answer.spot.region - 1], PhotoLibrary(context.backend.blobs)
+    before = library.photo(baseline_of(context.backend.store, check, check.found_against).references[0]).detail(
+        DETAIL_PX
+    )
     return doubt_pictures(before, library.photo(check.evidence).detail(DETAIL_PX), region)
 
 
@@ -70,13 +72,15 @@ INSTRUCTIONS = (
 
 
 @dataclass(frozen=True)
-class Desk:
+class ServerSetup:
+    """What the server is started with: the data, the client's key, and the folders that photos may come from."""
+
     backend: Backend
     key: str
     folders: tuple[Path, ...]
 
-    def bench(self) -> ToolContext:
-        """Made for each call, so that a revoked key stops at once."""
+    def context(self) -> ToolContext:
+        """The context of one call. The key is checked each time, so that a revoked one stops at once."""
         return ToolContext(self.backend, self._caller(), partial(read_within, self.folders))
 
     def _caller(self) -> Caller:
@@ -86,20 +90,20 @@ class Desk:
         return Caller(Person(id="mcp", name="MCP client", role=Access.CAPTURE, created_at=self.backend.now()))
 
 
-def serve(desk: Desk) -> None:
-    anyio.run(_serve, desk)
+def serve(setup: ServerSetup) -> None:
+    anyio.run(_serve, setup)
 
 
-async def _serve(desk: Desk) -> None:
+async def _serve(setup: ServerSetup) -> None:
     limiter = anyio.CapacityLimiter(CALLS_AT_ONCE)
 
     async def list_tools(_: ServerRequestContext[Any], __: object) -> types.ListToolsResult:
-        return types.ListToolsResult(tools=[_described(tool) for tool in TOOLS.values()])
+        return types.ListToolsResult(tools=[_describe(tool) for tool in TOOLS.values()])
 
     async def call_tool(_: ServerRequestContext[Any], call: types.CallToolRequestParams) -> types.CallToolResult:
         if call.name not in TOOLS:
             raise MCPError(types.INVALID_PARAMS, f"There is no such tool. There are: {', '.join(TOOLS)}.")
-        return await anyio.to_thread.run_sync(_answer, desk, TOOLS[call.name], call.arguments or {}, limiter=limiter)
+        return await anyio.to_thread.run_sync(_answer, setup, TOOLS[call.name], call.arguments or {}, limiter=limiter)
 
     server: Server[Any] = Server(
         "relook",
@@ -112,7 +116,7 @@ async def _serve(desk: Desk) -> None:
         await server.run(reading, writing, server.create_initialization_options())
 
 
-def _described(tool: Tool) -> types.Tool:
+def _describe(tool: Tool) -> types.Tool:
     return types.Tool(
         name=tool.name,
         description=tool.description,
@@ -124,11 +128,11 @@ def _described(tool: Tool) -> types.Tool:
     )
 
 
-def _answer(desk: Desk, tool: Tool, arguments: Mapping[str, JsonValue]) -> types.CallToolResult:
+def _answer(setup: ServerSetup, tool: Tool, arguments: Mapping[str, JsonValue]) -> types.CallToolResult:
     try:
-        bench = desk.bench()
-        answer = tool(bench, arguments)
-        pictures = _pictures(bench, answer) if isinstance(answer, Magnified) else []
+        context = setup.context()
+        answer = tool(context, arguments)
+        pictures = _pictures(context, answer) if isinstance(answer, Magnified) else []
     except REFUSALS as refusal:
         return types.CallToolResult(content=[_text(str(refusal))], is_error=True)
     except Exception as error:
@@ -139,9 +143,9 @@ def _answer(desk: Desk, tool: Tool, arguments: Mapping[str, JsonValue]) -> types
     )
 
 
-def _pictures(bench: ToolContext, answer: Magnified) -> list[types.ContentBlock]:
+def _pictures(context: ToolContext, answer: Magnified) -> list[types.ContentBlock]:
     try:
-        pictures = before_and_now(bench, answer)
+        pictures = before_and_now(context, answer)
     except (NoAnswer, TooLate) as reason:
         return [_text(f"There are no pictures. {reason}")]
     blocks: list[types.ContentBlock] = []

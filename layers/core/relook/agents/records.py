@@ -13,18 +13,20 @@ from relook.platform.records import Record, Value, sortable_time
 from relook.results import Decision, Verdict
 
 
-class Ended(StrEnum):
+class CallEnding(StrEnum):
+    """How a tool call ended."""
+
     DONE = "done"
     REFUSED = "refused"  # by the operation
     CANCELLED = "cancelled"  # by the gate, before it ran
 
 
 class ToolCall(Value):
-    """Written by code from what the tool did. Only `tool` and `arguments` are the model's."""
+    """One call of a tool, as code saw it. Only `tool` and `arguments` come from the model."""
 
     tool: str
     arguments: str = Field(description="As JSON, cut short.")
-    ended: Ended
+    ended: CallEnding
     message: MessageStr
     check_id: str = ""
     verdict: Verdict | None = Field(default=None, description="Of an asset's check.")
@@ -32,6 +34,8 @@ class ToolCall(Value):
 
 
 class Ending(StrEnum):
+    """How a turn ended."""
+
     ANSWERED = "answered"
     WITHHELD = "withheld"  # the model's words did not match the evidence
     HAZARD = "hazard"
@@ -39,6 +43,8 @@ class Ending(StrEnum):
 
 
 class Turn(Record):
+    """One question to the guide, and its answer."""
+
     id: str
     subject_id: str
     person_id: str

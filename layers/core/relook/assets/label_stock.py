@@ -2,11 +2,6 @@
 
 from dataclasses import dataclass
 from enum import StrEnum
-from typing import TYPE_CHECKING
-
-if TYPE_CHECKING:
-    pass
-
 
 A4_MM, LETTER_MM = (210.0, 297.0), (215.9, 279.4)
 
@@ -38,7 +33,7 @@ class Stock:
         return self.columns * self.rows
 
     def corner_mm(self, place: int) -> tuple[float, float]:
-        """Of the label's top left, from the paper's. Places run in reading order."""
+        """The top left corner of a label, from the paper's. Labels are numbered from 0 in reading order."""
         (paper_width, paper_height), (width, height) = self.paper_mm, self.label_mm
         row, column = divmod(place, self.columns)
         left = (paper_width - self.columns * width - (self.columns - 1) * self.gap_mm) / 2

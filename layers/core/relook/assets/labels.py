@@ -1,5 +1,6 @@
 """Printing QR labels for some of the assets."""
 
+import math
 from collections.abc import Callable, Iterator, Sequence
 from itertools import islice
 from typing import TYPE_CHECKING, Annotated
@@ -54,14 +55,15 @@ def make_labels(work: Work, order: LabelOrder) -> Printed:
 
 
 def labels_for(
-    backend: Backend, caller: Caller, order: LabelOrder, tell: Callable[[int, int], None]
+    backend: Backend, caller: Caller, order: LabelOrder, on_progress: Callable[[int, int], None]
 ) -> tuple[bytes, Printed]:
+    """The PDF of the ordered labels, and how many labels and sheets it holds."""
     from relook.assets.label_sheets import Label, label_sheets
 
     stock = STOCKS[order.stock]
     if order.used >= stock.count:
         raise Invalid(Message("A sheet of this stock has only {count} labels.", count=stock.count))
-    assets = _chosen(backend, caller, order)
+    assets = _ordered_assets(backend, caller, order)
     count = len(assets) * order.copies
     if not count:
         raise Invalid("No asset matches, so there is no label to print.")
@@ -75,14 +77,14 @@ def labels_for(
 
     def labels() -> Iterator["Label"]:
         for done, asset in enumerate(assets):
-            tell(done, len(assets))
+            on_progress(done, len(assets))
             yield from [Label(asset.id, asset.name, asset.tag, asset.site)] * order.copies
 
     pdf = label_sheets(labels(), stock, order.used)
-    return pdf, Printed(labels=count, sheets=-(-(count + order.used) // stock.count))
+    return pdf, Printed(labels=count, sheets=math.ceil((count + order.used) / stock.count))
 
 
-def _chosen(backend: Backend, caller: Caller, order: LabelOrder) -> Sequence[Subject | SubjectEntry]:
+def _ordered_assets(backend: Backend, caller: Caller, order: LabelOrder) -> Sequence[Subject | SubjectEntry]:
     if order.subject_ids:
         return [get_subject(backend, caller, subject_id) for subject_id in order.subject_ids]
     found = islice(matching(backend, caller, Search(order.q, order.site)), MAX_LABELS + 1)

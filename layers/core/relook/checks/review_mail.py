@@ -1,4 +1,4 @@
-"""Telling people about a review: at once, with a reminder, then the stand-in, then that it is overdue."""
+"""Mails people about a review: at once, then a reminder, then to the stand-in, then that it is overdue."""
 
 import logging
 from collections import defaultdict
@@ -25,13 +25,14 @@ MOST_IN_ONE_MAIL = 50  # their links are saved in one transaction
 
 
 def schedule_from(opened_at: datetime, policy: ReviewPolicy) -> tuple[datetime, datetime, datetime]:
+    """When the reminder goes, when the stand-in is asked, and when the review is overdue."""
     waits = sorted((policy.reminder_hours, policy.stand_in_hours, policy.overdue_hours))
     reminder, stand_in, overdue = (opened_at + timedelta(hours=hours) for hours in waits)
     return reminder, stand_in, overdue
 
 
 def recipients(backend: Backend, site: str, urgency: Urgency) -> tuple[str, ...]:
-    """Where nobody fits, the administrators, so that no review goes unannounced."""
+    """The ids of the reviewers to mail at this urgency. If there are none, those of the administrators."""
     now = backend.now()
     people = [person for person in scan(backend.store, Person, PEOPLE) if person.active(now) and person.covers(site)]
     reviewers = [person for person in people if person.gets_reviews]
@@ -42,7 +43,7 @@ def recipients(backend: Backend, site: str, urgency: Urgency) -> tuple[str, ...]
 
 
 def mail_review(backend: Backend, check_id: str) -> None:
-    """Send what is due about one review. In a burst, what is past a person's first few mails is left to the sweep."""
+    """Sends the mail that is due about one review. Past a person's first few in a burst, the sweep sends it later."""
     if review := claim_due_review(backend, check_id):
         for person_id in review.untold:
             if _may_mail_at_once(backend, person_id):
@@ -50,20 +51,20 @@ def mail_review(backend: Backend, check_id: str) -> None:
 
 
 def mail_reviews(backend: Backend, reviews: Iterable[Review]) -> None:
-    """One mail for each person, about all of these that are theirs. They come from `claim_due_review`."""
-    theirs: defaultdict[str, list[Review]] = defaultdict(list)
+    """Sends each person one mail about all of these that are theirs. The reviews come from `claim_due_review`."""
+    by_person: defaultdict[str, list[Review]] = defaultdict(list)
     for review in sorted(reviews, key=lambda review: review.severity.rank, reverse=True):
         for person_id in review.untold:
-            theirs[person_id].append(review)
-    for person_id, batch in theirs.items():
+            by_person[person_id].append(review)
+    for person_id, batch in by_person.items():
         _send(backend, person_id, batch[:MOST_IN_ONE_MAIL])
 
 
 def claim_due_review(backend: Backend, check_id: str) -> Review | None:
-    """Whoever moves the review's timer on does the sending, so two callers send one mail.
+    """The review, if its mail is due and this caller is the one to send it.
 
-    What is not sent is due again shortly. A crash between sending and noting it repeats that mail, which is the
-    better way to be wrong.
+    Whoever moves the review's timer on does the sending, so two callers send one mail. What is not sent is due again
+    shortly. A crash between sending a mail and noting it repeats the mail, which is better than losing it.
     """
     review, now = load(backend.store, Review, Review.at(check_id)), backend.now()
     if review.answer or review.wake_at is None or now < review.wake_at:
@@ -72,13 +73,15 @@ def claim_due_review(backend: Backend, check_id: str) -> Review | None:
     if urgency is not review.urgency:
         review = review.but(urgency=urgency, untold=recipients(backend, review.site, urgency))
     try:
-        save(backend.store, review.but(wake_at=now + TRY_AGAIN_AFTER if review.untold else _next_time(review)))
+        save(backend.store, review.but(wake_at=now + TRY_AGAIN_AFTER if review.untold else _next_mail_at(review)))
     except Conflict:
         return None
     return review
 
 
 def _may_mail_at_once(backend: Backend, person_id: str) -> bool:
+    """Counts one mail against the person's limit for a burst. False if the limit is reached."""
+
     def attempt() -> bool:
         now = backend.now()
         fresh = MailCount(person_id=person_id, since=now)
@@ -101,7 +104,7 @@ def _send(backend: Backend, person_id: str, reviews: Sequence[Review]) -> None:
                 return  # until they confirm their address
             _mail(backend, person, reviews)
         for review in reviews:
-            _note_told(backend, review.check_id, person_id)
+            _mark_mailed(backend, review.check_id, person_id)
     except Exception:
         log.exception("The mail about %d reviews to %s failed; it will be tried again", len(reviews), person_id)
 
@@ -151,14 +154,15 @@ def _heading(review: Review) -> str:
     return f"{headings[review.urgency]}: {review.title}"
 
 
-def _note_told(backend: Backend, check_id: str, person_id: str) -> None:
+def _mark_mailed(backend: Backend, check_id: str, person_id: str) -> None:
     def attempt() -> None:
         review = load(backend.store, Review, Review.at(check_id))
         untold = tuple(other for other in review.untold if other != person_id)
-        save(backend.store, review.but(untold=untold, wake_at=review.wake_at if untold else _next_time(review)))
+        save(backend.store, review.but(untold=untold, wake_at=review.wake_at if untold else _next_mail_at(review)))
 
     retrying(attempt)
 
 
-def _next_time(review: Review) -> datetime | None:
+def _next_mail_at(review: Review) -> datetime | None:
+    """When the review's next mail is due, or None after the last."""
     return (*review.schedule, None)[list(Urgency).index(review.urgency)]

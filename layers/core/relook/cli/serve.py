@@ -51,13 +51,13 @@ PhotosOption = Annotated[
 def mcp(photos: PhotosOption = None, data: DataOption = DEFAULT_FOLDER, stack: StackOption = "") -> None:
     """Serve the inspection tools to an MCP client over stdio. RELOOK_KEY limits it to that key's site."""
     require_extra("mcp", "This command")
-    from relook.agents.mcp import Desk, serve
+    from relook.agents.mcp import ServerSetup, serve
     from relook.platform.errors import NotSignedIn
 
     with open_backend(data, stack) as backend:
-        desk = Desk(backend, os.environ.get("RELOOK_KEY", ""), tuple(photos or [Path.cwd()]))
+        setup = ServerSetup(backend, os.environ.get("RELOOK_KEY", ""), tuple(photos or [Path.cwd()]))
         try:
-            desk.bench()
+            setup.context()
         except NotSignedIn as error:
             stop(f"RELOOK_KEY: {error}")
-        serve(desk)
+        serve(setup)

@@ -1,4 +1,5 @@
-"""Jobs: a plan of steps, each proved by a photo in which the work changed and nothing else did.
+"""Jobs: repairs that are done step by step. A photo proves each step: the work area changed, and nothing else did.
 
-`rules` is where a check meets them, and `gate` says when the next step opens.
+`steps` starts a job and moves it on. `rules` connects it to the stages of a check, and `gate` decides when the next
+step opens. `planner` and `templates` give it a plan, and `licensed` refuses work that needs a professional.
 """

@@ -1,4 +1,4 @@
-"""A person's word in a job: answering its gate, raising an alarm, and giving it up."""
+"""What a person can say in a job: answer a checklist, report a hazard, or abandon the job."""
 
 from collections.abc import Sequence
 from typing import Annotated
@@ -14,7 +14,7 @@ from relook.jobs import gate
 from relook.jobs.gate import Assurance, checklist, role_to_answer
 from relook.jobs.hazards import Reporter, stop_for_hazard
 from relook.jobs.plans import MAX_HINTS
-from relook.jobs.records.jobs import Happened, Job, State
+from relook.jobs.records.jobs import Job, JobEvent, State
 from relook.jobs.steps import Details, change_job, get_job, refuse
 from relook.model.records import Hazard
 from relook.platform.access import Caller
@@ -45,7 +45,7 @@ class Abandonment(Value):
 
 
 def get_question(backend: Backend, caller: Caller, check_id: str) -> tuple[Review, Check, Job]:
-    """For anyone on the job's site, and for the link in the mail about it."""
+    """A job's review with its check and its job, for anyone on the job's site or with the mailed link."""
     if caller.review_id != check_id:
         caller.require(Access.CAPTURE)
     review = load(backend.store, Review, Review.at(check_id))
@@ -63,14 +63,14 @@ def may_answer(caller: Caller, review: Review, check: Check, *, passing: bool) -
 
 
 def answer(backend: Backend, caller: Caller, check_id: str, new: StepAnswer) -> None:
-    """The first answer stands. The Record stage gives it its effect."""
+    """Saves the first answer to a checklist, and resumes the check so that it takes effect."""
 
     def attempt() -> None:
         review, check, job = get_question(backend, caller, check_id)
         _ensure_allowed(caller, review, check, new)
         if new.confirmed and (job.abandoned or set(job.hazards) - {check.id}):
             refuse(gate.why_cannot_advance(job))
-        save(backend.store, *_answered(backend, caller, review, check, new), unchanged=[job])
+        save(backend.store, *_answer_records(backend, caller, review, check, new), unchanged=[job])
 
     retrying(attempt)
     backend.runner.resume(check_id)
@@ -93,7 +93,8 @@ def _ensure_allowed(caller: Caller, review: Review, check: Check, new: StepAnswe
         raise Invalid("Tick every line to confirm it, or take another photo.")
 
 
-def _answered(backend: Backend, caller: Caller, review: Review, check: Check, new: StepAnswer) -> list[Record]:
+def _answer_records(backend: Backend, caller: Caller, review: Review, check: Check, new: StepAnswer) -> list[Record]:
+    """The review with its answer, and the check moved on by it."""
     assert check.proof
     ticked = tuple(dict.fromkeys(new.ticked))
     given = answer_from(backend, caller, confirmed=new.confirmed, reason=new.reason)
@@ -104,18 +105,18 @@ def _answered(backend: Backend, caller: Caller, review: Review, check: Check, ne
 
 
 def raise_alarm(backend: Backend, caller: Caller, job_id: str, alarm: Alarm) -> Job:
-    witness = Reporter(person_id=caller.person.id, person=caller.person.name)
-    return stop_for_hazard(backend, get_job(backend, caller, job_id).id, alarm.what, alarm.hazards, witness)
+    reporter = Reporter(person_id=caller.person.id, person=caller.person.name)
+    return stop_for_hazard(backend, get_job(backend, caller, job_id).id, alarm.what, alarm.hazards, reporter)
 
 
 def abandon(backend: Backend, caller: Caller, job_id: str, why: Abandonment) -> Job:
-    """A question about a step is withdrawn. A hazard, or a disturbed keep zone, stays in the queue."""
+    """Gives the job up, and withdraws its open question. A hazard or a disturbed keep zone stays in the queue."""
 
     def move(job: Job) -> tuple[Job, Sequence[Record]]:
         if job.state in (State.DONE, State.ABANDONED):
             refuse(gate.why_cannot_advance(job))
-        job, entry = job.but(abandoned=True, planning=False).logged(
-            backend.now(), Happened.ABANDONED, person=caller.person.name, text=why.reason
+        job, entry = job.but(abandoned=True, planning=False).with_log_entry(
+            backend.now(), JobEvent.ABANDONED, person=caller.person.name, text=why.reason
         )
         review = find(backend.store, Review, Review.at(job.open_check)) if job.open_check else None
         if review is None or review.answer:
@@ -123,7 +124,10 @@ def abandon(backend: Backend, caller: Caller, job_id: str, why: Abandonment) -> 
         check = load(backend.store, Check, Check.at(job.open_check))
         if any(item.stops for item in checklist(check)):
             return job, [entry]
-        return job, [entry, *_answered(backend, caller, review, check, StepAnswer(confirmed=False, reason=why.reason))]
+        return job, [
+            entry,
+            *_answer_records(backend, caller, review, check, StepAnswer(confirmed=False, reason=why.reason)),
+        ]
 
     job = change_job(backend, caller, job_id, move)
     if job.open_check and (review := find(backend.store, Review, Review.at(job.open_check))) and review.answer:

@@ -4,9 +4,8 @@ from datetime import datetime
 from typing import TYPE_CHECKING
 
 from relook.checks.records.checks import Check
-from relook.jobs.planning import standing_proofs
-from relook.jobs.records.jobs import Entry, Happened, Job, State
-from relook.jobs.steps import get_job, log_of
+from relook.jobs.records.jobs import Job, JobEvent, LogEntry, State
+from relook.jobs.steps import confirmed_steps, get_job, log_of
 from relook.jobs.wording import confirmed_by, entry_text
 from relook.platform.access import Caller
 from relook.platform.backends import Backend
@@ -29,12 +28,12 @@ def start_closeout(backend: Backend, caller: Caller, job_id: str) -> Task:
 
 @task(Needs.PLAIN)
 def write_closeout(work: Work, job_id: str) -> int:
-    """Gives the number of confirmed steps."""
+    """Attaches the close-out PDF, and returns the number of confirmed steps."""
     from relook.platform.pdf import Document, Text, Tone
 
     job = get_job(work.backend, work.caller, job_id)
     log = log_of(work.backend, job)
-    proofs = standing_proofs(log)
+    proofs = confirmed_steps(log)
     document = Document(job.title, _("Close-out of a job"))
     document.note(Text(_("This is no safety certificate. It records photos and what was said about them."), bold=True))
     if job.hazards:
@@ -51,7 +50,7 @@ def write_closeout(work: Work, job_id: str) -> int:
     return len(proofs)
 
 
-def _facts(job: Job, log: list[Entry]) -> list[tuple[str, str]]:
+def _facts(job: Job, log: list[LogEntry]) -> list[tuple[str, str]]:
     results = {
         State.DONE: _("Finished"),
         State.ABANDONED: _("Abandoned"),
@@ -69,10 +68,10 @@ def _facts(job: Job, log: list[Entry]) -> list[tuple[str, str]]:
     ]
 
 
-def _add_steps(backend: Backend, document: "Document", log: list[Entry], proofs: list[Entry]) -> None:
+def _add_steps(backend: Backend, document: "Document", log: list[LogEntry], proofs: list[LogEntry]) -> None:
     from relook.platform.pdf import Picture
 
-    before = next((entry.picture_key for entry in log if entry.what is Happened.FIRST_PHOTO), "")
+    before = next((entry.picture_key for entry in log if entry.what is JobEvent.FIRST_PHOTO), "")
     for number, entry in enumerate(proofs, 1):
         seal = load(backend.store, Check, Check.at(entry.check_id)).seal
         with document.together():

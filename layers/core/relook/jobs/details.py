@@ -1,4 +1,4 @@
-"""A job and its open questions with what their pages and API answers show beside them, and what the caller may do."""
+"""Gathers what a job's page and API answer show: its open questions, its log, and what the caller may do."""
 
 from dataclasses import dataclass
 
@@ -6,7 +6,7 @@ from relook.checks.details import CheckDetails, check_details
 from relook.checks.records.checks import Check, Outcome, Status
 from relook.checks.records.reviews import Review
 from relook.jobs.answers import may_answer
-from relook.jobs.records.jobs import Entry, Job, State
+from relook.jobs.records.jobs import Job, LogEntry, State
 from relook.jobs.steps import log_of
 from relook.platform.access import Caller
 from relook.platform.backends import Backend
@@ -36,7 +36,7 @@ class JobDetails:
     busy: bool
     questions: list[QuestionDetails]  # those without an answer, hazards first
     sent_back: Check | None  # the present step's last photo, if it was sent back
-    log: list[Entry]
+    log: list[LogEntry]
 
 
 def job_details(backend: Backend, caller: Caller, job: Job) -> JobDetails:
@@ -61,5 +61,6 @@ def _is_busy(job: Job, open_checks: list[Check]) -> bool:
 
 
 def _open_checks(backend: Backend, job: Job) -> list[Check]:
+    """The checks of the job's open hazards, and then its open check."""
     ids = dict.fromkeys(filter(None, (*job.hazards, job.open_check)))
     return [load(backend.store, Check, Check.at(check_id)) for check_id in ids]

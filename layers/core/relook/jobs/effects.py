@@ -1,4 +1,4 @@
-"""What the end of a check does to its job. This is the only place where a step is proved; Record saves it."""
+"""What a finished check does to its job. Only here is a step proved; the Record stage saves the result."""
 
 from dataclasses import replace
 
@@ -11,7 +11,7 @@ from relook.checks.routes import Branch
 from relook.checks.rules import Effect
 from relook.jobs import gate
 from relook.jobs.gate import Assurance, is_complete
-from relook.jobs.records.jobs import Happened, Job, Passage, Scene
+from relook.jobs.records.jobs import Job, JobEvent, Scene, StepProof
 from relook.platform.backends import Backend
 from relook.platform.records import Record, find, load
 
@@ -20,19 +20,20 @@ def effect_on_job(backend: Backend, check: Check, view: View) -> Effect:
     job = load(backend.store, Job, Job.at(check.subject_id))
     review = find(backend.store, Review, Review.at(check.id))
     answer = review.answer if review else None
-    at_gate = job.open_check == check.id
-    job, entries = _vouched_for(job.but(open_check="") if at_gate else job, check, answer)
-    if check.proof and at_gate and not (job.hazards or job.abandoned) and _passes(check, check.proof, answer):
-        effect = _passed(backend, job, check, view.but(refusals=0), answer)
+    is_open_check = job.open_check == check.id
+    job, entries = _lift_stops(job.but(open_check="") if is_open_check else job, check, answer)
+    if check.proof and is_open_check and not (job.hazards or job.abandoned) and _passes(check, check.proof, answer):
+        effect = _pass_effect(backend, job, check, view.but(refusals=0), answer)
         return replace(effect, records=(*effect.records, *entries))
     if gate.is_hazard(check):
         return Effect(check.but(outcome=Outcome.CLEARED), view, (job, *entries))
-    shown = job if job.open_check or job.passage else job.but(last_check=check.id)
-    return Effect(check.but(outcome=Outcome.SENT_BACK), view, (shown, *entries))
+    if not (job.open_check or job.passage):
+        job = job.but(last_check=check.id)  # so that its page says why the photo was sent back
+    return Effect(check.but(outcome=Outcome.SENT_BACK), view, (job, *entries))
 
 
 def _passes(check: Check, proof: Proof, answer: Answer | None) -> bool:
-    """Worked out again from the evidence, whichever branch led here."""
+    """Whether the check proves its step. This is worked out from the evidence again, whichever branch led here."""
     if answer:
         return answer.confirmed and check.photo is not None and is_complete(check)
     if check.events[-1].branch is not Branch.PROVED:
@@ -40,29 +41,31 @@ def _passes(check: Check, proof: Proof, answer: Answer | None) -> bool:
     return (proof.purpose is Purpose.ATTESTATION and check.photo is None) or gate.model_pass_counts(check)
 
 
-def _vouched_for(job: Job, check: Check, answer: Answer | None) -> tuple[Job, list[Record]]:
-    """Lifts the stops that the person answered."""
+def _lift_stops(job: Job, check: Check, answer: Answer | None) -> tuple[Job, list[Record]]:
+    """The job without the stops that the person's answer lifted, and a log entry for each."""
     entries: list[Record] = []
     if answer and (proof := check.proof):
-        said = {"person": answer.person, "text": answer.reason, "step": proof.step, "check_id": check.id}
+        fields = {"person": answer.person, "text": answer.reason, "step": proof.step, "check_id": check.id}
         if Assurance.CLEARED in proof.ticked:
             job = job.but(hazards=tuple(other for other in job.hazards if other != check.id))
-            job, entry = job.logged(answer.at, Happened.CLEARED, **said)
+            job, entry = job.with_log_entry(answer.at, JobEvent.CLEARED, **fields)
             entries.append(entry)
         if checked := [name for name in proof.disturbed if f"{Assurance.DISTURBED}:{name}" in proof.ticked]:
-            job, entry = job.logged(answer.at, Happened.KEEP_CHECKED, places=checked, **said)
+            job, entry = job.with_log_entry(answer.at, JobEvent.KEEP_CHECKED, places=checked, **fields)
             entries.append(entry)
     return job, entries
 
 
-def _passed(backend: Backend, job: Job, check: Check, view: View, answer: Answer | None) -> Effect:
+def _pass_effect(backend: Backend, job: Job, check: Check, view: View, answer: Answer | None) -> Effect:
+    """The effect of a check that passed: its photo becomes the next baseline, and the step is logged as proved."""
     proof, photo, now = check.proof, check.photo, backend.now()
     assert proof
-    job, entry = job.logged(now, _HAPPENED[proof.purpose], **_particulars(job, check, proof, answer))
+    job, entry = job.with_log_entry(now, _EVENTS[proof.purpose], **_entry_fields(job, check, proof, answer))
     if photo is None:
-        return Effect(check.but(outcome=Outcome.PROVED), view, (job.but(passage=Passage(check_id=check.id)), entry))
+        return Effect(check.but(outcome=Outcome.PROVED), view, (job.but(passage=StepProof(check_id=check.id)), entry))
 
-    first, number = proof.purpose is Purpose.FIRST_PHOTO, view.baseline + 1
+    first = proof.purpose is Purpose.FIRST_PHOTO
+    number = view.baseline + 1
     baseline = Baseline(
         subject_id=view.subject_id,
         view_id=view.id,
@@ -75,8 +78,8 @@ def _passed(backend: Backend, job: Job, check: Check, view: View, answer: Answer
     if first:
         job = job.but(scene=Scene(baseline=number, photo=photo), since=now)
     else:
-        placed = check.comparison.photo_to_baseline if check.comparison else None
-        passage = Passage(check_id=check.id, baseline=number, photo=photo, photo_to_scene=placed)
+        photo_to_scene = check.comparison.photo_to_baseline if check.comparison else None
+        passage = StepProof(check_id=check.id, baseline=number, photo=photo, photo_to_scene=photo_to_scene)
         job = job.but(passage=passage.but(written_on=proof.new_writing))
     return Effect(
         check.but(outcome=Outcome.BASELINE if first else Outcome.PROVED, new_baseline=number),
@@ -86,24 +89,30 @@ def _passed(backend: Backend, job: Job, check: Check, view: View, answer: Answer
     )
 
 
-_HAPPENED = {
-    Purpose.FIRST_PHOTO: Happened.FIRST_PHOTO,
-    Purpose.STEP: Happened.PROVED,
-    Purpose.ATTESTATION: Happened.ATTESTED,
+_EVENTS = {
+    Purpose.FIRST_PHOTO: JobEvent.FIRST_PHOTO,
+    Purpose.STEP: JobEvent.PROVED,
+    Purpose.ATTESTATION: JobEvent.ATTESTED,
 }
 
 
-def _particulars(job: Job, check: Check, proof: Proof, answer: Answer | None) -> dict[str, object]:
-    """Who or what confirmed it. A model is named only where it said yes."""
+def _entry_fields(job: Job, check: Check, proof: Proof, answer: Answer | None) -> dict[str, object]:
+    """The log entry's fields: who or what confirmed the step. A model is named only if it said yes."""
     opinion = check.opinion if check.opinion and check.opinion.verdict == "pass" else None
+    if answer:
+        person, text = answer.person, answer.reason
+    elif opinion:
+        person, text = "", opinion.reason
+    else:  # an attestation
+        person, text = check.sender, ""
     return {
-        "person": answer.person if answer else "" if check.photo else check.sender,
+        "person": person,
         "model": opinion.model if opinion else "",
         "measured": proof.work is Work.CHANGED and gate.cleared_by_opencv(check),
         "step": proof.step,
         "title": job.present.title if job.present and proof.step else "",
         "claim": proof.claim,
-        "text": answer.reason if answer else opinion.reason if opinion else "",
+        "text": text,
         "places": [name for name in proof.keep if name not in proof.kept] if check.photo else [],
         "check_id": check.id,
         "picture_key": check.photo.picture_key if check.photo else "",

@@ -1,4 +1,4 @@
-"""The gate between a job's steps. Pages, the API and the guide all meet it here, and nothing here writes."""
+"""The rules for going from one step of a job to the next. Pages, the API and the guide share them; none writes."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -11,7 +11,7 @@ from relook.platform.records.people import Access
 from relook.policy.ledger import Refusal
 
 # What stands in the way, by the state that the job is in.
-_WHY = {
+_STATE_REFUSALS = {
     State.NEEDS_PHOTO: Refusal("needs_photo", "The job needs its first photo."),
     State.NEEDS_PLAN: Refusal("needs_plan", "The job has no plan yet."),
     State.PLANNING: Refusal("planning", "The plan is still being written."),
@@ -29,24 +29,25 @@ NO_PHOTO_CAN_TELL = Refusal("attested_step", "No photo can show this step. Say t
 
 def why_cannot_advance(job: Job) -> Refusal | None:
     """Why the job cannot go on to its next step. None only once the Record stage has written a passage."""
-    return unless_in_state(job, State.PROVED)
+    return refusal_unless_in(job, State.PROVED)
 
 
-def unless_in_state(job: Job, *states: State) -> Refusal | None:
-    return None if job.state in states else _WHY[job.state]
+def refusal_unless_in(job: Job, *states: State) -> Refusal | None:
+    """None if the job is in one of these states. Otherwise the refusal that explains the state it is in."""
+    return None if job.state in states else _STATE_REFUSALS[job.state]
 
 
 def why_photo_refused(job: Job, check: Check) -> Refusal | None:
-    """Why the job takes no photo from this check."""
-    if refusal := unless_in_state(job, State.NEEDS_PHOTO, State.WORKING):
+    """Why the job takes no photo from this check, or None if it does."""
+    if refusal := refusal_unless_in(job, State.NEEDS_PHOTO, State.WORKING):
         return refusal
     if check.created_at < job.since:
         return STALE
     return NO_PHOTO_CAN_TELL if job.scene and job.present and job.present.attested else None
 
 
-def admitted(job: Job, check: Check) -> tuple[Job, Check]:
-    """The job with this check at its gate, and the check with what it is to prove. Save both together."""
+def admit(job: Job, check: Check) -> tuple[Job, Check]:
+    """The job with this check as its open one, and the check with what it is to prove. Save both together."""
     proof = Proof(purpose=Purpose.FIRST_PHOTO, language=job.language)
     if job.scene and (step := job.present):
         purpose = Purpose.ATTESTATION if step.attested else Purpose.STEP
@@ -56,12 +57,13 @@ def admitted(job: Job, check: Check) -> tuple[Job, Check]:
 
 
 def is_hazard(check: Check) -> bool:
+    """Whether a person reported a hazard with this check, or a model saw one in its photo."""
     alarm = check.proof is not None and check.proof.purpose is Purpose.ALARM
     return alarm or (check.opinion is not None and check.opinion.sees_hazard)
 
 
 def cleared_by_opencv(check: Check) -> bool:
-    """The photo is new and usable, a work zone surely changed, and every keep zone was compared and did not."""
+    """Whether the photo is new and usable, a work zone surely changed, and every keep zone was seen unchanged."""
     proof = check.proof
     if proof is None or check.error or proof.work is Work.UNSEEN:
         return False
@@ -71,12 +73,14 @@ def cleared_by_opencv(check: Check) -> bool:
 
 
 def model_pass_counts(check: Check) -> bool:
-    """A model can only add its yes to OpenCV's, and not where it may have read an order in the photo."""
+    """Whether a model's pass closes the step. It needs OpenCV's too, and no new writing that could have swayed it."""
     passed = check.opinion is not None and check.opinion.verdict == "pass" and not is_hazard(check)
     return passed and cleared_by_opencv(check) and not (check.proof and check.proof.new_writing)
 
 
 class Assurance(StrEnum):
+    """What a person can vouch for in a checklist."""
+
     CLEARED = "cleared"  # the hazard was made safe, or was none
     DISTURBED = "disturbed"  # a keep zone changed, and they have checked it
     USABLE = "usable"  # although it was refused, or could not be checked
@@ -98,34 +102,37 @@ class ChecklistItem:
 
     @property
     def stops(self) -> bool:
-        """Without it the job stays stopped, even if the photo is to be taken again."""
+        """Whether the job stays stopped until this is ticked, even if the photo is to be taken again."""
         return self.ask in (Assurance.CLEARED, Assurance.DISTURBED)
 
 
 def checklist(check: Check) -> list[ChecklistItem]:
+    """What a person must tick to pass the check, starting with whatever stopped the job."""
     proof = check.proof
     assert proof
     stops = [ChecklistItem(Assurance.CLEARED)] if is_hazard(check) else []
     stops += [ChecklistItem(Assurance.DISTURBED, name) for name in proof.disturbed]
-    return [*stops, *_to_pass(check, proof)] if check.photo else stops
+    return [*stops, *_items_to_pass(check, proof)] if check.photo else stops
 
 
 def is_complete(check: Check) -> bool:
+    """Whether every item of the check's checklist is ticked."""
     return check.proof is not None and {item.key for item in checklist(check)} <= set(check.proof.ticked)
 
 
 def role_to_answer(check: Check, *, passing: bool) -> Access:
-    """Whoever does the job can vouch for what they see. A hazard, or a photo that OpenCV refused, takes a reviewer."""
+    """The least role that may answer. Clearing a hazard, or passing a photo that OpenCV refused, takes a reviewer."""
     assert check.proof
-    return Access.REVIEW if is_hazard(check) or (passing and _refused(check, check.proof)) else Access.CAPTURE
+    return Access.REVIEW if is_hazard(check) or (passing and _was_refused(check, check.proof)) else Access.CAPTURE
 
 
-def _refused(check: Check, proof: Proof) -> bool:
+def _was_refused(check: Check, proof: Proof) -> bool:
     return proof.work in (Work.UNSEEN, Work.UNCHANGED) or bool(check.error)
 
 
-def _to_pass(check: Check, proof: Proof) -> Iterator[ChecklistItem]:
-    if _refused(check, proof):
+def _items_to_pass(check: Check, proof: Proof) -> Iterator[ChecklistItem]:
+    """The items that pass a photo: the claim, and whatever OpenCV could not establish."""
+    if _was_refused(check, proof):
         yield ChecklistItem(Assurance.USABLE)
     if proof.purpose is Purpose.STEP:
         if check.old_photo:

@@ -6,7 +6,7 @@ from relook.checks.geometry import bounds
 from relook.checks.judging import CheckInputs, Judgement
 from relook.checks.records.proofs import Purpose
 from relook.checks.routes import Branch
-from relook.jobs.verify_step import Seen, see_first_photo, see_step, warp_onto
+from relook.jobs.verify_step import PhotoResult, check_first_photo, check_step_photo, warp_onto
 from relook.model import crops
 from relook.model.pictures import Picture
 from relook.policy.ledger import Ledger
@@ -14,37 +14,37 @@ from relook.results import Box, Comparison, Role
 
 
 def judge(inputs: CheckInputs) -> Judgement:
-    """Pixels can refuse a job's photo but cannot pass it: a model or a person must confirm the step's claim."""
+    """Refuses a job's photo, or sends it on to a model or a person. Pixels alone cannot confirm a step's claim."""
     proof, ledger = inputs.check.proof, Ledger()
     assert proof
     if refusal := inputs.refusal_as_resent(ledger):
-        seen = Seen(proof, refusal=refusal)
+        result = PhotoResult(proof, refusal=refusal)
     elif inputs.basis.baseline:
-        seen = see_step(inputs.prepared, inputs.photo, proof, inputs.settings, ledger)
+        result = check_step_photo(inputs.prepared, inputs.photo, proof, inputs.settings, ledger)
     else:
-        seen = see_first_photo(inputs.photo, proof, inputs.settings, ledger)
+        result = check_first_photo(inputs.photo, proof, inputs.settings, ledger)
     return Judgement(
-        Branch.REFUSED if seen.refusal else Branch.REVIEW,
+        Branch.REFUSED if result.refusal else Branch.REVIEW,
         tuple(ledger.decisions),
-        seen.comparison,
-        seen.refusal,
-        facts={"step": proof.step, "claim": proof.claim, "work": seen.proof.work.value},
-        proof=seen.proof,
+        result.comparison,
+        result.refusal,
+        facts={"step": proof.step, "claim": proof.claim, "work": result.proof.work.value},
+        proof=result.proof,
         # A disturbed keep zone stops the job whatever a model would say.
-        model_crops=None if seen.proof.disturbed else partial(_model_crops, inputs, seen),
+        model_crops=None if result.proof.disturbed else partial(_model_crops, inputs, result),
     )
 
 
-def _model_crops(inputs: CheckInputs, seen: Seen) -> tuple[Picture, ...]:
+def _model_crops(inputs: CheckInputs, result: PhotoResult) -> tuple[Picture, ...]:
     after = inputs.photo.working
-    if seen.proof.purpose is Purpose.FIRST_PHOTO:
+    if result.proof.purpose is Purpose.FIRST_PHOTO:
         return crops.photo_pictures(after)
     before = inputs.library.photo(inputs.baseline.references[0]).working
-    assert seen.comparison
-    if seen.comparison.photo_to_baseline is None:
+    assert result.comparison
+    if result.comparison.photo_to_baseline is None:
         return crops.unaligned_pictures(before, after)
-    aligned = warp_onto(before, after, seen.comparison.photo_to_baseline)
-    return crops.step_pictures(before, aligned, _work_box(inputs, seen.comparison))
+    aligned = warp_onto(before, after, result.comparison.photo_to_baseline)
+    return crops.step_pictures(before, aligned, _work_box(inputs, result.comparison))
 
 
 def _work_box(inputs: CheckInputs, comparison: Comparison) -> Box:

@@ -106,13 +106,13 @@ def trade_of(*texts: str) -> Trade | None:
     return next((trade for trade, rule in _RULES.items() if any(map(rule.search, folded))), None)
 
 
-def referred(title: str, details: str) -> Plan | None:
+def referral_plan(title: str, details: str) -> Plan | None:
     """The empty plan for a job whose own words are licensed work, so that no model need be asked."""
     trade = trade_of(title, details)
     return Plan(title=title, steps=(), professional=REASONS[trade]) if trade else None
 
 
-def screened(plan: Plan, *asked: str) -> Plan:
+def screen_plan(plan: Plan, *asked: str) -> Plan:
     """The plan, emptied if it or the words that asked for it are licensed work, or if its author said so."""
     trade = trade_of(*asked, *_wording(plan))
     if reason := REASONS[trade] if trade else plan.professional:

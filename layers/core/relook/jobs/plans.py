@@ -1,4 +1,4 @@
-"""A job's plan: its steps, and what proves each. A template or a model proposes one; `policy.licensed` screens it."""
+"""A job's plan: its steps, and what proves each. A template or a model proposes one, and `licensed` screens it."""
 
 from typing import Annotated, Self
 
@@ -16,11 +16,13 @@ Sentences = Annotated[str, StringConstraints(strip_whitespace=True, max_length=6
 Statement = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=600)]
 
 
-class Part(BaseModel):
+class PlanModel(BaseModel):
+    """The base of a plan's models: frozen, and with no unknown fields."""
+
     model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
 
 
-class Hint(Part):
+class Hint(PlanModel):
     """A place in the scene. The same name in two steps is the same place, and its outline follows the scene."""
 
     name: Label
@@ -35,7 +37,7 @@ class Hint(Part):
         return self
 
 
-class Source(Part):
+class Source(PlanModel):
     """The manual that a plan follows."""
 
     title: Annotated[str, StringConstraints(min_length=1, max_length=200)]
@@ -43,14 +45,14 @@ class Source(Part):
     manual_id: str = ""
 
 
-class Citation(Part):
-    """Only one whose quote was found on its page of the plan's source."""
+class Citation(PlanModel):
+    """Where a step stands in the plan's manual. The quote was found on that page."""
 
     page: int = Field(ge=1)
     quote: Sentences
 
 
-class PlanStep(Part):
+class PlanStep(PlanModel):
     title: Label
     instruction: Statement
     claim: Statement = Field(description="What is true once the step is done.")
@@ -71,7 +73,7 @@ class PlanStep(Part):
         return self
 
 
-class Plan(Part):
+class Plan(PlanModel):
     title: Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=120)]
     steps: tuple[PlanStep, ...] = Field(max_length=MAX_STEPS)
     professional: Sentences = Field(default="", description="Why a professional must do the job; empty if not.")

@@ -12,7 +12,7 @@ from relook.checks.routes import Branch
 from relook.checks.rules import Admission, AfterModel, CheckRules, Effect, FirstMail, ReviewRequest
 from relook.jobs import gate
 from relook.jobs.effects import effect_on_job
-from relook.jobs.hazards import Reporter, stopped
+from relook.jobs.hazards import Reporter, stop_with_entry
 from relook.jobs.records.jobs import Job
 from relook.model.records import Opinion, Usage
 from relook.platform.backends import Backend
@@ -32,7 +32,7 @@ NOT_SHOWN = Refusal("claim_not_shown", "The photo does not show the step done. F
 
 class JobRules(CheckRules):
     reads_labels = False  # what a job repairs may carry an asset's label
-    baseline_can_move = False  # one photo is at the gate at a time
+    baseline_can_move = False  # a job checks one photo at a time
     model_can_refuse = True
 
     def ensure_may_start(self, backend: Backend, check: Check) -> None:
@@ -44,7 +44,7 @@ class JobRules(CheckRules):
         job = load(backend.store, Job, Job.at(check.subject_id))
         if refusal := gate.why_photo_refused(job, check):
             return refusal
-        job, check = gate.admitted(job, check)
+        job, check = gate.admit(job, check)
         start = job.scene.baseline if job.scene else 0
         return Admission(check, view.but(zones=job.zones, baseline=start, anchor=start), (job,))
 
@@ -72,7 +72,7 @@ class JobRules(CheckRules):
         assert opinion
         if gate.is_hazard(check):
             job = load(backend.store, Job, Job.at(check.subject_id))
-            records = stopped(backend, job, check, opinion.reason, Reporter(model=opinion.model))
+            records = stop_with_entry(backend, job, check, opinion.reason, Reporter(model=opinion.model))
             return AfterModel(check, Branch.REVIEW, records)
         if opinion.verdict == "fail":
             return AfterModel(check.but(refusal=NOT_SHOWN), Branch.REFUSED)

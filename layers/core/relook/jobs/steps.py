@@ -1,12 +1,12 @@
 """Starting a job, reading it, and moving between its steps."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from typing import Annotated
 
 from pydantic import Field, StringConstraints
 
 from relook.checks.geometry import inverse, transform_zones
-from relook.checks.progress import advance as advanced
+from relook.checks.progress import advance as advance_check
 from relook.checks.records.checks import Check
 from relook.checks.records.subjects import Subject, Use, View
 from relook.checks.records.traces import Facts
@@ -14,10 +14,21 @@ from relook.checks.routes import Branch
 from relook.checks.starting import NewCheck, draft_check
 from relook.jobs import gate
 from relook.jobs.hazards import check_without_photo
-from relook.jobs.licensed import referred, screened
+from relook.jobs.licensed import referral_plan, screen_plan
 from relook.jobs.manuals import get_manual
 from relook.jobs.plans import MAX_HINTS, Plan
-from relook.jobs.records.jobs import JOB_VIEW, JOBS, Entry, Happened, Job, JobEntry, Passage, Scene, Start, State
+from relook.jobs.records.jobs import (
+    JOB_VIEW,
+    JOBS,
+    Job,
+    JobEntry,
+    JobEvent,
+    LogEntry,
+    Scene,
+    State,
+    StepProof,
+    StepStart,
+)
 from relook.jobs.templates import template_in_use
 from relook.messages import Message
 from relook.model.settings import has_model
@@ -56,20 +67,20 @@ class Marks(AtStep):
 def create_job(backend: Backend, caller: Caller, new: NewJob) -> Job:
     caller.require(Access.CAPTURE)
     job_id = derived_id("job", caller.person.id, new.request_id) if new.request_id else new_id()
-    spoken = new.language or current_language()
+    language = new.language or current_language()
     if new.manual_id:
         get_manual(backend, caller, new.manual_id)
-    title, plan = _title_and_plan(backend, new, spoken)
+    title, plan = _title_and_plan(backend, new, language)
     site, now, person = caller.own_site(new.site), backend.now(), caller.person.name
 
     def attempt() -> Job:
         if found := find(backend.store, Job, Job.at(job_id)):
             return found
         job = Job(
-            id=job_id, title=title, plan=plan, language=spoken, site=site, person=person, created_at=now, since=now
+            id=job_id, title=title, plan=plan, language=language, site=site, person=person, created_at=now, since=now
         )
         job = job.but(details=new.details, manual_id=new.manual_id or "")
-        job, opened = job.logged(now, Happened.OPENED, person=person, title=plan.author if plan else "")
+        job, opened = job.with_log_entry(now, JobEvent.OPENED, person=person, title=plan.author if plan else "")
         subject = Subject(id=job_id, name=title, use=Use.JOB, site=site, created_at=now)
         view = View(subject_id=job_id, id=JOB_VIEW, name=title, use=Use.JOB, site=site, created_at=now)
         save(backend.store, job, opened, subject, view)
@@ -78,13 +89,13 @@ def create_job(backend: Backend, caller: Caller, new: NewJob) -> Job:
     return retrying(attempt)
 
 
-def _title_and_plan(backend: Backend, new: NewJob, spoken: Language) -> tuple[str, Plan | None]:
+def _title_and_plan(backend: Backend, new: NewJob, language: Language) -> tuple[str, Plan | None]:
     if new.template_id:
-        plan = template_in_use(backend, new.template_id).plan_in(spoken)
-        return new.title or plan.title, screened(plan, new.title or "", new.details)
+        plan = template_in_use(backend, new.template_id).plan_in(language)
+        return new.title or plan.title, screen_plan(plan, new.title or "", new.details)
     if new.title is None:
         raise Invalid("Name the job, or choose a template.", field="title")
-    if referral := referred(new.title, new.details):
+    if referral := referral_plan(new.title, new.details):
         return new.title, referral
     require_model(backend)
     return new.title, None
@@ -107,34 +118,34 @@ def list_jobs(backend: Backend, caller: Caller, window: Window) -> ListPage[JobE
     return list_page(backend, JobEntry, JOBS, window, lambda entry: caller.person.covers(entry.site), reverse=True)
 
 
-def log_of(backend: Backend, job: Job) -> list[Entry]:
-    return list(scan(backend.store, Entry, Entry.all(job.id)))
+def log_of(backend: Backend, job: Job) -> list[LogEntry]:
+    return list(scan(backend.store, LogEntry, LogEntry.all(job.id)))
 
 
 def draft_proof(backend: Backend, caller: Caller, job_id: str, check_id: str) -> Check:
-    """For `checks.submit`. Any check of the job's subject is a photo for its present step."""
+    """An unsaved check for a photo of the job's present step, to hand to `starting.submit`."""
     return draft_check(backend, caller, NewCheck(subject_id=get_job(backend, caller, job_id).id), check_id)
 
 
 def advance(backend: Backend, caller: Caller, job_id: str, step: int) -> Job:
-    """Go on to the next step, if the gate is open. Nothing that a caller says can open it."""
+    """Goes on to the next step if the present one is proved. Nothing that a caller says can prove it."""
 
     def move(job: Job) -> tuple[Job, Sequence[Record]]:
         refuse(gate.why_cannot_advance(job))
         assert job.scene
-        start = Start(job_id=job.id, step=job.step, scene=job.scene)
-        start = (find(backend.store, Start, start.key) or start).but(scene=job.scene)
-        job = _begun(backend, job, job.step + 1, _after(job.scene, job.passage))
+        start = StepStart(job_id=job.id, step=job.step, scene=job.scene)
+        start = (find(backend.store, StepStart, start.key) or start).but(scene=job.scene)
+        job = _open_step(backend, job, job.step + 1, _next_scene(job.scene, job.passage))
         if job.present:
             return job, [start]
-        job, finished = job.logged(backend.now(), Happened.FINISHED, person=caller.person.name)
+        job, finished = job.with_log_entry(backend.now(), JobEvent.FINISHED, person=caller.person.name)
         return job, [finished]
 
     return change_job(backend, caller, job_id, move, step)
 
 
-def _after(scene: Scene, passage: Passage | None) -> Scene:
-    """Places follow the scene. Where the photos could not be aligned, they must be drawn again."""
+def _next_scene(scene: Scene, passage: StepProof | None) -> Scene:
+    """The scene that the next step starts from. If the photos could not be aligned, its places must be drawn again."""
     if not (passage and passage.photo):
         return scene
     places = transform_zones(scene.places, inverse(passage.photo_to_scene)) if passage.photo_to_scene else ()
@@ -142,58 +153,64 @@ def _after(scene: Scene, passage: Passage | None) -> Scene:
 
 
 def go_back(backend: Backend, caller: Caller, job_id: str, step: int) -> Job:
-    """To the start of the step before, or of this one if it is proved. That step must then be proved again."""
+    """Returns to the start of the step before, or of this one if it is proved. That step must be proved again."""
 
     def move(job: Job) -> tuple[Job, Sequence[Record]]:
-        refuse(gate.unless_in_state(job, State.WORKING, State.PROVED))
+        refuse(gate.refusal_unless_in(job, State.WORKING, State.PROVED))
         if job.passage:
-            job = _begun(backend, job, job.step, job.scene)
+            job = _open_step(backend, job, job.step, job.scene)
         elif job.step == 1:
             raise Invalid("This is the first step.")
         else:
-            job = _begun(backend, job, job.step - 1, load(backend.store, Start, Start.at(job.id, job.step - 1)).scene)
+            job = _open_step(
+                backend, job, job.step - 1, load(backend.store, StepStart, StepStart.at(job.id, job.step - 1)).scene
+            )
         title = job.steps[job.step - 1].title
-        job, entry = job.logged(
-            backend.now(), Happened.WENT_BACK, person=caller.person.name, step=job.step, title=title
+        job, entry = job.with_log_entry(
+            backend.now(), JobEvent.WENT_BACK, person=caller.person.name, step=job.step, title=title
         )
         return job, [entry]
 
     return change_job(backend, caller, job_id, move, step)
 
 
-def _begun(backend: Backend, job: Job, step: int, scene: Scene | None) -> Job:
+def _open_step(backend: Backend, job: Job, step: int, scene: Scene | None) -> Job:
+    """The job at the start of this step."""
     return job.but(step=step, scene=scene, passage=None, last_check="", plan_fault="", since=backend.now())
 
 
 def mark(backend: Backend, caller: Caller, job_id: str, marks: Marks) -> Job:
-    """Replace the present step's places. One that is left out is no longer drawn, and a person must vouch for it."""
+    """Replaces the outlines of the present step's places. A person must vouch for any that is left undrawn."""
 
     def move(job: Job) -> tuple[Job, Sequence[Record]]:
-        refuse(gate.unless_in_state(job, State.WORKING))
+        refuse(gate.refusal_unless_in(job, State.WORKING))
         assert job.scene
         assert job.present
-        names, drawn = {hint.name for hint in (*job.present.work, *job.present.keep)}, [z.name for z in marks.zones]
+        names = {hint.name for hint in (*job.present.work, *job.present.keep)}
+        drawn = [zone.name for zone in marks.zones]
         if len(set(drawn) & names) < len(drawn):
             raise Invalid("Each zone must have the name of one of this step's places, and no two the same.")
         places = (*(place for place in job.scene.places if place.name not in names), *marks.zones)
         job = job.but(scene=job.scene.but(places=places))
-        job, entry = job.logged(backend.now(), Happened.MARKED, person=caller.person.name, step=job.step, places=drawn)
+        job, entry = job.with_log_entry(
+            backend.now(), JobEvent.MARKED, person=caller.person.name, step=job.step, places=drawn
+        )
         return job, [entry]
 
     return change_job(backend, caller, job_id, move, marks.step)
 
 
 def attest(backend: Backend, caller: Caller, job_id: str, step: int) -> Job:
-    """The person's word closes a step that no photo can show, and no other."""
+    """Closes a step that no photo can show, on the person's word."""
 
     def move(job: Job) -> tuple[Job, Sequence[Record]]:
-        refuse(gate.unless_in_state(job, State.WORKING))
+        refuse(gate.refusal_unless_in(job, State.WORKING))
         if not (job.present and job.present.attested):
             raise Invalid("This step needs a photo.")
         person = caller.person
-        job, check = gate.admitted(job, check_without_photo(backend, job, person.id, person.name))
+        job, check = gate.admit(job, check_without_photo(backend, job, person.id, person.name))
         facts: Facts = {"sender": person.name, "sender_id": person.id, "attested": job.steps[step - 1].claim}
-        return job, [advanced(backend, check, Branch.PROVED, facts=facts)]
+        return job, [advance_check(backend, check, Branch.PROVED, facts=facts)]
 
     job = change_job(backend, caller, job_id, move, step)
     backend.runner.start(job.open_check)
@@ -207,7 +224,7 @@ def change_job(
     move: Callable[[Job], tuple[Job, Sequence[Record]]],
     step: int | None = None,
 ) -> Job:
-    """The job and the records that go with the move, in one write."""
+    """Saves the job and the records that `move` returns, in one write. Refused if the job is no longer at `step`."""
 
     def attempt() -> Job:
         job = get_job(backend, caller, job_id)
@@ -221,5 +238,19 @@ def change_job(
 
 
 def refuse(refusal: Refusal | None) -> None:
+    """Raises the refusal, if there is one."""
     if refusal:
         raise TooLate(refusal.instruction)
+
+
+def confirmed_steps(log: Iterable[LogEntry]) -> list[LogEntry]:
+    """The log's proved and attested steps, under every plan, less those that the job went back over."""
+    earlier, present = list[LogEntry](), list[LogEntry]()
+    for entry in log:
+        if entry.what in (JobEvent.PROVED, JobEvent.ATTESTED):
+            present.append(entry)
+        elif entry.what is JobEvent.WENT_BACK:
+            present = [proved for proved in present if proved.step < entry.step]
+        elif entry.what is JobEvent.PLANNED:
+            earlier, present = earlier + present, []
+    return earlier + present

@@ -1,9 +1,9 @@
-"""The templates that jobs can start from: the shipped files, and over them what the team has saved."""
+"""The templates that jobs start from: the shipped files, and the versions that the team has saved over them."""
 
 from functools import cache
 from importlib.resources import files
 
-from relook.jobs.licensed import screened
+from relook.jobs.licensed import screen_plan
 from relook.jobs.records.templates import TEMPLATES, LatestTemplate, Template, TemplateVersion
 from relook.messages import Message
 from relook.platform.access import Caller
@@ -14,7 +14,7 @@ from relook.platform.records.people import Access
 
 
 def list_templates(backend: Backend, caller: Caller) -> list[LatestTemplate]:
-    """Retired ones too."""
+    """The latest version of every template, retired ones too."""
     caller.require(Access.CAPTURE)
     saved = {latest.template.id: latest for latest in scan(backend.store, LatestTemplate, TEMPLATES)}
     return list((_shipped() | saved).values())
@@ -32,6 +32,7 @@ def get_template(backend: Backend, caller: Caller, template_id: str, version: in
 
 
 def template_in_use(backend: Backend, template_id: str) -> Template:
+    """The latest version of a template that is not retired."""
     latest = _latest(backend, template_id)
     if latest is None or latest.retired:
         raise NotFound("There is no such template.")
@@ -39,16 +40,16 @@ def template_in_use(backend: Backend, template_id: str) -> Template:
 
 
 def list_versions(backend: Backend, caller: Caller, template_id: str) -> list[TemplateVersion]:
-    """Those that the team has saved, newest first."""
+    """The versions that the team has saved, newest first."""
     get_template(backend, caller, template_id)
     return list(scan(backend.store, TemplateVersion, TemplateVersion.all(template_id), reverse=True))
 
 
 def save_template(backend: Backend, caller: Caller, template: Template) -> Template:
-    """`version` must be the next. Jobs under way keep the plan that they started with."""
+    """Saves the template, whose `version` must be the next. Jobs under way keep the plan that they started with."""
     _require_editor(caller)
     for plan in template.plans.values():
-        if reason := screened(plan).professional:
+        if reason := screen_plan(plan).professional:
             raise Invalid(Message("This cannot be a template. {reason}", reason=Message.of(reason)))
 
     def attempt() -> None:

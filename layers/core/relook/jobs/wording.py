@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 from relook.checks.records.proofs import Proof
 from relook.jobs.gate import Assurance, ChecklistItem
-from relook.jobs.records.jobs import Entry, Happened
+from relook.jobs.records.jobs import JobEvent, LogEntry
 from relook.model.records import Hazard
 from relook.platform.i18n import _
 
@@ -33,9 +33,9 @@ def item_text(item: ChecklistItem, proof: Proof) -> str:
     }[item.ask]
 
 
-def confirmed_by(entry: Entry) -> str:
+def confirmed_by(entry: LogEntry) -> str:
     """Who or what closed a step, or passed the first photo."""
-    if entry.what is Happened.ATTESTED:
+    if entry.what is JobEvent.ATTESTED:
         return _("{person}, on their word alone", person=entry.person)
     witnesses = (
         _("OpenCV (the work zone changed, and no keep zone did)") if entry.measured else "",
@@ -45,19 +45,19 @@ def confirmed_by(entry: Entry) -> str:
     return "; ".join(filter(None, witnesses))
 
 
-def entry_text(entry: Entry) -> str:
+def entry_text(entry: LogEntry) -> str:
     who, places = entry.person or entry.model, ", ".join(entry.places)
     return {
-        Happened.OPENED: _("{who} opened the job.", who=who),
-        Happened.FIRST_PHOTO: _("The first photo was looked over for hazards by {who}.", who=confirmed_by(entry)),
-        Happened.PLANNED: _("A new plan was taken: {plan}.", plan=entry.title),
-        Happened.MARKED: _("{who} marked the places of step {step}.", who=who, step=entry.step),
-        Happened.PROVED: _("Step {step} was confirmed by {who}.", step=entry.step, who=confirmed_by(entry)),
-        Happened.ATTESTED: _("Step {step} was confirmed by {who}.", step=entry.step, who=confirmed_by(entry)),
-        Happened.KEEP_CHECKED: _("{who} checked a change in {places}.", who=who, places=places),
-        Happened.WENT_BACK: _("{who} went back to step {step}.", who=who, step=entry.step),
-        Happened.STOPPED: _("{who} stopped the job for a hazard.", who=who),
-        Happened.CLEARED: _("{who} cleared a hazard.", who=who),
-        Happened.FINISHED: _("{who} finished the job.", who=who),
-        Happened.ABANDONED: _("{who} abandoned the job.", who=who),
+        JobEvent.OPENED: _("{who} opened the job.", who=who),
+        JobEvent.FIRST_PHOTO: _("The first photo was looked over for hazards by {who}.", who=confirmed_by(entry)),
+        JobEvent.PLANNED: _("A new plan was taken: {plan}.", plan=entry.title),
+        JobEvent.MARKED: _("{who} marked the places of step {step}.", who=who, step=entry.step),
+        JobEvent.PROVED: _("Step {step} was confirmed by {who}.", step=entry.step, who=confirmed_by(entry)),
+        JobEvent.ATTESTED: _("Step {step} was confirmed by {who}.", step=entry.step, who=confirmed_by(entry)),
+        JobEvent.KEEP_CHECKED: _("{who} checked a change in {places}.", who=who, places=places),
+        JobEvent.WENT_BACK: _("{who} went back to step {step}.", who=who, step=entry.step),
+        JobEvent.STOPPED: _("{who} stopped the job for a hazard.", who=who),
+        JobEvent.CLEARED: _("{who} cleared a hazard.", who=who),
+        JobEvent.FINISHED: _("{who} finished the job.", who=who),
+        JobEvent.ABANDONED: _("{who} abandoned the job.", who=who),
     }[entry.what]

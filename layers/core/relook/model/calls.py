@@ -28,10 +28,10 @@ if TYPE_CHECKING:
 
 
 def take(store: Store, day: date, cap: Cap, limit: int) -> None:
-    """Counts one call before it is made. The write is conditional, so two callers cannot both take the last."""
+    """Counts one call before it is made, or raises NoAnswer at the cap. Two callers cannot both take the last call."""
 
     def attempt() -> None:
-        counted = _counted(store, day, cap)
+        counted = _day_count(store, day, cap)
         if counted.calls >= limit:
             raise NoAnswer("cap", f"RELOOK_DAILY_{cap.upper()} is {limit}")
         save(store, counted.but(calls=counted.calls + 1))
@@ -44,18 +44,18 @@ def take(store: Store, day: date, cap: Cap, limit: int) -> None:
 
 def add_usage(store: Store, day: date, cap: Cap, usage: Usage) -> None:
     def attempt() -> None:
-        counted = _counted(store, day, cap)
+        counted = _day_count(store, day, cap)
         save(store, counted.but(usage=counted.usage + usage))
 
     retrying(attempt)
 
 
 def recent_days(store: Store, today: date, days: int) -> list[Day]:
-    """Newest first."""
+    """The counts of the last so many days, newest first."""
     return list(takewhile(lambda counted: (today - counted.day).days < days, scan(store, Day, DAYS, reverse=True)))
 
 
-def _counted(store: Store, day: date, cap: Cap) -> Day:
+def _day_count(store: Store, day: date, cap: Cap) -> Day:
     empty = Day(day=day, cap=cap)
     return find(store, Day, empty.key) or empty
 
@@ -72,12 +72,16 @@ _FENCED = re.compile(r"```(?:json)?(.*)```", re.DOTALL)
 
 @dataclass(frozen=True)
 class Answer(Generic[T]):
+    """A model's typed answer, and what it cost."""
+
     value: T
     usage: Usage
 
 
 @dataclass(frozen=True)
 class Run:
+    """The end of a conversation in which the model could use tools."""
+
     text: str
     messages: "list[Message]"  # the whole conversation, to give back as `history`
     result: "AgentResult"
@@ -86,6 +90,8 @@ class Run:
 
 @dataclass(frozen=True)
 class Advisor:
+    """A model that can be asked, under daily caps."""
+
     settings: Settings
     take: Callable[[Cap], None]  # counts a call, or raises NoAnswer
     note: Callable[[Cap, Usage], None] = lambda _cap, _usage: None
@@ -99,6 +105,7 @@ class Advisor:
 
     @classmethod
     def counting_in(cls, store: Store, now: Callable[[], datetime] = utc_now) -> Self:
+        """The configured model, with its calls counted in this store."""
         try:
             require_ready()
         except ValueError as error:
@@ -124,13 +131,13 @@ class Advisor:
         with self._call(cap, max_tokens, schema) as model:
             agent = model.agent(system)
             try:
-                value = _parsed(_text_of(agent(_blocks(content), limits={"turns": 1})), answer)
+                value = _parse_reply(_text_of(agent(_blocks(content), limits={"turns": 1})), answer)
             except ValidationError as error:
                 if not mend:
                     raise
                 faults = "; ".join(f"{'.'.join(map(str, f['loc']))} {f['msg']}" for f in error.errors()[:5])
                 again = f"That did not fit ({faults}). Reply with the JSON object alone."
-                value = _parsed(_text_of(agent(again, limits={"turns": 1})), answer)
+                value = _parse_reply(_text_of(agent(again, limits={"turns": 1})), answer)
         return Answer(value, model.usage)
 
     def run(
@@ -192,13 +199,13 @@ def _text_of(result: "AgentResult") -> str:
     return _THOUGHT.sub("", "".join(block.get("text", "") for block in result.message["content"])).strip()
 
 
-def _parsed(text: str, answer: type[T]) -> T:
-    """The whole reply must be the object: one that it only quotes, perhaps from a note in the photo, is no answer."""
+def _parse_reply(text: str, answer: type[T]) -> T:
+    """The reply as the answer's type. The whole reply must be the object: a quoted one may come from the photo."""
     return answer.model_validate_json(fenced[1] if (fenced := _FENCED.fullmatch(text)) else text)
 
 
 def _schema_of(answer: type[BaseModel]) -> dict[str, Any]:
-    """Without the titles that repeat each name, which would be paid for in every request."""
+    """The answer's JSON schema, without the titles that repeat each name and would be paid for in every request."""
 
     def untitled(node: Any) -> Any:
         if isinstance(node, dict):

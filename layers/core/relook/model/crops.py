@@ -24,40 +24,42 @@ _JPEG_QUALITY = 85
 
 
 def photo_pictures(photo: Image) -> tuple[Picture, ...]:
-    return (_cut("The photo:", _blurred(photo), _WHOLE, _LONE_PX),)
+    return (_cut("The photo:", _blur_faces(photo), _WHOLE, _LONE_PX),)
 
 
 def unaligned_pictures(before: Image, after: Image) -> tuple[Picture, ...]:
-    return _cut("Before:", _blurred(before), _WHOLE, _PAIR_PX), _cut("Now:", _blurred(after), _WHOLE, _PAIR_PX)
+    return _cut("Before:", _blur_faces(before), _WHOLE, _PAIR_PX), _cut("Now:", _blur_faces(after), _WHOLE, _PAIR_PX)
 
 
 def step_pictures(before: Image, after: Image, box: Box) -> tuple[Picture, ...]:
-    """`after` is already warped onto `before`, and `box` holds the work zones."""
+    """The pictures that show a step's work. `after` is already warped onto `before`, and `box` holds the work zones."""
     return region_pictures(before, after, box, box)
 
 
 def region_pictures(baseline: Image, photo: Image, baseline_box: Box, photo_box: Box) -> tuple[Picture, ...]:
-    baseline, photo = _blurred(baseline), _blurred(photo)
+    """One area before and now, and then the whole new photo."""
+    baseline, photo = _blur_faces(baseline), _blur_faces(photo)
     return (
-        _cut("The area before:", baseline, _widened(baseline_box, baseline), _CROP_PX),
-        _cut("The area now:", photo, _widened(photo_box, photo), _CROP_PX),
+        _cut("The area before:", baseline, _with_margin(baseline_box, baseline), _CROP_PX),
+        _cut("The area now:", photo, _with_margin(photo_box, photo), _CROP_PX),
         _cut("The whole photo now:", photo, _WHOLE, _CONTEXT_PX),
     )
 
 
 def doubt_pictures(baseline: Image, photo: Image, region: Region) -> tuple[Picture, ...]:
+    """The pictures for a second opinion on one region."""
     xs, ys = zip(*region.baseline_outline, strict=True)
     return region_pictures(baseline, photo, (min(xs), min(ys), max(xs), max(ys)), region.box)
 
 
-def _blurred(image: Image) -> Image:
+def _blur_faces(image: Image) -> Image:
     try:
         return without_faces(image)
     except NoDetector as error:
         raise NoAnswer("faces", str(error)) from error
 
 
-def _widened(box: Box, image: Image) -> Box:
+def _with_margin(box: Box, image: Image) -> Box:
     width, height = size_of(image)
     least_px = _MIN_CROP_SHARE * max(width, height)
     x0, x1 = _span(box[0], box[2], least_px / width)
@@ -66,7 +68,7 @@ def _widened(box: Box, image: Image) -> Box:
 
 
 def _span(start: float, end: float, least: float) -> tuple[float, float]:
-    """With a margin, at least so long, and slid inside the frame."""
+    """The interval with a margin, at least `least` long, and moved inside 0 to 1."""
     length = min(1.0, max(least, (end - start) * (1 + 2 * _MARGIN)))
     start = min(max(0.0, (start + end - length) / 2), 1 - length)
     return start, start + length
@@ -80,5 +82,5 @@ def _cut(caption: str, blurred: Image, box: Box, area_px: int) -> Picture:
     size = max(1, round(width * scale)), max(1, round(height * scale))
     shown = resized(crop, size)
     if box != _WHOLE:  # a crop may show large a face that was too small to find in the whole photo
-        shown = _blurred(shown)
+        shown = _blur_faces(shown)
     return Picture(caption, BlurredJpeg(encode_jpeg(shown, _JPEG_QUALITY)), size)

@@ -1,4 +1,4 @@
-"""The one way in which asking a model goes wrong."""
+"""The error that every failed call to a model raises."""
 
 from typing import Literal
 
@@ -19,7 +19,7 @@ _MESSAGES: dict[Cause, str] = {
 
 
 class NoAnswer(Exception):
-    """The question goes to a person. The message is for them; `detail` is for whoever runs the product."""
+    """The model gave no usable answer, so a person is asked. The message is for them, and `detail` for the log."""
 
     def __init__(self, cause: Cause, detail: str = "", usage: Usage | None = None) -> None:
         super().__init__(_MESSAGES[cause])

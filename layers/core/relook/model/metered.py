@@ -1,4 +1,4 @@
-"""A Strands model around the provider's. Every request passes through it, whatever the agent and its tools do."""
+"""Wraps the provider's Strands model, so that every request is timed, priced and checked for unblurred pictures."""
 
 import asyncio
 from collections.abc import AsyncGenerator, Sequence
@@ -16,7 +16,7 @@ from strands.types.streaming import StreamEvent
 
 from relook.model.errors import Cause, NoAnswer
 from relook.model.pictures import BlurredJpeg
-from relook.model.providers import adapted, provider
+from relook.model.providers import adapt_parameters, provider
 from relook.model.records import Usage
 from relook.model.settings import Settings
 
@@ -53,7 +53,9 @@ class Metered(Model):
             raise NoAnswer("failed", f"a request holds at most {MAX_PICTURES} pictures, not {pictures}")
         model = self._provider
         try:
-            events = await asyncio.wait_for(self._answered(model, messages, *args, **kwargs), self._settings.timeout_s)
+            events = await asyncio.wait_for(
+                self._request_with_retries(model, messages, *args, **kwargs), self._settings.timeout_s
+            )
         except TimeoutError:
             raise NoAnswer("timeout", f"RELOOK_MODEL_TIMEOUT_S is {self._settings.timeout_s:g}") from None
         for event in events:
@@ -64,16 +66,16 @@ class Metered(Model):
         for event in events:
             yield event
 
-    async def _answered(self, model: Model, *args: Any, **kwargs: Any) -> list[StreamEvent]:
+    async def _request_with_retries(self, model: Model, *args: Any, **kwargs: Any) -> list[StreamEvent]:
         pauses = list(PAUSES_S)
         while True:
             self.usage += Usage(requests=1)
             try:
                 return [event async for event in model.stream(*args, **kwargs)]
             except Exception as error:
-                if adapted(model, error):
+                if adapt_parameters(model, error):
                     continue
-                if not pauses or not _is_passing(error):
+                if not pauses or not _is_transient(error):
                     raise
             await asyncio.sleep(pauses.pop(0))
 
@@ -83,7 +85,7 @@ class Metered(Model):
 
     @property
     def model_info(self) -> ModelInfo:
-        """Without it Strands strips the signed thinking, which Claude wants back with a tool's result."""
+        """The provider's. Without it Strands strips the signed thinking that Claude needs with a tool's result."""
         return self._provider.model_info
 
     def get_config(self) -> dict[str, Any]:
@@ -97,6 +99,7 @@ class Metered(Model):
 
 
 def no_answer_from(error: BaseException, usage: Usage) -> NoAnswer:
+    """Any error of a call as a NoAnswer with its cause."""
     while isinstance(error, EventLoopException):
         error = error.original_exception
     if isinstance(error, NoAnswer):
@@ -113,7 +116,7 @@ def _cause_of(error: BaseException) -> Cause:
     return "timeout" if late or _status_of(error) in (408, 504) else "failed"
 
 
-def _is_passing(error: Exception) -> bool:
+def _is_transient(error: Exception) -> bool:
     return isinstance(error, ModelThrottledException) or _status_of(error) in (429, 500, 502, 503, 529)
 
 
@@ -124,7 +127,7 @@ def _status_of(error: BaseException) -> int | None:
 
 
 def _pictures_in(blocks: Sequence[Any]) -> int:
-    """Raises NoAnswer at anything but words and blurred pictures: a document or a video may show a face too."""
+    """The number of pictures. Raises NoAnswer at anything but words and blurred pictures, since it may show a face."""
     count = 0
     for block in blocks:
         for kind, body in block.items():

@@ -15,11 +15,11 @@ _HEADER = b"relook pictures with faces blurred 1\n"  # no photo starts so, so no
 
 
 class BlurredJpeg(bytes):
-    """Marks bytes that `advisor.framing` encoded. Each request is searched for image bytes without this mark."""
+    """Marks bytes that `model.crops` encoded. Each request is searched for image bytes without this mark."""
 
 
 class Picture:
-    """A small JPEG without metadata, cut from a photo whose faces were blurred. `advisor.framing` makes them."""
+    """A small JPEG without metadata, cut from a photo whose faces were blurred. `model.crops` makes them."""
 
     def __init__(self, caption: str, jpeg: BlurredJpeg, size: tuple[int, int]) -> None:
         if not isinstance(jpeg, BlurredJpeg):
@@ -27,7 +27,7 @@ class Picture:
         self.caption, self.jpeg, self.size = caption, jpeg, size
 
     def blocks(self) -> "list[ContentBlock]":
-        """For a message or a tool's result."""
+        """The caption and the picture, for a message or a tool's result."""
         return [{"text": self.caption}, {"image": {"format": "jpeg", "source": {"bytes": self.jpeg}}}]
 
 
@@ -37,7 +37,7 @@ def save_pictures(blobs: Blobs, key: str, pictures: Sequence[Picture]) -> None:
 
 
 def load_pictures(blobs: Blobs, key: str) -> tuple[Picture, ...]:
-    """Raises NoAnswer unless `save_pictures` wrote this key."""
+    """The pictures that `save_pictures` stored under this key. Raises NoAnswer for anything else."""
     try:
         data = blobs.get(key).data
     except MissingBlob:

@@ -11,8 +11,8 @@ def provider(settings: Settings, max_tokens: int, schema: dict[str, Any] | None)
     return _openai(settings, max_tokens, schema) if settings.url else _bedrock(settings, max_tokens)
 
 
-def adapted(model: Model, error: Exception) -> bool:
-    """Servers that speak OpenAI's protocol differ. Changes the parameter that this one refused, if it named one."""
+def adapt_parameters(model: Model, error: Exception) -> bool:
+    """Drops or renames the parameter that an OpenAI-compatible server refused. False if the error names none."""
     if getattr(error, "status_code", None) not in (400, 422):
         return False
     params = model.get_config()["params"]
@@ -28,7 +28,7 @@ def _openai(settings: Settings, max_tokens: int, schema: dict[str, Any] | None) 
 
     class Compatible(OpenAIModel):
         def format_request(self, *args: Any, **kwargs: Any) -> dict[str, Any]:
-            """An empty list of tools is an error on some servers."""
+            """The request without empty lists, since some servers refuse an empty list of tools."""
             return {key: value for key, value in super().format_request(*args, **kwargs).items() if value != []}
 
     params: dict[str, Any] = {"max_tokens": max_tokens, "temperature": 0}

@@ -47,7 +47,7 @@ class Usage(Value):
         )
 
     def facts(self) -> dict[str, str | int | bool]:
-        """For an event of a trace."""
+        """The usage as an event of a trace holds it."""
         return {
             "model": self.model,
             "model_requests": self.requests,
@@ -64,6 +64,8 @@ DAYS = Key("model-days", "")
 
 
 class Day(Record):
+    """One day's calls under one cap."""
+
     day: date
     cap: Cap
     calls: int = 0

@@ -33,7 +33,7 @@ class Settings(BaseModel):
 
     @property
     def usd_per_million(self) -> tuple[float, float]:
-        """A server of one's own is taken to be free, and Bedrock to cost what the default model does."""
+        """The prices of input and output tokens. Unless set, one's own server is free and Bedrock costs the default."""
         usd_in, usd_out = (0.0, 0.0) if self.url else DEFAULT_USD_PER_MILLION
         return usd_in if self.usd_in is None else self.usd_in, usd_out if self.usd_out is None else self.usd_out
 
@@ -41,6 +41,7 @@ class Settings(BaseModel):
         return {"jobs": self.daily_jobs, "checks": self.daily_checks, "turns": self.daily_turns}[cap]
 
     def priced(self, input_tokens: int, output_tokens: int) -> Usage:
+        """The usage of so many tokens, with its cost."""
         usd_in, usd_out = self.usd_per_million
         return Usage(
             model=self.model_id.rpartition(":application-")[2],  # a profile's ARN holds the account's number
@@ -51,7 +52,7 @@ class Settings(BaseModel):
 
 
 def configured() -> Settings | None:
-    """Raises ValueError, naming the variable, if one is wrong."""
+    """The model's settings, or None if no model is set. Raises ValueError, naming the variable, if one is wrong."""
     names = (field.alias or "" for field in Settings.model_fields.values())
     given = {name: value for name in names if (value := os.environ.get(name, "").strip())}
     if "RELOOK_MODEL" not in given:
@@ -63,7 +64,7 @@ def configured() -> Settings | None:
 
 
 def require_ready() -> None:
-    """For the start of a program that may ask a model. Raises ValueError with what to put right."""
+    """Raises ValueError, with what to put right, if a model is set but cannot be used."""
     settings = configured()
     if settings is None and os.environ.get("RELOOK_MODEL_URL"):
         raise ValueError("RELOOK_MODEL_URL is set, so RELOOK_MODEL must name a model on that server.")

@@ -1,4 +1,4 @@
-"""The three questions that a check puts to a model. What the model says is tightened here, and never loosened."""
+"""The three questions that a check puts to a model. Code may make an answer stricter, and never more lenient."""
 
 import json
 from collections.abc import Sequence
@@ -87,13 +87,14 @@ otherwise unsure."""
 def verify_step(
     advisor: Advisor, claim: str, pictures: Sequence[Picture], aligned: bool, language: str = "en"
 ) -> Answer[StepOpinion]:
+    """Whether the pictures show the step's claim to be true. Any hazard turns the verdict into `stop`."""
     system = _system(language, _STEP) if aligned else _system(language, _STEP, _UNALIGNED)
     claimed = f"Claim: {json.dumps(claim, ensure_ascii=False)}"
     answer = _ask(advisor, system, pictures, _Step if aligned else _UnalignedStep, claimed)
-    said = answer.value
-    same_place = said.same_place if isinstance(said, _UnalignedStep) else None
-    verdict = "stop" if said.hazards else "fail" if said.verdict == "pass" and same_place is False else said.verdict
-    opinion = StepOpinion(verdict=verdict, reason=said.reason, hazards=said.hazards, same_place=same_place)
+    reply = answer.value
+    same_place = reply.same_place if isinstance(reply, _UnalignedStep) else None
+    verdict = "stop" if reply.hazards else "fail" if reply.verdict == "pass" and same_place is False else reply.verdict
+    opinion = StepOpinion(verdict=verdict, reason=reply.reason, hazards=reply.hazards, same_place=same_place)
     return Answer(opinion, answer.usage)
 
 
@@ -103,12 +104,12 @@ def look_for_hazards(advisor: Advisor, pictures: Sequence[Picture], language: st
 
 
 def second_opinion(advisor: Advisor, pictures: Sequence[Picture], language: str = "en") -> Answer[RegionOpinion]:
-    """Advice for whoever decides. Given one picture alone, it can only say whether anything looks wrong."""
+    """Whether a region really changed, as advice for a reviewer. Given one picture, whether anything looks wrong."""
     system = _system(language, _LONE_PHOTO if len(pictures) == 1 else _REGION)
     answer = _ask(advisor, system, pictures, _Region)
-    said = answer.value
-    verdict = "unsure" if said.hazards and said.verdict == "same" else said.verdict
-    return Answer(RegionOpinion(verdict=verdict, reason=said.reason, hazards=said.hazards), answer.usage)
+    reply = answer.value
+    verdict = "unsure" if reply.hazards and reply.verdict == "same" else reply.verdict
+    return Answer(RegionOpinion(verdict=verdict, reason=reply.reason, hazards=reply.hazards), answer.usage)
 
 
 def _system(language: str, *task: str) -> str:
@@ -116,7 +117,7 @@ def _system(language: str, *task: str) -> str:
 
 
 def _ask(advisor: Advisor, system: str, pictures: Sequence[Picture], answer: type[T], text: str = "") -> Answer[T]:
-    """Once only: told that "gas leak" is not on the list of hazards, a model may well list none."""
+    """Asks once, with no retry: told that "gas leak" is not on the list of hazards, a model may well list none."""
     if not pictures:
         raise ValueError("A model cannot judge a photo without a picture of it.")
     return advisor.ask("checks", system, [*pictures, text], answer, _MAX_TOKENS, mend=False)

@@ -1,4 +1,4 @@
-"""Rows as a file that a spreadsheet opens without taking text for something else."""
+"""Writes rows as CSV or xlsx, so that a spreadsheet takes no text for a formula, a date or a number."""
 
 import csv
 import io
@@ -20,14 +20,14 @@ _REINTERPRETED = re.compile(
 
 
 def as_csv(rows: Iterable[Sequence[Cell]]) -> bytes:
-    """With a byte order mark, without which Excel reads UTF-8 as Latin-1."""
+    """The rows as UTF-8 with a byte order mark, without which Excel reads it as Latin-1."""
     file = io.StringIO()
     csv.writer(file).writerows([_for_csv(cell) for cell in row] for row in rows)
     return file.getvalue().encode("utf-8-sig")
 
 
 def _for_csv(cell: Cell) -> Cell:
-    """CSV has no types, so text that would become a formula, a date or another number gets an apostrophe."""
+    """The cell for a CSV file. Text that would become a formula, a date or another number gets an apostrophe."""
     if isinstance(cell, datetime):
         return f"{cell.astimezone(UTC):%Y-%m-%d %H:%M:%S}"
     if isinstance(cell, bool):

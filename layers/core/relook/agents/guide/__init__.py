@@ -33,11 +33,12 @@ class NewTurn(Value):
     request_id: RequestId | None = Field(default=None, description="Sent again, it gives the same task.")
 
 
-class Asked(NewTurn):
+class TurnRequest(NewTurn):
     subject_id: str
 
 
 def guided_subject(backend: Backend, caller: Caller, subject_id: str) -> Subject:
+    """The subject, if the guide has tools for its kind."""
     subject = get_subject(backend, caller, subject_id)
     if subject.use not in TOOLBOXES:
         raise Invalid("The guide knows only assets and jobs.")
@@ -48,7 +49,7 @@ def begin_turn(backend: Backend, caller: Caller, subject_id: str, new: NewTurn) 
     subject = guided_subject(backend, caller, subject_id)
     if subject.use is Use.JOB and (job := get_job(backend, caller, subject.id)).state.over:
         refuse(gate.why_cannot_advance(job))  # above all, work that needs a professional is not talked through
-    asked = Asked(subject_id=subject_id, **new.model_dump())
+    asked = TurnRequest(subject_id=subject_id, **new.model_dump())
     if not has_model(backend):
         raise Invalid("No model is set up.")
     once = f"{subject_id} {new.request_id}" if new.request_id else ""
@@ -56,13 +57,14 @@ def begin_turn(backend: Backend, caller: Caller, subject_id: str, new: NewTurn) 
 
 
 def list_turns(backend: Backend, caller: Caller, subject_id: str, window: Window) -> ListPage[Turn]:
-    """The caller's own, newest first."""
+    """The caller's own turns about the subject, newest first."""
     subject = guided_subject(backend, caller, subject_id)
     return list_page(backend, Turn, Turn.all(subject.id, caller.person.id), window, reverse=True)
 
 
 @task(Needs.MODEL, tries=1)  # a second run would act on a job that the first has moved
-def take_turn(work: Work, asked: Asked) -> Turn:
+def take_turn(work: Work, asked: TurnRequest) -> Turn:
+    """Answers one question, and saves the turn."""
     backend, caller, began = work.backend, work.caller, work.backend.now()
     subject = guided_subject(backend, caller, asked.subject_id)
     photo_key = load(backend.store, Task, Task.at(work.id)).input_key if asked.with_photo else ""

@@ -1,4 +1,4 @@
-"""Holding what the guide says against what its tools found.
+"""Checks what the guide says against what its tools found.
 
 The model must declare the result that its answer reports, which catches one that believes the wrong thing in any
 words. Its words are searched too, which catches one that declares one thing and says another. Neither can catch
@@ -53,20 +53,23 @@ _OF_A_JOB = {
 
 @dataclass(frozen=True)
 class Screened:
+    """A model's answer, with the result that it declares."""
+
     text: str  # without its declaration
     declared: str
-    unfounded: str = ""  # the result that it states and the evidence did not produce
+    unsupported: str = ""  # the result that it states and the evidence did not produce
 
 
-def screen(answer: str, founded: Collection[str], *, of_a_job: bool) -> Screened:
-    """`founded` are the results that the tools produced."""
+def screen(answer: str, supported: Collection[str], *, of_a_job: bool) -> Screened:
+    """Finds the first result that the answer states and that is not in `supported`, the results of the tools."""
     declared = found[1].lower() if (found := _DECLARED.match(answer)) else NOTHING
     text = _DECLARED.sub(" ", answer).strip()
     stated = [declared, *_stated_in(text, of_a_job=of_a_job)]
-    return Screened(text, declared, next((each for each in stated if each != NOTHING and each not in founded), ""))
+    return Screened(text, declared, next((each for each in stated if each != NOTHING and each not in supported), ""))
 
 
 def _stated_in(text: str, *, of_a_job: bool) -> list[str]:
+    """The results that the text's words state."""
     plain = unicodedata.normalize("NFKD", text.replace("\N{RIGHT SINGLE QUOTATION MARK}", "'")).casefold()
     plain = " ".join(re.sub(r"[^a-z0-9\s.,:;!?'-]", "", plain).split())  # accents, emphasis and invisible marks go
     stated = []

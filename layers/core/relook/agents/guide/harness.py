@@ -7,7 +7,7 @@ from strands.tools.tools import PythonAgentTool
 from strands.types.tools import ToolResult, ToolUse
 
 from relook.agents.guide.toolbox import MOST_CALLS, Toolbox
-from relook.agents.records import Ended
+from relook.agents.records import CallEnding
 from relook.messages import Message
 
 
@@ -30,7 +30,9 @@ def tools_of(toolbox: Toolbox) -> list[PythonAgentTool]:
     ]
 
 
-class Bounds(HookProvider):
+class TurnLimits(HookProvider):
+    """Hooks that end the turn at a hazard, and cancel a tool call that is not allowed."""
+
     def __init__(self, toolbox: Toolbox) -> None:
         self._toolbox = toolbox
 
@@ -39,7 +41,7 @@ class Bounds(HookProvider):
         registry.add_callback(BeforeToolCallEvent, self._before_tool)
 
     def _interrupt_at_a_hazard(self, event: BeforeModelCallEvent | BeforeToolCallEvent) -> None:
-        """Nothing resumes the agent: the hazard is a person's to clear, on the job's page."""
+        """Ends the turn if there is a hazard. Nothing resumes it, since only a person can clear one."""
         if hazard := self._toolbox.hazard():
             event.interrupt("hazard", hazard)
 
@@ -50,7 +52,7 @@ class Bounds(HookProvider):
             event.cancel_tool = "No more tools can be used in this turn."
         elif name not in toolbox.actions:
             event.cancel_tool = Message("There is no such tool.")
-            toolbox.note(name, arguments, Ended.REFUSED, event.cancel_tool)
-        elif refusal := toolbox.veto(name):
+            toolbox.note(name, arguments, CallEnding.REFUSED, event.cancel_tool)
+        elif refusal := toolbox.why_not_allowed(name):
             event.cancel_tool = refusal.instruction
-            toolbox.note(name, arguments, Ended.CANCELLED, refusal.instruction)
+            toolbox.note(name, arguments, CallEnding.CANCELLED, refusal.instruction)

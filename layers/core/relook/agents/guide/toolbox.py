@@ -1,4 +1,4 @@
-"""What the guide can do in one turn, and the account that code keeps of what it did."""
+"""The tools that the guide can use in one turn, and the record of the calls that it made."""
 
 import json
 import logging
@@ -10,7 +10,7 @@ from typing import Any
 
 from pydantic import JsonValue
 
-from relook.agents.records import Ended, ToolCall
+from relook.agents.records import CallEnding, ToolCall
 from relook.agents.tools import REFUSALS
 from relook.agents.tools.memory import ToolContext
 from relook.agents.tools.shapes import Answer, Checked
@@ -22,7 +22,7 @@ log = logging.getLogger(__name__)
 
 MOST_CALLS = 12  # in a turn; a model may ask for any number at once
 KEPT_DECISIONS = 40  # of a call, which keeps a turn within one record
-TOLD_DECISIONS = 4  # the last ones settle a stage, and each costs tokens in every later round
+DECISIONS_FOR_MODEL = 4  # the last ones settle a stage, and each costs tokens in every later round
 
 Arguments = Mapping[str, JsonValue]
 
@@ -36,16 +36,17 @@ class Action:
 
 class Toolbox(ABC):
     role: str  # the part of the system prompt that is about these tools
-    checking: str  # the tool that checks the attached photo
+    photo_tool: str  # the tool that checks the attached photo
     of_a_job: bool
 
-    def __init__(self, bench: ToolContext, subject_id: str, turn_id: str, photo_key: str) -> None:
-        self.bench, self.subject_id, self.turn_id, self.photo_key = bench, subject_id, turn_id, photo_key
+    def __init__(self, context: ToolContext, subject_id: str, turn_id: str, photo_key: str) -> None:
+        self.context, self.subject_id, self.turn_id, self.photo_key = context, subject_id, turn_id, photo_key
         self.calls: list[ToolCall] = []
         self.answers: list[Answer] = []
 
     @abstractmethod
-    def offer(self) -> dict[str, Action]: ...
+    def offered_tools(self) -> dict[str, Action]:
+        """The tools, by name."""
 
     @abstractmethod
     def briefing(self) -> dict[str, JsonValue]:
@@ -56,41 +57,42 @@ class Toolbox(ABC):
         """What to tell the person if a hazard ends the turn, else empty."""
 
     @abstractmethod
-    def founded(self) -> Collection[str]:
+    def supported_results(self) -> Collection[str]:
         """The results that the guide may state."""
 
-    def due(self) -> str:
+    def required_result(self) -> str:
         """The result that the answer must report, if there is one."""
         return ""
 
-    def veto(self, tool: str) -> Refusal | None:
-        """Why a call must not run."""
+    def why_not_allowed(self, tool: str) -> Refusal | None:
+        """Why this tool must not run now, or None if it may."""
         return None
 
     @cached_property
     def actions(self) -> dict[str, Action]:
-        return self.offer()
+        return self.offered_tools()
 
     @property
     def photo_checked(self) -> bool:
-        return any(call.tool == self.checking and call.ended is Ended.DONE for call in self.calls)
+        return any(call.tool == self.photo_tool and call.ended is CallEnding.DONE for call in self.calls)
 
     def use(self, tool: str, arguments: Arguments) -> tuple[bool, str]:
-        """Whether it worked, and what the model is told."""
+        """Runs a tool. Returns whether it worked, and what the model is told."""
         try:
             answer = self.actions[tool].run(arguments)
         except Exception as error:
             if not (foreseen := isinstance(error, REFUSALS)):
                 log.exception("The guide's %s failed", tool)
             message = str(error) if foreseen else SERVER_FAILED
-            self.note(tool, arguments, Ended.REFUSED, message)
+            self.note(tool, arguments, CallEnding.REFUSED, message)
             return False, message
         self.answers.append(answer)
-        self.note(tool, arguments, Ended.DONE, answer.message, answer)
-        told = answer.but(decisions=answer.decisions[-TOLD_DECISIONS:])
-        return True, told.model_dump_json(exclude={"url", "cursor", "stages"})
+        self.note(tool, arguments, CallEnding.DONE, answer.message, answer)
+        for_model = answer.but(decisions=answer.decisions[-DECISIONS_FOR_MODEL:])
+        return True, for_model.model_dump_json(exclude={"url", "cursor", "stages"})
 
-    def note(self, tool: str, arguments: object, ended: Ended, message: str, answer: Answer | None = None) -> None:
+    def note(self, tool: str, arguments: object, ended: CallEnding, message: str, answer: Answer | None = None) -> None:
+        """Records a call, for the turn's account of what was done."""
         call = ToolCall(
             tool=tool[:60],
             arguments=json.dumps(arguments, ensure_ascii=False)[:200] if arguments else "",

@@ -44,44 +44,45 @@ class Reply:
 
 
 def is_alarming(question: str) -> bool:
+    """Whether the question speaks of a hazard."""
     return bool(_ALARMING.search(question))
 
 
 def reply_to(question: str, toolbox: Toolbox, earlier: Sequence[Turn]) -> Reply:
     reply = Reply(Ending.HAZARD, hazard) if (hazard := toolbox.hazard()) else _ask(question, toolbox, earlier)
     if reply.ending is Ending.NO_ANSWER and toolbox.photo_key and not (toolbox.photo_checked or toolbox.hazard()):
-        toolbox.use(toolbox.checking, {})  # a check needs no guide, and the photo must not be lost for want of one
+        toolbox.use(toolbox.photo_tool, {})  # a check needs no guide, and the photo must not be lost for want of one
     return Reply(Ending.HAZARD, hazard, reply.usage) if (hazard := toolbox.hazard()) else reply
 
 
 def _ask(question: str, toolbox: Toolbox, earlier: Sequence[Turn]) -> Reply:
     briefing = json.dumps(toolbox.briefing() | {"photo_attached": bool(toolbox.photo_key)}, ensure_ascii=False)
     try:
-        advisor = Advisor.of(toolbox.bench.backend)
-        from relook.agents.guide.harness import Bounds, tools_of  # Strands is known to be there now
+        advisor = Advisor.of(toolbox.context.backend)
+        from relook.agents.guide.harness import TurnLimits, tools_of  # Strands is known to be there now
 
         run = advisor.run(
             "turns",
             f"{toolbox.role}\n{_RULES}\nWrite in {LANGUAGE_NAMES[current_language()]}.",
             [briefing, question],
             tools=tools_of(toolbox),
-            hooks=[Bounds(toolbox)],
-            history=[message for turn in earlier for message in _remembered(turn)],
+            hooks=[TurnLimits(toolbox)],
+            history=[message for turn in earlier for message in _as_history(turn)],
             max_rounds=MOST_ROUNDS,
             max_tokens=ANSWER_TOKENS,
         )
     except NoAnswer as failure:
         return Reply(Ending.NO_ANSWER, str(failure), failure.usage)
-    said = screen(run.text, toolbox.founded(), of_a_job=toolbox.of_a_job)
-    if said.unfounded or toolbox.due() not in ("", said.declared):
+    answer = screen(run.text, toolbox.supported_results(), of_a_job=toolbox.of_a_job)
+    if answer.unsupported or toolbox.required_result() not in ("", answer.declared):
         return Reply(Ending.WITHHELD, WITHHELD, run.usage)
-    if run.result.interrupts or not said.text:
+    if run.result.interrupts or not answer.text:
         return Reply(Ending.NO_ANSWER, str(NoAnswer("malformed")), run.usage)
-    return Reply(Ending.ANSWERED, said.text, run.usage, said.declared)
+    return Reply(Ending.ANSWERED, answer.text, run.usage, answer.declared)
 
 
-def _remembered(turn: Turn) -> "list[ChatMessage]":
-    """Words and checks' ids only: what the tools said then may be out of date, and would be paid for again."""
+def _as_history(turn: Turn) -> "list[ChatMessage]":
+    """An earlier turn as chat history: its words and its checks' ids. The tools' old answers may be out of date."""
     check_ids = sorted({call.check_id for call in turn.calls if call.check_id})
     noted = f"\n(check_id: {', '.join(check_ids)})" if check_ids else ""
     return [

@@ -22,7 +22,8 @@ REFUSALS = (NotSignedIn, Forbidden, Invalid, TooLate, NotFound, UnreadablePhoto)
 V = TypeVar("V", bound=Value)
 
 
-def parsed(kind: type[V], arguments: Mapping[str, JsonValue]) -> V:
+def parse_arguments(kind: type[V], arguments: Mapping[str, JsonValue]) -> V:
+    """The arguments as this type. Raises Invalid with their faults."""
     try:
         return kind.model_validate(arguments)
     except ValidationError as error:
@@ -35,12 +36,12 @@ class Tool:
     description: str
     takes: type[Value]
     gives: type[shapes.Answer]
-    sees: bool = False  # it needs OpenCV
+    needs_opencv: bool = False  # it needs OpenCV
     records: bool = False
 
-    def __call__(self, bench: ToolContext, arguments: Mapping[str, JsonValue]) -> shapes.Answer:
-        run = getattr(import_module(f"{__name__}.{'measuring' if self.sees else 'memory'}"), self.name)
-        answer: shapes.Answer = run(bench, parsed(self.takes, arguments))
+    def __call__(self, context: ToolContext, arguments: Mapping[str, JsonValue]) -> shapes.Answer:
+        run = getattr(import_module(f"{__name__}.{'measuring' if self.needs_opencv else 'memory'}"), self.name)
+        answer: shapes.Answer = run(context, parse_arguments(self.takes, arguments))
         return answer
 
 
@@ -50,7 +51,7 @@ _TABLE = (
         "Find which subject and view a photo shows, by its QR label or else by its picture. Keeps nothing.",
         shapes.OfPhoto,
         shapes.Identified,
-        sees=True,
+        needs_opencv=True,
     ),
     Tool(
         "assess_quality",
@@ -58,7 +59,7 @@ _TABLE = (
         "framing are judged too, against its baseline. Keeps nothing, and gives no verdict.",
         shapes.OfPhotoAndView,
         shapes.Assessed,
-        sees=True,
+        needs_opencv=True,
     ),
     Tool(
         "align",
@@ -66,7 +67,7 @@ _TABLE = (
         "verdict.",
         shapes.ToAlign,
         shapes.Aligned,
-        sees=True,
+        needs_opencv=True,
     ),
     Tool(
         "compare_with_memory",

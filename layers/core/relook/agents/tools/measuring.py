@@ -27,9 +27,9 @@ from relook.vision.frame import Frame
 from relook.vision.quality import measure
 
 
-def identify(bench: ToolContext, asked: shapes.OfPhoto) -> shapes.Identified:
-    backend, site, photo = bench.backend, bench.caller.person.site, _photo(bench, asked)
-    policy = policy_of(get_subject(backend, bench.caller, asked.subject_id).policy) if asked.subject_id else Policy()
+def identify(context: ToolContext, asked: shapes.OfPhoto) -> shapes.Identified:
+    backend, site, photo = context.backend, context.caller.person.site, _photo(context, asked)
+    policy = policy_of(get_subject(backend, context.caller, asked.subject_id).policy) if asked.subject_id else Policy()
     among = (
         {each.id for each in scan(backend.store, SiteEntry, SiteEntry.of_site(SubjectList.ASSET, site))}
         if site
@@ -37,14 +37,14 @@ def identify(bench: ToolContext, asked: shapes.OfPhoto) -> shapes.Identified:
     )
 
     def prepared(key: ViewKey) -> Prepared:
-        return _prepared(bench, load(backend.store, View, View.at(key.subject_id, key.view_id)))
+        return _prepared(context, load(backend.store, View, View.at(key.subject_id, key.view_id)))
 
     def place(key: ViewKey) -> shapes.Place:
-        return place_of(*bench.view(key.subject_id, key.view_id))
+        return place_of(*context.view(key.subject_id, key.view_id))
 
     identity = recognition.identify(photo, view_index_of(backend).index(), prepared, policy, asked.subject_id, among)
     try:
-        subject = get_subject(backend, bench.caller, identity.subject_id) if identity.subject_id else None
+        subject = get_subject(backend, context.caller, identity.subject_id) if identity.subject_id else None
     except NotFound:  # the label is of another site's subject, or of nobody's
         return shapes.Identified(found=None, message=UNKNOWN_LABEL.instruction)
     if identity.refusal or subject is None:
@@ -58,16 +58,16 @@ def identify(bench: ToolContext, asked: shapes.OfPhoto) -> shapes.Identified:
     )
 
 
-def assess_quality(bench: ToolContext, asked: shapes.OfPhotoAndView) -> shapes.Assessed:
-    photo, ledger = _photo(bench, asked), Ledger()
+def assess_quality(context: ToolContext, asked: shapes.OfPhotoAndView) -> shapes.Assessed:
+    photo, ledger = _photo(context, asked), Ledger()
     if asked.subject_id:
-        prepared, settings = _remembered(bench, asked.subject_id, asked.view_id)
+        prepared, settings = _baseline_and_settings(context, asked.subject_id, asked.view_id)
         matched = match_baseline(prepared, photo, settings, ledger)
         refusal = matched if isinstance(matched, Refusal) else None
     elif asked.view_id:
         raise Invalid("A view needs its subject_id.")
     else:
-        refusal = _by_itself(photo, ledger)
+        refusal = _why_unusable(photo, ledger)
     return shapes.Assessed(
         usable=refusal is None,
         reason=refusal.reason if refusal else "usable",
@@ -76,9 +76,9 @@ def assess_quality(bench: ToolContext, asked: shapes.OfPhotoAndView) -> shapes.A
     )
 
 
-def align(bench: ToolContext, asked: shapes.ToAlign) -> shapes.Aligned:
-    frame, ledger = Frame.of(_photo(bench, asked).working), Ledger()
-    prepared, settings = _remembered(bench, asked.subject_id, asked.view_id)
+def align(context: ToolContext, asked: shapes.ToAlign) -> shapes.Aligned:
+    frame, ledger = Frame.of(_photo(context, asked).working), Ledger()
+    prepared, settings = _baseline_and_settings(context, asked.subject_id, asked.view_id)
     refusal = alignment_rules.NO_MATCH
     for reference in (each for each in prepared.references if each.to_first.any()):
         found = Aligner(frame, reference.frame, settings.policy.alignment, ledger).align()
@@ -96,23 +96,26 @@ def align(bench: ToolContext, asked: shapes.ToAlign) -> shapes.Aligned:
     return shapes.Aligned(aligned=False, message=refusal.instruction, decisions=tuple(ledger.decisions))
 
 
-def _photo(bench: ToolContext, asked: shapes.OfPhoto) -> Photo:
-    bench.caller.require(Access.CAPTURE)
-    return open_photo(bench.read_photo(asked.photo))
+def _photo(context: ToolContext, asked: shapes.OfPhoto) -> Photo:
+    context.caller.require(Access.CAPTURE)
+    return open_photo(context.read_photo(asked.photo))
 
 
-def _by_itself(photo: Photo, ledger: Ledger) -> Refusal | None:
-    """With nothing to hold it against, a photo is judged as a baseline would be."""
+def _why_unusable(photo: Photo, ledger: Ledger) -> Refusal | None:
+    """Why a photo with no baseline is unusable, by the rules for a baseline."""
     fault = quality_rules.judge_baseline(measure(photo.working), Policy().quality, ledger)
     return fault and quality_rules.AS_FAULT_OF_PHOTO[fault.reason]
 
 
-def _remembered(bench: ToolContext, subject_id: str, view_id: str | None) -> tuple[Prepared, Settings]:
-    subject, view = bench.view(subject_id, view_id)
+def _baseline_and_settings(context: ToolContext, subject_id: str, view_id: str | None) -> tuple[Prepared, Settings]:
+    """A view's baseline and its settings."""
+    subject, view = context.view(subject_id, view_id)
     if not view.baseline:
         raise Invalid("This view has no baseline yet. Its first usable photo becomes a provisional one.")
-    return _prepared(bench, view), settings_of(Snapshot.of(subject, view))
+    return _prepared(context, view), settings_of(Snapshot.of(subject, view))
 
 
-def _prepared(bench: ToolContext, view: View) -> Prepared:
-    return PhotoLibrary(bench.backend.blobs).prepared(baseline_of(bench.backend.store, view, view.baseline).references)
+def _prepared(context: ToolContext, view: View) -> Prepared:
+    return PhotoLibrary(context.backend.blobs).prepared(
+        baseline_of(context.backend.store, view, view.baseline).references
+    )

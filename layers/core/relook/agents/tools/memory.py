@@ -27,11 +27,14 @@ from relook.platform.records.people import Access
 
 @dataclass(frozen=True)
 class ToolContext:
+    """What every tool needs: the backend, the caller, and a way to read a photo."""
+
     backend: Backend
     caller: Caller
     read_photo: Callable[[str], bytes]  # the front end decides which names mean a photo
 
     def view(self, subject_id: str, view_id: str | None) -> tuple[Subject, View]:
+        """The subject and the named view, or its only view if none is named."""
         subject = get_subject(self.backend, self.caller, subject_id)
         if view_id:
             return subject, get_view(self.backend, self.caller, subject_id, view_id)
@@ -59,24 +62,24 @@ SEVERITY_METRICS = (
 STILL_RUNNING = Message("The check is still running. Ask for it again in a moment.")
 
 
-def compare_with_memory(bench: ToolContext, asked: shapes.ToCompare) -> shapes.Checked:
-    bench.caller.require(Access.CAPTURE)
+def compare_with_memory(context: ToolContext, asked: shapes.ToCompare) -> shapes.Checked:
+    context.caller.require(Access.CAPTURE)
     new = starting.NewCheck(subject_id=asked.subject_id, view_id=asked.view_id, second_to=asked.second_to)
-    check_id = records.derived_id(bench.caller.person.id, asked.request_id) if asked.request_id else new_id()
-    draft = starting.draft_check(bench.backend, bench.caller, new, check_id)
-    if draft.subject_id and lookup.get_subject(bench.backend, bench.caller, draft.subject_id).use is not Use.ASSET:
+    check_id = records.derived_id(context.caller.person.id, asked.request_id) if asked.request_id else new_id()
+    draft = starting.draft_check(context.backend, context.caller, new, check_id)
+    if draft.subject_id and lookup.get_subject(context.backend, context.caller, draft.subject_id).use is not Use.ASSET:
         raise Invalid("Only an asset's photo can be checked with this tool.")
-    starting.submit(bench.backend, draft, bench.read_photo(asked.photo))
-    return checked(bench, settled(bench, check_id))
+    starting.submit(context.backend, draft, context.read_photo(asked.photo))
+    return check_answer(context, wait_for_check(context, check_id))
 
 
-def classify_severity(bench: ToolContext, asked: shapes.OfCheck) -> shapes.Checked:
-    answer = checked(bench, settled(bench, asked.check_id))
+def classify_severity(context: ToolContext, asked: shapes.OfCheck) -> shapes.Checked:
+    answer = check_answer(context, wait_for_check(context, asked.check_id))
     return answer.but(decisions=tuple(each for each in answer.decisions if each.metric.endswith(SEVERITY_METRICS)))
 
 
-def look_closer(bench: ToolContext, asked: shapes.OfRegion) -> shapes.Magnified:
-    check = settled(bench, asked.check_id)
+def look_closer(context: ToolContext, asked: shapes.OfRegion) -> shapes.Magnified:
+    check = wait_for_check(context, asked.check_id)
     if asked.region > len(check.regions):
         raise Invalid(
             Message(
@@ -94,12 +97,14 @@ def look_closer(bench: ToolContext, asked: shapes.OfRegion) -> shapes.Magnified:
     )
 
 
-def history(bench: ToolContext, asked: shapes.OfHistory) -> shapes.History:
-    subject, view = bench.view(asked.subject_id, asked.view_id)
-    page = starting.list_history(bench.backend, bench.caller, subject.id, view.id, Window(asked.cursor, asked.limit))
+def history(context: ToolContext, asked: shapes.OfHistory) -> shapes.History:
+    subject, view = context.view(asked.subject_id, asked.view_id)
+    page = starting.list_history(
+        context.backend, context.caller, subject.id, view.id, Window(asked.cursor, asked.limit)
+    )
     findings = [
         shapes.OpenFinding.model_validate(finding, from_attributes=True)
-        for finding in scan(bench.backend.store, Finding, Finding.at(subject.id))
+        for finding in scan(context.backend.store, Finding, Finding.at(subject.id))
         if finding.view_id == view.id and finding.closure is None
     ]
     return shapes.History(
@@ -112,26 +117,27 @@ def history(bench: ToolContext, asked: shapes.OfHistory) -> shapes.History:
     )
 
 
-def list_subjects(bench: ToolContext, asked: shapes.OfSubjects) -> shapes.Subjects:
+def list_subjects(context: ToolContext, asked: shapes.OfSubjects) -> shapes.Subjects:
     window = Window(asked.cursor, asked.limit)
-    page = register.list_subjects(bench.backend, bench.caller, window, Search(asked.name_contains))
-    views = (place_of(each, view) for each in page.items for view in views_in_use(bench.backend.store, each.id))
+    page = register.list_subjects(context.backend, context.caller, window, Search(asked.name_contains))
+    views = (place_of(each, view) for each in page.items for view in views_in_use(context.backend.store, each.id))
     return shapes.Subjects(
         message=Message("Subjects listed: {count}.", count=len(page.items)), views=tuple(views), cursor=page.cursor
     )
 
 
-def settled(bench: ToolContext, check_id: str) -> Check:
-    """The check once it has ended or waits for someone, or as it stands when patience runs out."""
+def wait_for_check(context: ToolContext, check_id: str) -> Check:
+    """Waits until the check has ended or needs a person, and returns it. After `PATIENCE_S` it may still be running."""
     began = time.monotonic()
-    while (check := lookup.get_check(bench.backend, bench.caller, check_id)).status is Status.RUNNING:
+    while (check := lookup.get_check(context.backend, context.caller, check_id)).status is Status.RUNNING:
         if (waited_s := time.monotonic() - began) > PATIENCE_S:
             break
         time.sleep(0.01 + waited_s / 20)
     return check
 
 
-def checked(bench: ToolContext, check: Check) -> shapes.Checked:
+def check_answer(context: ToolContext, check: Check) -> shapes.Checked:
+    """The check as a tool's answer."""
     running = check.status is Status.RUNNING  # what a first look found may yet be overturned
     compared = check.comparison if check.usable and check.verdict and not running else None
     return shapes.Checked(
@@ -149,7 +155,7 @@ def checked(bench: ToolContext, check: Check) -> shapes.Checked:
         hazards=check.opinion.hazards if check.opinion else (),
         stages=tuple(f"{event.stage} {event.branch}" for event in check.events),
         decisions=check.decisions,
-        url=f"{bench.backend.public_url}/checks/{check.id}",
+        url=f"{context.backend.public_url}/checks/{check.id}",
     )
 
 

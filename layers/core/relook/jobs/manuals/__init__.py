@@ -5,7 +5,7 @@ from urllib.parse import unquote, urlsplit
 
 from pydantic import Field, StringConstraints, model_validator
 
-from relook.jobs.manuals.pages import SearchUnavailable, UnusableManual, letters_of, shelve
+from relook.jobs.manuals.pages import SearchUnavailable, UnusableManual, letters_of, store_manual
 from relook.jobs.records.manuals import MAX_MANUAL_BYTES, Manual
 from relook.messages import Message
 from relook.model.calls import Advisor
@@ -44,7 +44,7 @@ def begin_manual(backend: Backend, caller: Caller, new: NewManual) -> Task:
     caller.require(Access.CAPTURE)
     if not has_model(backend):
         raise Invalid("No model is set up.")
-    return start_task(backend, caller, obtain, new, upload=MAX_MANUAL_BYTES if new.file_name else 0)
+    return start_task(backend, caller, obtain_manual, new, upload=MAX_MANUAL_BYTES if new.file_name else 0)
 
 
 def get_manual(backend: Backend, caller: Caller, manual_id: str) -> Manual:
@@ -56,28 +56,29 @@ def get_manual(backend: Backend, caller: Caller, manual_id: str) -> Manual:
 
 
 @task(Needs.MODEL, tries=2)
-def obtain(work: Work, new: NewManual) -> Manual:
+def obtain_manual(work: Work, new: NewManual) -> Manual:
+    """Finds, downloads or reads the manual, and stores its text."""
     backend, site = work.backend, work.caller.person.site
     advisor = _advisor(backend)  # first, since it says what to install
     from relook.jobs.manuals import reading, search
 
     def count() -> None:
-        """Against the cap on turns, which so bounds the searches that are paid for and the text that is kept."""
+        """Counts this against the daily cap on turns, which so limits paid searches and stored text too."""
         try:
             advisor.take("turns")
         except NoAnswer as refusal:
             raise SearchUnavailable(str(refusal)) from refusal
 
     if new.brand and new.model:
-        return search.research(backend, new.brand, new.model, count)
+        return search.find_manual(backend, new.brand, new.model, count)
     count()
     if new.url:
         text, _ = search.download(new.url)
         url = new.url.partition("#")[0]
         name = " ".join(unquote(urlsplit(url).path.rpartition("/")[2]).split())[:120]
-        return shelve(backend, text.pages, text.title or name or "PDF", "url", url=url, site=site)
+        return store_manual(backend, text.pages, text.title or name or "PDF", "url", url=url, site=site)
     text = reading.read_pdf(work.input())
-    return shelve(backend, text.pages, text.title or new.file_name or "PDF", "upload", site=site)
+    return store_manual(backend, text.pages, text.title or new.file_name or "PDF", "upload", site=site)
 
 
 def _advisor(backend: Backend) -> Advisor:

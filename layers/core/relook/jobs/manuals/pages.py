@@ -30,10 +30,10 @@ class SearchUnavailable(Invalid):
     """The search did not work, which says nothing about whether there is a manual."""
 
 
-def shelve(
+def store_manual(
     backend: Backend, pages: tuple[str, ...], title: str, provenance: Provenance, url: str = "", site: str = ""
 ) -> Manual:
-    """Named by all that it holds, so the same manual given twice is kept once."""
+    """Stores a manual. Its id is a hash of all that it holds, so the same manual given twice is stored once."""
     text = json.dumps(pages).encode()
     manual = Manual(
         id=hashlib.sha256(json.dumps([title, provenance, url, site]).encode() + text).hexdigest()[:24],
@@ -59,12 +59,12 @@ SATURATION = 1.5  # a word's tenth use on a page adds little
 
 
 def letters_of(text: str) -> str:
-    """Without case, spaces, punctuation and ligatures, none of which survive extraction from a PDF reliably."""
+    """The text's letters and digits in lower case. Spaces, punctuation and ligatures seldom survive in a PDF's text."""
     return "".join(filter(str.isalnum, unicodedata.normalize("NFKC", text).casefold()))
 
 
 def relevant_pages(pages: Sequence[str], question: str, most_characters: int) -> list[int]:
-    """Page numbers in order, counted from 1. A short manual is given whole."""
+    """The numbers, from 1, of the pages that best match the question and fit the budget. A short manual fits whole."""
     counts = [Counter(_stems(page)) for page in pages]
     rarity = {
         stem: math.log(1 + len(pages) / (1 + sum(stem in count for count in counts))) for stem in set(_stems(question))
@@ -90,13 +90,15 @@ MIN_QUOTE_LETTERS = 15  # about three words: fewer could be found on any page
 
 @dataclass(frozen=True)
 class Citation:
+    """A step's words, with the page and the quote that it cites."""
+
     instruction: str
     page: int | None  # counted from the file's first page, as a PDF viewer counts
     quote: str
 
 
 def faults_in(citations: Sequence[Citation], pages: Sequence[str]) -> Iterator[str]:
-    """Each quote must stand on its page, the quotes in the manual's order, and each figure on the cited page."""
+    """A sentence for each false citation: its quote or a figure is not on the page, or it is out of order."""
     reached = (0, 0)
     for number, citation in enumerate(citations, 1):
         page, quote = citation.page, letters_of(citation.quote)

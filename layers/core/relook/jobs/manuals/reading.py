@@ -21,16 +21,18 @@ logging.getLogger("pypdf").setLevel(logging.ERROR)  # it reports every flaw that
 
 
 @dataclass(frozen=True)
-class Text:
+class PdfText:
+    """A PDF's title, and the text of each page."""
+
     title: str
     pages: tuple[str, ...]
 
 
 class _OutOfTime(BaseException):
-    """Not an Exception, since pypdf swallows those inside a page's forms."""
+    """Reading took too long. It is no `Exception`, since pypdf swallows those inside a page's forms."""
 
 
-def read_pdf(data: bytes, limit_s: float = MAX_READING_S) -> Text:
+def read_pdf(data: bytes, limit_s: float = MAX_READING_S) -> PdfText:
     if len(data) > MAX_MANUAL_BYTES:
         raise UnusableManual("The manual is larger than 40 MB. Send only the pages that the job needs.")
     if b"%PDF-" not in data[:1024]:
@@ -46,7 +48,7 @@ def read_pdf(data: bytes, limit_s: float = MAX_READING_S) -> Text:
         raise UnusableManual("The PDF is damaged or cut short. Download it again.") from error
 
 
-def _read(reader: PdfReader, deadline: float) -> Text:
+def _read(reader: PdfReader, deadline: float) -> PdfText:
     # Makers often lock a manual against editing with an empty password, and those open for anyone.
     if reader.is_encrypted and not reader.decrypt(""):
         raise UnusableManual("The PDF needs a password. Save a copy without one, and send that.")
@@ -58,7 +60,7 @@ def _read(reader: PdfReader, deadline: float) -> Text:
         raise UnusableManual("The PDF has no text to cite: it seems to be a scan. Send a copy with text in it.")
     pages = tuple(probed[at] if at in probed else _text_of(reader.pages[at], deadline) for at in range(count))
     title = reader.metadata.title if reader.metadata else None
-    return Text(_printable(title if isinstance(title, str) else "")[:120], pages)
+    return PdfText(_printable(title if isinstance(title, str) else "")[:120], pages)
 
 
 def _text_of(page: PageObject, deadline: float) -> str:

@@ -10,9 +10,9 @@ from urllib.parse import urlencode
 
 from pydantic import BaseModel, ValidationError
 
-from relook.jobs.manuals.pages import NoManualFound, SearchUnavailable, UnusableManual, letters_of, shelve
-from relook.jobs.manuals.reading import Text, read_pdf
-from relook.jobs.records.manuals import MAX_MANUAL_BYTES, Found, Manual, Provenance
+from relook.jobs.manuals.pages import NoManualFound, SearchUnavailable, UnusableManual, letters_of, store_manual
+from relook.jobs.manuals.reading import PdfText, read_pdf
+from relook.jobs.records.manuals import MAX_MANUAL_BYTES, FoundManual, Manual, Provenance
 from relook.messages import Message
 from relook.platform.backends import Backend
 from relook.platform.outbound import FetchFailed, RefusedAddress, Reply, fetch, parse
@@ -35,7 +35,7 @@ class _Web(BaseModel):
     results: list[Hit] = []
 
 
-class _Found(BaseModel):
+class _SearchReply(BaseModel):
     type: str
     web: _Web = _Web()  # left out when there are no results
 
@@ -45,7 +45,7 @@ def is_set_up() -> bool:
 
 
 def search_pdfs(query: str) -> list[Hit]:
-    """An empty list means that the service answered and has nothing. All else raises SearchUnavailable."""
+    """The search's results. An empty list means that there are none; any failure raises SearchUnavailable."""
     if not is_set_up():
         raise SearchUnavailable("No search service is set up. Give the manual's address or its PDF.")
     reply = _ask(query)
@@ -61,11 +61,11 @@ def search_pdfs(query: str) -> list[Hit]:
     if reply.status in (401, 403) or (reply.status == 422 and b"SUBSCRIPTION_TOKEN" in reply.body):
         raise SearchUnavailable("The search service refused its key. An administrator must check RELOOK_SEARCH_KEY.")
     try:
-        if reply.ok and (found := _Found.model_validate_json(reply.body)).type == "search":
+        if reply.ok and (found := _SearchReply.model_validate_json(reply.body)).type == "search":
             return found.web.results
     except ValidationError:
         pass
-    raise _failed(f"status {reply.status}")
+    raise _search_failure(f"status {reply.status}")
 
 
 def _ask(query: str) -> Reply:
@@ -80,25 +80,21 @@ def _ask(query: str) -> Reply:
             allow_private=bool(own_service),
         )
     except FetchFailed as error:
-        raise _failed(str(error)) from error
+        raise _search_failure(str(error)) from error
 
 
 def _pause_s(reply: Reply) -> int:
-    """Until every spent limit starts anew. Each header has one number for each limit, and a limit of 0 is none."""
-    limits, left, resets = (
-        [
-            int(number)
-            for number in reply.headers.get(f"X-RateLimit-{name}", "").split(",")
-            if number.strip().isdecimal()
-        ]
-        for name in ("Limit", "Remaining", "Reset")
-    )
-    return max(
-        (reset for limit, rest, reset in zip(limits, left, resets, strict=False) if limit and not rest), default=1
-    )
+    """Seconds until every spent rate limit resets. Each header lists one number for each limit; 0 means no limit."""
+
+    def numbers(name: str) -> list[int]:
+        listed = reply.headers.get(f"X-RateLimit-{name}", "").split(",")
+        return [int(number) for number in listed if number.strip().isdecimal()]
+
+    limits = zip(numbers("Limit"), numbers("Remaining"), numbers("Reset"), strict=False)
+    return max((reset_s for limit, remaining, reset_s in limits if limit and not remaining), default=1)
 
 
-def _failed(cause: str) -> SearchUnavailable:
+def _search_failure(cause: str) -> SearchUnavailable:
     log.warning("The search for a manual failed: %s", cause)
     return SearchUnavailable("The search service did not answer. Try later, or give the manual's address or PDF.")
 
@@ -110,7 +106,7 @@ MAX_URL_CHARACTERS = 2000
 _UNDER_A_COUNTRY = {"co", "com", "net", "org"}  # as in maker.co.uk
 
 
-def download(url: str) -> tuple[Text, str]:
+def download(url: str) -> tuple[PdfText, str]:
     """The text, and the address that it came from in the end."""
     allow_private = os.environ.get("RELOOK_PRIVATE_MANUALS") == "1"
     try:
@@ -124,15 +120,16 @@ def download(url: str) -> tuple[Text, str]:
     return read_pdf(reply.body), reply.url.partition("#")[0]
 
 
-def research(backend: Backend, brand: str, model: str, before_searching: Callable[[], None]) -> Manual:
+def find_manual(backend: Backend, brand: str, model: str, before_searching: Callable[[], None]) -> Manual:
+    """The product's manual: a recent find, or else a new search's. If that fails, an old find is used."""
     product = f"{letters_of(brand)} {letters_of(model)}"
-    known = find(backend.store, Found, Found.at(product))
+    known = find(backend.store, FoundManual, FoundManual.at(product))
     kept = load(backend.store, Manual, Manual.at(known.manual_id)) if known else None
     if known and kept and backend.now() < known.found_at + FRESH_FOR:
         return kept
     try:
         before_searching()
-        manual = _find(backend, brand, model)
+        manual = _search(backend, brand, model)
     except (NoManualFound, SearchUnavailable):
         if kept is None:
             raise
@@ -143,7 +140,7 @@ def research(backend: Backend, brand: str, model: str, before_searching: Callabl
     return manual
 
 
-def _find(backend: Backend, brand: str, model: str) -> Manual:
+def _search(backend: Backend, brand: str, model: str) -> Manual:
     # Only words go in, so that no quote or colon in them becomes one of the service's operators.
     brand_words, model_words = (" ".join(re.findall(r"\w[\w.+/-]*", text)[:12]) for text in (brand, model))
     hits = search_pdfs(f'{brand_words} "{model_words}" manual filetype:pdf')
@@ -155,9 +152,9 @@ def _find(backend: Backend, brand: str, model: str) -> Manual:
         except UnusableManual as fault:
             faults.append(fault)
             continue
-        if _is_of(text, model) and _host_of(url):
+        if _names_model(text, model) and _host_of(url):
             provenance: Provenance = "maker" if is_makers(url, brand) else "elsewhere"
-            return shelve(backend, text.pages, f"{brand} {model}", provenance, url=url)
+            return store_manual(backend, text.pages, f"{brand} {model}", provenance, url=url)
     if faults:  # one of those may be the manual
         raise SearchUnavailable(
             Message("The search found a file that could not be used. {why}", why=Message.of(faults[0]))
@@ -175,15 +172,15 @@ def is_makers(url: str, brand: str) -> bool:
     return bool(labels) and letters_of(labels[-1]) in (letters_of(brand), letters_of(brand.split()[0]))
 
 
-def _is_of(text: Text, model: str) -> bool:
-    """It names the model, however that is spaced. The manual of the X1500 is not that of the X150."""
+def _names_model(text: PdfText, model: str) -> bool:
+    """Whether the manual names the model, however that is spaced. The X1500's manual is not the X150's."""
     spelled = r"[\W_]{0,3}".join(map(re.escape, letters_of(model)))
     named = re.compile(rf"(?<![^\W_]){spelled}(?!\d)", re.IGNORECASE)
     return any(map(named.search, (text.title, *text.pages)))
 
 
 def _host_of(url: str) -> str:
-    """Empty for what cannot be a manual's address."""
+    """The address's host, or empty if it cannot be a manual's address."""
     try:
         return parse(url).host if len(url) <= MAX_URL_CHARACTERS else ""
     except RefusedAddress:
@@ -191,6 +188,6 @@ def _host_of(url: str) -> str:
 
 
 def _remember(backend: Backend, product: str, manual: Manual) -> None:
-    found = Found(product=product, manual_id=manual.id, found_at=backend.now())
-    earlier = find(backend.store, Found, found.key)
+    found = FoundManual(product=product, manual_id=manual.id, found_at=backend.now())
+    earlier = find(backend.store, FoundManual, found.key)
     save(backend.store, earlier.but(manual_id=found.manual_id, found_at=found.found_at) if earlier else found)

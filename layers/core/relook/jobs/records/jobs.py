@@ -1,4 +1,4 @@
-"""A job: its plan, how far it has come, and its log. It is a subject with one view, and shares that partition."""
+"""A job's records: its plan, its progress and its log. A job is also a subject with one view, in the same partition."""
 
 from collections.abc import Iterator
 from datetime import datetime
@@ -27,7 +27,7 @@ class State(StrEnum):
     NEEDS_PLAN = "needs_plan"
     PLANNING = "planning"
     WORKING = "working"
-    CHECKING = "checking"  # a photo is on its way through the gate, or waits there for a person
+    CHECKING = "checking"  # a photo is being checked, or waits for a person's answer
     PROVED = "proved"
     STOPPED = "stopped"  # by a hazard
     PROFESSIONAL = "professional"
@@ -40,25 +40,27 @@ class State(StrEnum):
 
 
 class Scene(Value):
-    """The photo that a step starts from, and the plan's places on it."""
+    """The photo that a step starts from, with the outlines of the plan's places on it."""
 
     baseline: int
     photo: StoredPhoto
-    places: tuple[Zone, ...] = ()  # by name; a place has a role only in a step
-    written_on: bool = False  # writing came into it during the job, and may still be there
+    places: tuple[Zone, ...] = ()  # named outlines; each step says which are work zones and which keep zones
+    written_on: bool = False  # writing appeared in a photo of this job, and may still be there
 
 
-class Passage(Value):
-    """What opened the gate. Only the Record stage writes one."""
+class StepProof(Value):
+    """The proof of the present step, which lets the job go on. Only the Record stage writes one."""
 
     check_id: str
-    baseline: int = 0  # that its photo became; none for an attested step
+    baseline: int = 0  # the number of the baseline that its photo became; 0 for an attested step
     photo: StoredPhoto | None = None
     photo_to_scene: Homography | None = None
     written_on: bool = False
 
 
-class Happened(StrEnum):
+class JobEvent(StrEnum):
+    """What a line of a job's log reports."""
+
     OPENED = "opened"
     FIRST_PHOTO = "first_photo"
     PLANNED = "planned"
@@ -73,13 +75,13 @@ class Happened(StrEnum):
     ABANDONED = "abandoned"
 
 
-class Entry(Record):
-    """A line of a job's log. It is written once."""
+class LogEntry(Record):
+    """One line of a job's log. It is never changed."""
 
     job_id: str
     number: int
     at: datetime
-    what: Happened
+    what: JobEvent
     person: str = ""
     model: str = ""
     measured: bool = False  # OpenCV found the work done and every keep zone unchanged
@@ -101,14 +103,14 @@ class Entry(Record):
         return in_subject(self.job_id, f"job-log#{self.number:06}")
 
     def listings(self) -> Iterator[Stored]:
-        if self.what is Happened.STOPPED:
+        if self.what is JobEvent.STOPPED:
             yield WebhookEvent.of(Topic.JOB_STOPPED, self.at, self.job_id, self.job_id, reason=self.text)
-        if self.what is Happened.FINISHED:
+        if self.what is JobEvent.FINISHED:
             yield WebhookEvent.of(Topic.JOB_FINISHED, self.at, self.job_id, self.job_id)
 
 
-class Start(Record):
-    """The scene as a step was last worked on, for going back to it."""
+class StepStart(Record):
+    """The scene that a step started from, kept so that the job can go back to that step."""
 
     job_id: str
     step: int
@@ -124,6 +126,8 @@ class Start(Record):
 
 
 class JobEntry(Stored):
+    """A job's row in the list of jobs."""
+
     id: str
     title: str
     site: str
@@ -136,11 +140,13 @@ class JobEntry(Stored):
 
     @property
     def key(self) -> Key:
-        """Read in reverse: those under way first, and the newest first among them."""
+        """Sorted so that, read in reverse, jobs under way come first, and the newest first among them."""
         return Key(JOBS.partition, f"{int(not self.state.over)}#{sortable_time(self.created_at)}#{self.id}")
 
 
 class Job(Record):
+    """A repair that is done step by step."""
+
     id: str  # its subject's
     title: str
     details: str = ""  # the person's further words, for a planner
@@ -151,17 +157,17 @@ class Job(Record):
     created_at: datetime
 
     plan: Plan | None = None
-    planning: bool = False  # a model is writing one
-    plan_fault: MessageStr = ""
+    planning: bool = False  # a model is writing the plan
+    plan_fault: MessageStr = ""  # why the model gave no plan
     step: int = 1  # the present one, counted from 1; past the last when the job is done
-    since: datetime  # a check begun before this is not of the present step
+    since: datetime  # when the present step opened; an older check cannot prove it
     scene: Scene | None = None
-    open_check: str = ""  # one photo is at the gate at a time
+    open_check: str = ""  # the check that is running or in review; there is one at a time
     last_check: str = ""
     hazards: tuple[str, ...] = ()  # the checks whose hazards nobody has cleared
-    passage: Passage | None = None
+    passage: StepProof | None = None
     abandoned: bool = False
-    entries: int = 0
+    entries: int = 0  # the length of its log
 
     @staticmethod
     def at(job_id: str) -> Key:
@@ -177,6 +183,7 @@ class Job(Record):
 
     @property
     def present(self) -> PlanStep | None:
+        """The step to do now, or None if there is no plan or all of it is done."""
         return self.steps[self.step - 1] if self.step <= len(self.steps) else None
 
     @property
@@ -196,19 +203,20 @@ class Job(Record):
 
     @property
     def zones(self) -> tuple[Zone, ...]:
-        """The present step's places that are drawn on the scene, in their roles."""
+        """The present step's drawn places, each as a work zone or a keep zone."""
         if not (self.present and self.scene):
             return ()
         return (*self._drawn(self.present.work, Role.WORK), *self._drawn(self.present.keep, Role.KEEP))
 
     def _drawn(self, hints: tuple[Hint, ...], role: Role) -> Iterator[Zone]:
-        names, places = {hint.name for hint in hints}, self.scene.places if self.scene else ()
+        names = {hint.name for hint in hints}
+        places = self.scene.places if self.scene else ()
         return (place.model_copy(update={"role": role}) for place in places if place.name in names)
 
-    def logged(self, at: datetime, what: Happened, **particulars: object) -> tuple[Self, Entry]:
-        """Save both together."""
-        entry = Entry.model_validate(
-            {"job_id": self.id, "number": self.entries + 1, "at": at, "what": what} | particulars
+    def with_log_entry(self, at: datetime, what: JobEvent, **fields: object) -> tuple[Self, LogEntry]:
+        """The job with one more log entry, and that entry. Save both together."""
+        entry = LogEntry.model_validate(
+            {"job_id": self.id, "number": self.entries + 1, "at": at, "what": what, **fields}
         )
         return self.but(entries=entry.number), entry
 

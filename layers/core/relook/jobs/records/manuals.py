@@ -1,4 +1,4 @@
-"""Manuals whose text was read, and what a search for each brand and model last found."""
+"""The records of manuals, and of the manual that a search last found for each product."""
 
 import hashlib
 from datetime import datetime
@@ -15,14 +15,14 @@ Provenance = Literal["upload", "url", "maker", "elsewhere"]
 
 
 class Manual(Record):
-    """Only its text is kept, and it never changes, so a citation that was checked stays true."""
+    """A manual whose text was read. The text never changes, so a citation that was checked stays true."""
 
     id: str
     title: str
     url: str = ""
     provenance: Provenance
     pages: int
-    site: str = ""  # that of whoever gave it, if they are limited to one
+    site: str = ""  # the site of whoever added it, if they are limited to one
     read_at: datetime
 
     @staticmethod
@@ -42,8 +42,8 @@ class Manual(Record):
         return urlsplit(self.url).hostname or ""
 
 
-class Found(Record):
-    """Written only when a search finds a manual, so that no failure and no empty result can take one away."""
+class FoundManual(Record):
+    """The manual that a search found for a brand and model. A failed or empty search leaves it as it is."""
 
     product: str
     manual_id: str

@@ -5,7 +5,7 @@ from typing import Annotated, Literal
 
 from pydantic import Field, StringConstraints
 
-from relook.jobs.plans import Part, Plan
+from relook.jobs.plans import Plan, PlanModel
 from relook.platform.backends.store import Key
 from relook.platform.i18n import Language
 from relook.platform.inputs import ID_PATTERN
@@ -14,8 +14,8 @@ from relook.platform.records import Record
 TEMPLATES = Key("job-templates", "")
 
 
-class Template(Part):
-    """One plan in each language that it was written in."""
+class Template(PlanModel):
+    """A reusable plan for a job, in one or more languages."""
 
     format: Literal["relook-template 1"] = "relook-template 1"
     id: Annotated[str, StringConstraints(pattern=ID_PATTERN)]
@@ -28,7 +28,7 @@ class Template(Part):
 
 
 class TemplateVersion(Record):
-    """Written once."""
+    """One saved version of a template. It is never changed."""
 
     template: Template
     person: str
@@ -48,6 +48,8 @@ class TemplateVersion(Record):
 
 
 class LatestTemplate(Record):
+    """A template's newest version, and whether it is out of use."""
+
     template: Template
     retired: bool = False
 

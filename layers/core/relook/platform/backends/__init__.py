@@ -61,7 +61,7 @@ _EARLIER_NAMES = {
     "relook.operations.importing:import_file": "relook.assets.importing:import_file",
     "relook.operations.labelling:make_labels": "relook.assets.labels:make_labels",
     "relook.operations.loading.staged:load_staged": "relook.assets.loading.staged:load_staged",
-    "relook.operations.manuals:obtain": "relook.jobs.manuals:obtain",
+    "relook.operations.manuals:obtain": "relook.jobs.manuals:obtain_manual",
     "relook.operations.moving:move_the_rest": "relook.assets.moving:move_the_rest",
     "relook.operations.parts.learning:add_references": "relook.parts.references:add_references",
     "relook.operations.parts.learning:calibrate": "relook.parts.references:calibrate",

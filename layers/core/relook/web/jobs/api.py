@@ -5,7 +5,7 @@ from typing import Annotated
 
 from fastapi import APIRouter, Query
 
-from relook.jobs import answers, closeout, details, manuals, planner, planning, steps, templates
+from relook.jobs import answers, closeout, details, manuals, planner, steps, templates
 from relook.jobs.answers import Abandonment, Alarm, StepAnswer
 from relook.jobs.manuals import NewManual
 from relook.jobs.planner import Replan
@@ -70,7 +70,7 @@ def replan(backend: BackendDep, caller: CallerDep, job_id: PathId, new: Replan) 
 @router.delete("/jobs/{job_id}/planning", openapi_extra=roles.CAPTURE)
 def stop_planning(backend: BackendDep, caller: CallerDep, job_id: PathId) -> JobOut:
     """Stop waiting for the model's plan. An earlier plan stays."""
-    return job_out(backend, caller, planning.stop_planning(backend, caller, job_id))
+    return job_out(backend, caller, planner.stop_planning(backend, caller, job_id))
 
 
 @router.put("/jobs/{job_id}/zones", openapi_extra=roles.CAPTURE)

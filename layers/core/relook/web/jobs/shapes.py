@@ -9,7 +9,7 @@ from relook.checks.records.reviews import Answer
 from relook.jobs import gate
 from relook.jobs.details import JobDetails, QuestionDetails
 from relook.jobs.plans import Plan
-from relook.jobs.records.jobs import Entry, Happened, Job, JobEntry, State
+from relook.jobs.records.jobs import Job, JobEntry, JobEvent, LogEntry, State
 from relook.jobs.wording import entry_text, hazard_names, item_text
 from relook.model.records import Opinion
 from relook.platform.backends.blobs import Blobs
@@ -81,7 +81,7 @@ class EntryOut(Shape):
     """One entry in a job's log."""
 
     at: datetime
-    what: Happened
+    what: JobEvent
     step: int
     summary: str
     person: str
@@ -92,7 +92,7 @@ class EntryOut(Shape):
     picture_url: str | None
 
     @classmethod
-    def of(cls, blobs: Blobs, entry: Entry) -> Self:
+    def of(cls, blobs: Blobs, entry: LogEntry) -> Self:
         return cls.like(entry, summary=entry_text(entry), picture_url=picture_url(blobs, entry.picture_key))
 
 
