@@ -4,8 +4,8 @@ import json
 import os
 
 from layers.build import ROOT, build
+from stacks.cdk import with_node
 from stacks.names import DEFAULT_NAME, checked
-from stacks.node import with_node
 
 os.environ.update(with_node())  # before the CDK, which starts Node as it is imported
 

@@ -1,4 +1,4 @@
-"""The keys of other services. They lie in a secret, since whoever may look at a function can read its variables."""
+"""The API keys of other services. They are in a secret, since whoever may look at a function can read its variables."""
 
 import json
 import os
@@ -16,7 +16,7 @@ class Keys:
         self._stale_at_s = 0.0
 
     def load(self) -> None:
-        """Into the environment, where local mode has them too. A function that was given no secret has none."""
+        """Puts the keys into the environment, as in local mode. A function that was given no secret has none."""
         if self._secret and time.monotonic() >= self._stale_at_s:
             kept = json.loads(self._clients.secrets.get_secret_value(SecretId=self._secret)["SecretString"])
             os.environ.update({variable(name): kept.get(name, "") for name in KEYS})

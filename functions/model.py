@@ -6,7 +6,7 @@ from aws_lambda_powertools.utilities.typing import LambdaContext
 
 from functions.keys import Keys
 from functions.runtime import connect, logger
-from functions.tasks import Task, perform
+from functions.tasks import Task, run_task
 
 backend = connect()
 _keys = Keys()
@@ -15,4 +15,4 @@ _keys = Keys()
 @logger.inject_lambda_context(clear_state=True)
 def handler(event: dict[str, Any], context: LambdaContext) -> dict[str, Any]:
     _keys.load()
-    return perform(backend, Task.model_validate(event))
+    return run_task(backend, Task.model_validate(event))

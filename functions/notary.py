@@ -1,4 +1,4 @@
-"""Seals what a station reports and tells the public key, so that the API never holds the trace key."""
+"""The notary: it signs stations' results and gives out the public key, so that the API never holds the trace key."""
 
 import re
 from typing import Any

@@ -25,7 +25,7 @@ def connect() -> AwsBackend:
 
 
 def emit(metric: Metric, value: float = 1, unit: MetricUnit = MetricUnit.Count, **dimensions: str) -> None:
-    """As a line in the log, which costs no request. Each combination of dimensions is paid for, so none is an id."""
+    """Writes a metric as a log line, which costs no request. Each set of dimensions is paid for, so none is an id."""
     metrics = EphemeralMetrics(namespace=NAMESPACE, service=logger.service)
     for name, text in dimensions.items():
         metrics.add_dimension(name, text)

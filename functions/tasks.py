@@ -1,4 +1,4 @@
-"""A Step Functions Task as a run of its stage."""
+"""Running a stage of a check for a Task state of Step Functions."""
 
 import time
 from datetime import datetime
@@ -20,13 +20,15 @@ from statemachine.shape import CLOSES, error_name, runs_on
 
 
 class State(BaseModel):
-    """An upload's event names the object, and all that follows it names the check."""
+    """An execution's input. An upload's event names the object, and every later state names the check."""
 
     check_id: str = ""
     upload: str = ""
 
 
 class Task(BaseModel):
+    """The event that a Task state sends to its function."""
+
     stage: Stage
     state: State
     token: str = ""
@@ -37,6 +39,8 @@ class Task(BaseModel):
 
 
 class Output(BaseModel):
+    """A function's answer. The next Choice state branches on `route`."""
+
     check_id: str
     route: str
 
@@ -45,22 +49,24 @@ class Output(BaseModel):
         return cls(check_id=check_id, route=f"{stage} {branch}")
 
 
-def perform(backend: Backend, task: Task) -> dict[str, Any]:
-    stage, branch = task.stage, attempt(backend, task.stage, task.check_id)
+def run_task(backend: Backend, task: Task) -> dict[str, Any]:
+    """Runs the Task's stage, and any that follow it in the same invocation. Returns the Task's output."""
+    stage, branch = task.stage, run_logged_stage(backend, task.stage, task.check_id)
     while following := runs_on(task.stage, stage, branch):
-        stage, branch = following, attempt(backend, following, task.check_id)
+        stage, branch = following, run_logged_stage(backend, following, task.check_id)
     if stage is CLOSES and branch is not Branch.DONE:
         raise type(error_name(branch), (Exception,), {})(f"{stage} left by the branch {branch}")
     return Output.of(task.check_id, stage, branch).model_dump()
 
 
-def attempt(backend: Backend, stage: Stage, check_id: str) -> Branch:
+def run_logged_stage(backend: Backend, stage: Stage, check_id: str) -> Branch:
+    """Runs one stage, with its log lines and metrics. A failure of its own sends the check to a person."""
     began_at, began_s = backend.now(), time.perf_counter()
     logger.append_keys(check_id=check_id)
     try:
         branch = run_stage(backend, stage, check_id)
     except SERVICE_ERRORS:
-        raise  # it may pass, so the state machine tries again
+        raise  # it may be transient, so the state machine tries again
     except Exception as error:
         logger.exception("stage failed", stage=stage)
         emit(Metric.STAGE_FAILURES)
@@ -68,11 +74,11 @@ def attempt(backend: Backend, stage: Stage, check_id: str) -> Branch:
     logger.info("stage done", stage=stage, branch=branch)
     emit(Metric.STAGE_TIME, 1000 * (time.perf_counter() - began_s), MetricUnit.Milliseconds, stage=stage)
     if branch is Branch.DONE:
-        _count(load(backend.store, Check, Check.at(check_id)), began_at)
+        _count_outcome(load(backend.store, Check, Check.at(check_id)), began_at)
     return branch
 
 
-def _count(check: Check, began_at: datetime) -> None:
-    if check.outcome and check.events[-1].at >= began_at:  # else this walk only repeats another
+def _count_outcome(check: Check, began_at: datetime) -> None:
+    if check.outcome and check.events[-1].at >= began_at:  # else another execution finished it
         logger.info("check finished", outcome=check.outcome, reason=check.reason)
         emit(Metric.CHECKS, outcome=check.outcome)

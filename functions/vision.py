@@ -9,11 +9,11 @@ import relook.assets.rules
 import relook.checks.stages.compare
 import relook.checks.stages.intake  # noqa: F401
 from functions.runtime import connect, logger
-from functions.tasks import Task, perform
+from functions.tasks import Task, run_task
 
 backend = connect()
 
 
 @logger.inject_lambda_context(clear_state=True)
 def handler(event: dict[str, Any], context: LambdaContext) -> dict[str, Any]:
-    return perform(backend, Task.model_validate(event))
+    return run_task(backend, Task.model_validate(event))

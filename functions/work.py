@@ -1,4 +1,4 @@
-"""Long work, and calls to where OpenCV is. Three functions run this, each with its own libraries and role."""
+"""The workers, which run tasks and vision calls. There are three, each with its own libraries and role."""
 
 from typing import Any
 

@@ -32,7 +32,7 @@ Assembly = Annotated[Path | None, typer.Option(help="Templates that are synthesi
 
 @contextmanager
 def _account(name: str = names.DEFAULT_NAME) -> Iterator[Account]:
-    """Whatever can be refused at once is, before the minutes that a build takes."""
+    """The AWS account in use. It checks the name and the login first, since a build takes minutes."""
     try:
         names.checked(name)
         session = Session()

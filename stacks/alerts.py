@@ -7,7 +7,7 @@ from aws_cdk import aws_sns as sns
 from aws_cdk import aws_sqs as sqs
 from constructs import Construct
 
-from stacks.exceptions import excuse
+from stacks.nag import excuse
 
 WARN_AT_PERCENT = 80
 

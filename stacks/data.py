@@ -12,7 +12,7 @@ from relook.platform.backends.aws.store import PARTITION, SORT
 from relook.platform.backends.blobs import STAGED_FOR, STAGING
 from relook.platform.records.tasks import TASK_FILES
 from stacks import names
-from stacks.exceptions import excuse
+from stacks.nag import excuse
 
 _KEEP = RemovalPolicy.RETAIN_ON_UPDATE_OR_DELETE  # but a first deploy that fails leaves nothing behind
 

@@ -11,7 +11,7 @@ from constructs import Construct
 
 from layers.build import PYTHON, Artefacts, Libraries
 from stacks import names
-from stacks.exceptions import excuse
+from stacks.nag import excuse
 
 RUNTIME = lambda_.Runtime(f"python{PYTHON}", lambda_.RuntimeFamily.PYTHON)
 ONE_CPU_MB = 1769
@@ -24,6 +24,8 @@ def log_group(scope: Construct, name: str | None = None) -> logs.LogGroup:
 
 
 class Code(Construct):
+    """The handlers and the layers that the functions share."""
+
     def __init__(self, scope: Construct, artefacts: Artefacts) -> None:
         super().__init__(scope, "Code")
         self.handlers = lambda_.Code.from_asset(str(artefacts.handlers))
@@ -41,7 +43,7 @@ class Code(Construct):
 
 
 class Function(Construct):
-    """Runs the handler of the module in functions/ that its name begins with, up to any dash."""
+    """A Lambda with its role and log group. The name "work-plain" runs the handler in functions/work.py."""
 
     def __init__(
         self,

@@ -14,21 +14,21 @@ from relook.platform.backends.blobs import STAGING
 from relook.platform.records.tasks import TASK_FILES
 from relook.platform.tasks.work import LONGEST_RUN
 from stacks import names
-from stacks.access import Access
 from stacks.function import ONE_CPU_MB, Code, Function
+from stacks.grants import Grants
 from stacks.model import Model
 from statemachine.shape import WAITS
 
 _DERIVED = ("working", "pictures", "prepared", "exhibits")  # what vision makes from an upload
-_PASSING = (STAGING, TASK_FILES)
+_TEMPORARY = (STAGING, TASK_FILES)
 _TASK_INPUTS, _TASK_OUTPUTS = f"{TASK_FILES}/in", f"{TASK_FILES}/out"
 
 
 class Functions:
-    def __init__(self, stack: Stack, code: Code, may: Access, photo_days: str) -> None:
-        self._stack, self._code, self._may, self._model = stack, code, may, Model(stack)
-        self.settings = {setting: value for setting, value in asdict(may.settings).items() if value}
-        keys = {"keys": may.data.keys_name}
+    def __init__(self, stack: Stack, code: Code, grant: Grants, photo_days: str) -> None:
+        self._stack, self._code, self._grant, self._model = stack, code, grant, Model(stack)
+        self.settings = {setting: value for setting, value in asdict(grant.settings).items() if value}
+        keys = {"keys": grant.data.keys_name}
 
         self.vision = self._function("vision", Libraries.VISION, ONE_CPU_MB, 120)
         self.model = self._function("model", Libraries.MODEL, 1024, 150, keys)
@@ -56,67 +56,67 @@ class Functions:
         return self.model if stage in MODEL_STAGES else self.approval if stage is WAITS else self.flow
 
     def _grant_checks(self) -> None:
-        may = self._may
-        may.records(self.vision, self.model, self.flow, self.approval)
-        may.read_blobs(self.vision, *_DERIVED)
-        may.write_blobs(self.vision, *_DERIVED)
-        may.delete_blobs(self.vision, "uploads")  # one that arrives after its subject was deleted
-        may.start_walks(self.vision)
-        may.delete_blobs(self.model, "exhibits")
-        may.read_keys(self.model)
-        may.read_blobs(self.flow, "uploads")
-        may.sign(self.flow, self.approval)
-        may.wake_walks(self.approval)
-        may.mail(self.approval)
+        grant = self._grant
+        grant.records(self.vision, self.model, self.flow, self.approval)
+        grant.read_blobs(self.vision, *_DERIVED)
+        grant.write_blobs(self.vision, *_DERIVED)
+        grant.delete_blobs(self.vision, "uploads")  # one that arrives after its subject was deleted
+        grant.start_executions(self.vision)
+        grant.delete_blobs(self.model, "exhibits")
+        grant.read_keys(self.model)
+        grant.read_blobs(self.flow, "uploads")
+        grant.sign(self.flow, self.approval)
+        grant.wake_executions(self.approval)
+        grant.mail(self.approval)
 
     def _grant_api(self) -> None:
-        may, api = self._may, self.api
-        may.records(api)
-        may.read_blobs(api, "uploads", "pictures", "parts", "manuals", *_PASSING)
-        may.read_blobs(api, "samples")  # which an import from local mode may bring
-        may.write_blobs(api, "uploads", "parts", STAGING, _TASK_INPUTS)
-        may.start_walks(api)
-        may.wake_walks(api)
-        may.mail(api)  # about a part that a station could not settle
-        may.use_workers(api, *Needs)
+        grant, api = self._grant, self.api
+        grant.records(api)
+        grant.read_blobs(api, "uploads", "pictures", "parts", "manuals", *_TEMPORARY)
+        grant.read_blobs(api, "samples")  # which an import from local mode may bring
+        grant.write_blobs(api, "uploads", "parts", STAGING, _TASK_INPUTS)
+        grant.start_executions(api)
+        grant.wake_executions(api)
+        grant.mail(api)  # about a part that a station could not settle
+        grant.use_workers(api, *Needs)
         # A lot's report names the key, and accepting a part as a good variant seals its lot.
         for asker in (api, self.workers[Needs.PLAIN], self.workers[Needs.VISION]):
             asker.allow(["lambda:InvokeFunction"], self.notary.function.function_arn)
-        may.sign(self.notary)
+        grant.sign(self.notary)
 
     def _grant_timers(self) -> None:
-        may, sweep = self._may, self.sweep
-        may.records(sweep, self.retention)
-        may.read_blobs(sweep, "uploads")
-        may.delete_blobs(sweep, TASK_FILES)
-        may.start_walks(sweep)
-        may.wake_walks(sweep)
-        may.mail(sweep)
-        may.use_workers(sweep, *Needs)
-        may.delete_blobs(self.retention, "uploads", "working", "pictures")
-        may.health_record(self.canary)
+        grant, sweep = self._grant, self.sweep
+        grant.records(sweep, self.retention)
+        grant.read_blobs(sweep, "uploads")
+        grant.delete_blobs(sweep, TASK_FILES)
+        grant.start_executions(sweep)
+        grant.wake_executions(sweep)
+        grant.mail(sweep)
+        grant.use_workers(sweep, *Needs)
+        grant.delete_blobs(self.retention, "uploads", "working", "pictures")
+        grant.health_record(self.canary)
 
     def _grant_workers(self) -> None:
-        may, (plain, vision, model) = self._may, (self.workers[needs] for needs in Needs)
+        grant, (plain, vision, model) = self._grant, (self.workers[needs] for needs in Needs)
         for needs, worker in self.workers.items():
-            may.records(worker)
-            may.read_blobs(worker, _TASK_INPUTS)
-            may.write_blobs(worker, _TASK_OUTPUTS)
-            may.delete_blobs(worker, _TASK_OUTPUTS)  # what a run that died has left
-            may.use_workers(worker, needs)  # to hand a task on before its time is up
-        may.erase_blobs(plain, *BLOB_FOLDERS)
-        may.read_blobs(plain, "uploads", "pictures", "parts", STAGING)
-        may.read_blobs(vision, "uploads", *_DERIVED)
-        may.write_blobs(vision, "uploads", "parts", *_DERIVED)
-        may.read_blobs(vision, "parts")
-        may.delete_blobs(vision, STAGING)
-        may.start_walks(vision, model)
-        may.read_blobs(model, "manuals", "uploads")
-        may.write_blobs(model, "manuals", "uploads")  # the guide sends a photo to be checked
-        may.delete_blobs(model, "exhibits")
-        may.use_workers(model, Needs.VISION)
-        may.read_keys(model)
-        self._model.admit(self.model, model)
+            grant.records(worker)
+            grant.read_blobs(worker, _TASK_INPUTS)
+            grant.write_blobs(worker, _TASK_OUTPUTS)
+            grant.delete_blobs(worker, _TASK_OUTPUTS)  # what a run that died has left
+            grant.use_workers(worker, needs)  # to restart a task before the Lambda times out
+        grant.erase_blobs(plain, *BLOB_FOLDERS)
+        grant.read_blobs(plain, "uploads", "pictures", "parts", STAGING)
+        grant.read_blobs(vision, "uploads", *_DERIVED)
+        grant.write_blobs(vision, "uploads", "parts", *_DERIVED)
+        grant.read_blobs(vision, "parts")
+        grant.delete_blobs(vision, STAGING)
+        grant.start_executions(vision, model)
+        grant.read_blobs(model, "manuals", "uploads")
+        grant.write_blobs(model, "manuals", "uploads")  # the guide sends a photo to be checked
+        grant.delete_blobs(model, "exhibits")
+        grant.use_workers(model, Needs.VISION)
+        grant.read_keys(model)
+        self._model.allow_calls(self.model, model)
 
     def _function(
         self, name: str, libraries: Libraries, memory_mb: int, timeout_s: int, more: Mapping[str, str] | None = None

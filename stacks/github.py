@@ -8,8 +8,8 @@ from constructs import Construct
 
 from relook.platform.records.data_format import TABLE_STATE
 from stacks import names
-from stacks.exceptions import excuse_wildcards
 from stacks.function import arn
+from stacks.nag import excuse_wildcards
 
 ISSUER = names.GITHUB_ISSUER
 ENVIRONMENT = "production"  # of the repository; only a job that runs in it can take the role
@@ -19,7 +19,7 @@ _TOOLKIT = f"cdk-{names.QUALIFIER}-*"
 
 
 class GitHub(Stack):
-    """It has no assets, so it can be deployed before the toolkit that it bounds."""
+    """The stack with that role and boundary. It has no assets, so it can be deployed before the CDK's toolkit."""
 
     def __init__(self, scope: Construct) -> None:
         super().__init__(
@@ -59,7 +59,7 @@ class GitHub(Stack):
         CfnOutput(self, "RoleArn", value=role.attr_arn)
 
     def _provider(self) -> str:
-        """An account can have only one for GitHub."""
+        """The ARN of GitHub's OIDC provider. An account can have just one, so it is created only if needed."""
         needed = CfnParameter(self, "CreateProvider", allowed_values=["yes", "no"], default="yes")
         condition = CfnCondition(self, "NeedsProvider", expression=Fn.condition_equals(needed.value_as_string, "yes"))
         provider = iam.CfnOIDCProvider(self, "Provider", url=f"https://{ISSUER}", client_id_list=["sts.amazonaws.com"])
@@ -68,7 +68,7 @@ class GitHub(Stack):
 
 
 def _deployer() -> list[dict[str, Any]]:
-    """It changes nothing itself: it hands templates to CloudFormation through the toolkit's roles."""
+    """The deploy role's policy. It changes nothing itself, and hands templates on through the toolkit's roles."""
     return [
         _allow(["sts:AssumeRole", "sts:TagSession"], _iam(f"role/{_TOOLKIT}")),
         _allow(["cloudformation:DescribeStacks"], arn("cloudformation", f"stack/{_OURS}")),
@@ -79,7 +79,7 @@ def _deployer() -> list[dict[str, Any]]:
 
 
 def _boundary() -> list[dict[str, Any]]:
-    """relook's own resources, and no role that is not bounded in turn."""
+    """The boundary's policy: relook's own resources, and no role that is not bounded in turn."""
     itself, roles = _iam(f"policy/{names.boundary(Aws.REGION)}"), _iam(f"role/{_OURS}")
     writes_roles = ["CreateRole", "PutRolePermissionsBoundary", "PutRolePolicy", "DeleteRolePolicy", "AttachRolePolicy"]
     keeps_roles = ["Get*", "List*", "DeleteRole", "DetachRolePolicy", "PassRole", "TagRole", "UntagRole", "Update*"]

@@ -16,26 +16,28 @@ from relook.platform.records.data_format import require_readable
 from stacks import names
 from stacks.cdk import cdk
 
-_UNASKED = ("--require-approval", "never", "--progress", "events")
+_NO_PROMPTS = ("--require-approval", "never", "--progress", "events")
 
 
 @dataclass(frozen=True)
 class Account:
+    """An AWS account and region, and the operations on relook's stacks there."""
+
     session: Session
 
     def has(self, stack: str) -> bool:
         return bool(outputs_of(self.session, stack))
 
     def deploy(self, assembly: Path, name: str, parameters: Mapping[str, object]) -> None:
-        """Raises UnusableData, and changes nothing, if a newer relook wrote the records."""
-        if kept := outputs_of(self.session, names.data(name)):
-            require_readable(DynamoStore(self.session.client("dynamodb"), kept[output("table")]))
+        """Deploys the stack. Raises UnusableData, and changes nothing, if a newer relook wrote the records."""
+        if outputs := outputs_of(self.session, names.data(name)):
+            require_readable(DynamoStore(self.session.client("dynamodb"), outputs[output("table")]))
         if not self.has(names.TOOLKIT_STACK):
             self._bootstrap(assembly)
         self._deploy(assembly, name, parameters)
 
     def run_canary(self, name: str) -> str:
-        """What is wrong; empty if nothing is."""
+        """Runs the self-test, and returns its fault. Empty if there is none."""
         function = (outputs_of(self.session, name) or {})[output("canary")]
         answer = self.session.client("lambda", config=Config(read_timeout=150)).invoke(FunctionName=function)
         result = json.load(answer["Payload"])
@@ -44,11 +46,11 @@ class Account:
     def change_keys(self, name: str, changes: Mapping[str, str]) -> None:
         secret = (outputs_of(self.session, names.data(name)) or {})[output("keys")]
         secrets = self.session.client("secretsmanager")
-        kept = json.loads(secrets.get_secret_value(SecretId=secret)["SecretString"])
-        secrets.put_secret_value(SecretId=secret, SecretString=json.dumps(kept | dict(changes)))
+        keys = json.loads(secrets.get_secret_value(SecretId=secret)["SecretString"])
+        secrets.put_secret_value(SecretId=secret, SecretString=json.dumps(keys | dict(changes)))
 
     def admit_github(self, assembly: Path, repository: str) -> str:
-        """Gives the ARN of the role for the workflow."""
+        """Lets a repository's workflow deploy, and returns the ARN of its role."""
         parameters = {"Repository": repository}
         if not self.has(names.GITHUB_STACK):
             providers = self.session.client("iam").list_open_id_connect_providers()["OpenIDConnectProviderList"]
@@ -62,11 +64,11 @@ class Account:
         self._delete_stack(name)
 
     def remove_data(self, name: str) -> None:
-        """The stack goes last but for its empty bucket, so that a second try can finish a first."""
-        kept = outputs_of(self.session, names.data(name))
-        if not kept:
+        """Deletes all of an installation's data. The stack goes late, so that a second try can finish a first."""
+        outputs = outputs_of(self.session, names.data(name))
+        if not outputs:
             return
-        bucket = kept[output("bucket")]
+        bucket = outputs[output("bucket")]
         s3, sns = self.session.client("s3"), self.session.client("sns")
         dynamodb, secrets = self.session.client("dynamodb"), self.session.client("secretsmanager")
         while True:
@@ -82,10 +84,10 @@ class Account:
                 if topic["TopicArn"].rpartition(":")[2].startswith(names.mail_topics(name)):
                     sns.delete_topic(TopicArn=topic["TopicArn"])
         with suppress(dynamodb.exceptions.ResourceNotFoundException):
-            dynamodb.delete_table(TableName=kept[output("table")])
+            dynamodb.delete_table(TableName=outputs[output("table")])
         for secret in ("secret", "keys"):
             with suppress(secrets.exceptions.ResourceNotFoundException):
-                secrets.delete_secret(SecretId=kept[output(secret)], ForceDeleteWithoutRecovery=True)
+                secrets.delete_secret(SecretId=outputs[output(secret)], ForceDeleteWithoutRecovery=True)
         self._delete_stack(names.data(name))
         s3.delete_bucket(Bucket=bucket)
 
@@ -98,7 +100,7 @@ class Account:
     def _deploy(self, assembly: Path, stack: str, parameters: Mapping[str, object]) -> None:
         given = [f"--parameters={stack}:{key}={value}" for key, value in parameters.items() if value is not None]
         toolkit = ["--toolkit-stack-name", names.TOOLKIT_STACK]
-        cdk(self.session.region_name, "deploy", stack, "--app", str(assembly), *toolkit, *given, *_UNASKED)
+        cdk(self.session.region_name, "deploy", stack, "--app", str(assembly), *toolkit, *given, *_NO_PROMPTS)
 
     def _delete_stack(self, stack: str) -> None:
         cloudformation = self.session.client("cloudformation")

@@ -10,8 +10,8 @@ from constructs import Construct
 from relook.model.settings import DEFAULT_BEDROCK_MODEL
 from relook.platform.backends.aws.clients import output
 from stacks import names
-from stacks.exceptions import excuse_wildcard
 from stacks.function import Function, arn
+from stacks.nag import excuse_wildcard
 from stacks.tuning import NO_MODEL, TUNING
 
 
@@ -46,8 +46,8 @@ class Model(Construct):
         model = Token.as_string(Fn.condition_if(self._on_bedrock.logical_id, self._profile, elsewhere))
         self.settings = given | {"model": model}
 
-    def admit(self, *functions: Function) -> None:
-        """Through the profile and in no other way, so that every call is tagged. It may route to any region."""
+    def allow_calls(self, *functions: Function) -> None:
+        """Lets the functions call the model through the profile alone, so every call is tagged."""
         models = f"arn:{Aws.PARTITION}:bedrock:*::foundation-model/*"
         invoke = ["bedrock:InvokeModel"]  # which Converse needs; nothing streams
         through_it = {"StringEquals": {"bedrock:InferenceProfileArn": self._profile}}

@@ -38,7 +38,7 @@ class Monitoring(Construct):
         dead_letters = alerts.dead_letters.metric_approximate_number_of_messages_visible()
         errors = {
             "StageFailed": (self._metric(Metric.STAGE_FAILURES), "A stage failed, and its check went to a person."),
-            "WalkFailed": (machine.metric_failed(), "A walk was left to the sweep. Its execution's history says why."),
+            "WalkFailed": (machine.metric_failed(), "An execution failed and was left to the sweep. See its history."),
             "ApiFailed": (api_errors, "The web app answered with a server error."),
             "RetentionFailed": (retention.function.metric_errors(), "Photos past their time could not be deleted."),
             "DeadLetters": (dead_letters, "An event was not delivered. The sweep starts its check; purge the queue."),
@@ -60,7 +60,7 @@ class Monitoring(Construct):
         )
 
     def _watchdogs(self) -> list[cloudwatch.Alarm]:
-        """The canary's and the sweep's also go off when no number comes."""
+        """The alarms on the canary, the sweep and overdue reviews. The first two also go off when no metric comes."""
         two_runs = Duration.seconds(2 * CANARY_EVERY.to_seconds())
         wrong = self._metric(Metric.CANARY_WRONG, "Maximum")
         beats = self._metric(Metric.WAITING_REVIEWS, "SampleCount")
@@ -123,7 +123,7 @@ class Monitoring(Construct):
 
 
 def _retake_reasons(recorder: Function) -> cloudwatch.LogQueryWidget:
-    """From the log, since a metric for each of some twenty reasons would cost more than all the rest."""
+    """A chart of why photos were sent back. It queries the log, since a metric for each reason would cost much."""
     return cloudwatch.LogQueryWidget(
         title="Retake reasons",
         log_group_names=[recorder.logs.log_group_name],

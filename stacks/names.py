@@ -7,15 +7,16 @@ DEFAULT_NAME = PREFIX
 TOOLKIT_STACK = f"{PREFIX}-toolkit"
 GITHUB_STACK = f"{PREFIX}-github"
 QUALIFIER = PREFIX  # of the CDK's own roles and bucket, so that those of other apps in the account stay as they are
-WORKER = "work-"  # and then what it has the libraries for
+WORKER = "work-"  # followed by the worker's `Needs`
 GITHUB_ISSUER = "token.actions.githubusercontent.com"
 
 
 class BadName(ValueError):
-    """The message says what a name must be like."""
+    """An installation's name is not valid. The message says what it must be like."""
 
 
 def checked(name: str) -> str:
+    """The installation's name, if it is valid. Raises BadName."""
     if not re.fullmatch(rf"{PREFIX}(-[a-z0-9]{{1,12}})?", name) or name in (TOOLKIT_STACK, GITHUB_STACK, data(PREFIX)):
         raise BadName(
             f"The name must be {PREFIX}, or like {PREFIX}-test: at most 12 letters and digits after the dash."
@@ -40,5 +41,5 @@ def boundary(region: str) -> str:
 
 
 def mail_topics(name: str) -> str:
-    """With an underscore, which no name has, so that one installation's prefix never covers another's topics."""
+    """The prefix of an installation's mail topics. No name has an underscore, so it never covers another's."""
     return f"{name}_mail_"

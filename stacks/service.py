@@ -8,11 +8,11 @@ from layers.build import Artefacts
 from relook.checks.routes import ROUTES
 from relook.platform.backends.aws.clients import Settings, output
 from stacks import names
-from stacks.access import Access
 from stacks.alerts import Alerts
 from stacks.data import Data
 from stacks.function import Code, arn
 from stacks.functions import Functions
+from stacks.grants import Grants
 from stacks.monitoring import Monitoring
 from stacks.timers import Timers
 from stacks.web import Web
@@ -34,7 +34,7 @@ class Service(Stack):
             mail_topics=arn("sns", names.mail_topics(name)),
             workers=names.function(name, names.WORKER),
         )
-        functions = Functions(self, Code(self, artefacts), Access(data, settings), photo_days.value_as_string)
+        functions = Functions(self, Code(self, artefacts), Grants(data, settings), photo_days.value_as_string)
         retention, canary = functions.retention, functions.canary
         by_stage = {stage: functions.for_stage(stage) for stage in ROUTES}
         workflow = Workflow(self, by_stage, data.bucket, alerts.dead_letters)
@@ -49,7 +49,7 @@ class Service(Stack):
             iam.PermissionsBoundary.of(self).apply(boundary)
 
     def _parameters(self) -> tuple[CfnParameter, CfnParameter, CfnParameter]:
-        """CloudFormation remembers these, so a later deploy need not repeat them."""
+        """The stack's parameters. CloudFormation remembers them, so a later deploy need not repeat them."""
         return (
             CfnParameter(self, "Email", allowed_pattern=r"\S+@\S+", description="Where alarms and budget warnings go."),
             CfnParameter(

@@ -6,8 +6,8 @@ from aws_cdk import aws_apigatewayv2 as apigateway
 from aws_cdk import aws_iam as iam
 from constructs import Construct
 
-from stacks.exceptions import excuse
 from stacks.function import Function, arn, log_group
+from stacks.nag import excuse
 
 # A page with its files is about ten requests, so this serves a few hundred people. It also caps what a flood costs.
 REQUESTS_PER_S = 100

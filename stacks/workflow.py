@@ -14,8 +14,8 @@ from constructs import Construct
 
 from relook.checks.records.photos import upload_key
 from relook.checks.routes import Stage
-from stacks.exceptions import excuse
 from stacks.function import Function
+from stacks.nag import excuse
 from statemachine.definition import definition
 
 
@@ -44,7 +44,7 @@ class Workflow(Construct):
             detail={
                 "bucket": {"name": [bucket.bucket_name]},
                 "object": {"key": [{"prefix": upload_key("")}]},
-                "reason": ["POST Object"],  # whoever puts a photo there starts its walk, if it needs one
+                "reason": ["POST Object"],  # code that PUTs a photo starts its execution, if it needs one
             },
         )
         start = targets.SfnStateMachine(

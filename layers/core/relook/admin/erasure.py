@@ -29,35 +29,42 @@ from relook.platform.tasks import Needs, Work, start_task, task
 # A blob of a subject is named FOLDER/ID..., by the id of the subject or of something that belongs to it.
 BLOB_FOLDERS = ("uploads", "working", "pictures", "prepared", "exhibits", "parts", "jobs", "subjects", STAGING)
 _RANDOM_ID = re.compile(r"[0-9a-f]{16,32}")  # no other id begins with one of these
-_PLACES_AT_ONCE = 100
+_KEYS_AT_ONCE = 100
 
 
-def erase(backend: Backend, subject_id: str, tell: Callable[[int, int], None] = lambda *_: None) -> None:
-    """`tell` hears how many of its checks, and other such parts, are gone, and of how many."""
+def erase(backend: Backend, subject_id: str, report: Callable[[int, int], None] = lambda *_: None) -> None:
+    """Deletes all that belongs to a subject. `report` is told how many of its checks and results are gone."""
     store, subject_key = backend.store, Subject.at(subject_id)
-    _forget_pictures(backend, subject_id)
-    # Round again, in case a check that was under way wrote something meanwhile.
-    while parts := list(owned_keys(store, subject_id))[:0:-1]:
-        for done in range(0, len(parts), _PLACES_AT_ONCE):
-            tell(done, len(parts))
-            _erase_parts(backend, subject_key.partition, parts[done : done + _PLACES_AT_ONCE])
-    _forget_pictures(backend, subject_id)
+    _delete_descriptors(backend, subject_id)
+    # Repeated, in case a check that was under way wrote something meanwhile.
+    while owned := _owned_deepest_first(store, subject_id):
+        for done in range(0, len(owned), _KEYS_AT_ONCE):
+            report(done, len(owned))
+            _erase_owned(backend, subject_key.partition, owned[done : done + _KEYS_AT_ONCE])
+    _delete_descriptors(backend, subject_id)
     backend.blobs.delete_under(_blob_prefixes(subject_id))
-    _empty(store, Key(subject_key.partition, ""), lambda key: key == subject_key)
-    _empty(store, subject_key)
+    _delete_under(store, Key(subject_key.partition, ""), lambda key: key == subject_key)
+    _delete_under(store, subject_key)
 
 
-def _erase_parts(backend: Backend, owner: str, parts: Sequence[Key]) -> None:
-    for part in parts:
-        _empty(backend.store, part, OwnedKey.is_at)
+def _owned_deepest_first(store: Store, subject_id: str) -> list[Key]:
+    """The keys outside the subject's own partition, each before the one that points to it."""
+    _own_partition, *others = owned_keys(store, subject_id)
+    return others[::-1]
+
+
+def _erase_owned(backend: Backend, owner: str, owned: Sequence[Key]) -> None:
+    """Deletes the records and blobs under these keys, and then the owner's pointers to them."""
+    for key in owned:
+        _delete_under(backend.store, key, OwnedKey.is_at)
     # After the records, so that a stage which is still running has nothing left to go on with.
-    ids = (part.partition.partition("#")[2] for part in parts if not part.sort)
+    ids = (key.partition.partition("#")[2] for key in owned if not key.sort)
     backend.blobs.delete_under(
         [prefix for each in ids if _RANDOM_ID.fullmatch(each) for prefix in _blob_prefixes(each)]
     )
-    for part in parts:
-        _empty(backend.store, part)
-    pointers = (OwnedKey(owner=owner, partition=part.partition, sort=part.sort) for part in parts)
+    for key in owned:
+        _delete_under(backend.store, key)
+    pointers = (OwnedKey(owner=owner, partition=key.partition, sort=key.sort) for key in owned)
     backend.store.transact([Delete(pointer.key) for pointer in pointers])
 
 
@@ -65,24 +72,26 @@ def _blob_prefixes(owner_id: str) -> list[str]:
     return [f"{folder}/{owner_id}{'' if _RANDOM_ID.fullmatch(owner_id) else '/'}" for folder in BLOB_FOLDERS]
 
 
-def _forget_pictures(backend: Backend, subject_id: str) -> None:
-    """Out of identification, and a word to every warm index that it must look again."""
+def _delete_descriptors(backend: Backend, subject_id: str) -> None:
+    """Takes the subject's views out of identification, and tells every index in memory to load again."""
     store = backend.store
     for item in list(items_under(store, Descriptor.at(subject_id, ""))):
         change = DescriptorChange(written_at=backend.now(), subject_id="", view_id="")
-        retrying(partial(_forget, store, item.key, Put(Item(change.key, change.model_dump_json()))))
+        retrying(partial(_delete_descriptor, store, item.key, Put(Item(change.key, change.model_dump_json()))))
 
 
-def _forget(store: Store, key: Key, notice: Put) -> None:
+def _delete_descriptor(store: Store, key: Key, notice: Put) -> None:
     if (item := store.get(key)) and (descriptor := record_in(item)):
         store.transact([*writes_for(delete=[descriptor]), notice])
 
 
-def _empty(store: Store, place: Key, stays: Callable[[Key], bool] = lambda _: False) -> None:
+def _delete_under(store: Store, under: Key, stays: Callable[[Key], bool] = lambda _: False) -> None:
+    """Deletes the items under a key with their list entries, except those that `stays` picks."""
+
     def attempt() -> None:
         batch: dict[Key, Write] = {}
-        going = (item for item in items_at(store, place) if not stays(item.key))
-        for write in (write for item in going for write in _deletions(item) if not stays(write.key)):
+        doomed = (item for item in items_at(store, under) if not stays(item.key))
+        for write in (write for item in doomed for write in _deletions(item) if not stays(write.key)):
             batch[write.key] = write
             if len(batch) == MAX_WRITES:
                 store.transact(list(batch.values()))
@@ -94,12 +103,12 @@ def _empty(store: Store, place: Key, stays: Callable[[Key], bool] = lambda _: Fa
 
 
 def _deletions(item: Item) -> list[Write]:
-    """A record comes after its list entries, which may be more than one transaction holds."""
+    """The writes that delete an item. A record's list entries come first, since they may need several transactions."""
     record = record_in(item)
     return writes_for(delete=[record])[::-1] if record else [Delete(item.key)]
 
 
-PATIENCE_S = 120  # for a photo that is being compared; no stage takes this long
+LONGEST_WAIT_S = 120  # for a photo that is being compared; no stage takes this long
 
 
 class Deletion(Value):
@@ -107,7 +116,7 @@ class Deletion(Value):
 
 
 def start_deletion(backend: Backend, caller: Caller, subject_id: str) -> Task:
-    """Asking again finishes a deletion that failed."""
+    """Retires a subject, and starts the task that erases it. Asking again finishes a deletion that failed."""
     caller.require(Access.ADMIN)
 
     def attempt() -> Subject:
@@ -123,20 +132,20 @@ def start_deletion(backend: Backend, caller: Caller, subject_id: str) -> Task:
 def delete_subject(work: Work, order: Deletion) -> None:
     backend = work.backend
 
-    def tell(done: int, total: int) -> None:
+    def report(done: int, total: int) -> None:
         work.progress(done, total)
         work.keep(order)
 
     if subject := find(backend.store, Subject, Subject.at(order.subject_id)):
-        _let_checks_end(work, subject)
+        _wait_for_running_checks(work, subject)
         unlink(backend, subject.replaces, "replaced_by", subject)
         unlink(backend, subject.replaced_by, "replaces", subject)
-        _forget_manuals(backend, subject)
-        erase(backend, subject.id, tell)
+        _delete_manuals(backend, subject)
+        erase(backend, subject.id, report)
 
 
-def _forget_manuals(backend: Backend, subject: Subject) -> None:
-    """Those that a job was given, unless another follows them too. One that a search found is public, and stays."""
+def _delete_manuals(backend: Backend, subject: Subject) -> None:
+    """Deletes the manuals that a job was given, unless another job uses them. One that a search found stays."""
     store, own = backend.store, _manuals_of(backend, subject.id)
     for other in scan(store, JobEntry, JOBS) if own else ():
         if other.id != subject.id:
@@ -153,16 +162,16 @@ def _manuals_of(backend: Backend, job_id: str) -> set[str]:
     return {job.manual_id, job.plan.source.manual_id if job.plan and job.plan.source else ""} - {""}
 
 
-def _let_checks_end(work: Work, subject: Subject) -> None:
-    """A stage that is under way could otherwise write a picture just after the pictures were deleted."""
-    backend, until = work.backend, time.monotonic() + PATIENCE_S
+def _wait_for_running_checks(work: Work, subject: Subject) -> None:
+    """Waits for the subject's running checks, which could otherwise write a picture after the erasure."""
+    backend, until = work.backend, time.monotonic() + LONGEST_WAIT_S
     for timer in list(scan(backend.store, Timer, Timer.all("checks"))):
-        while _is_moving(backend, timer.check_id, subject) and time.monotonic() < until:
+        while _is_running(backend, timer.check_id, subject) and time.monotonic() < until:
             work.progress(0, 0)
             time.sleep(0.2)
 
 
-def _is_moving(backend: Backend, check_id: str, subject: Subject) -> bool:
+def _is_running(backend: Backend, check_id: str, subject: Subject) -> bool:
     check = find(backend.store, Check, Check.at(check_id))
     ours = check and check.subject_id == subject.id and check.status is Status.RUNNING
     return bool(ours) and backend.blobs.exists(upload_key(check_id))

@@ -20,33 +20,38 @@ _SUBJECT_FIELDS = {"id", "name", "tag", "site", "use"}
 
 
 class EventBody(BaseModel):
+    """The JSON that a webhook is sent."""
+
     type: str
     timestamp: datetime
     data: dict[str, JsonValue]
 
 
-def event_body(backend: Backend, news: WebhookEvent, subject: Subject | None) -> EventBody:
-    """It links to a page, which needs a sign-in. A picture's signed address would outlive any revocation."""
-    page = _PAGES[news.topic.partition(".")[0]]
+def event_body(backend: Backend, event: WebhookEvent, subject: Subject | None) -> EventBody:
+    """An event's JSON. It links to a page and not to a picture, whose signed address would outlive a revocation."""
+    page = _PAGES[event.topic.partition(".")[0]]
     about: dict[str, JsonValue] = {
-        "id": news.about,
-        "url": f"{backend.public_url}/{page}/{news.about}",
+        "id": event.about,
+        "url": f"{backend.public_url}/{page}/{event.about}",
         "subject": subject.model_dump(mode="json", include=_SUBJECT_FIELDS) if subject else None,
     }
-    return EventBody(type=news.topic, timestamp=news.at, data={**about, **news.facts})
+    return EventBody(type=event.topic, timestamp=event.at, data={**about, **event.facts})
 
 
 EVENTS_PER_SWEEP = 1000  # the rest waits for the next, so that a backlog holds up no reminder
 
 
 def fan_out_events(backend: Backend) -> None:
-    """A piece of news is deleted in the transaction that writes its deliveries, so none is lost or doubled."""
+    """Makes the deliveries of stored events, and starts sending those that are due.
+
+    An event is deleted in the transaction that writes its deliveries, so none is lost or doubled.
+    """
     backlog = list(islice(scan(backend.store, WebhookEvent, WEBHOOK_EVENTS), EVENTS_PER_SWEEP))
-    webhooks = list(scan(backend.store, Webhook, WEBHOOKS))  # second, so that none older than the news is missed
+    webhooks = list(scan(backend.store, Webhook, WEBHOOKS))  # second, so that none older than the event is missed
     try:
         writes: list[Write] = []
-        for news in backlog:
-            own = [*writes_for(*_deliveries(backend, news, webhooks)), Delete(news.key, expected=1)]
+        for event in backlog:
+            own = [*writes_for(*_deliveries(backend, event, webhooks)), Delete(event.key, expected=1)]
             if len(writes) + len(own) > MAX_WRITES:
                 backend.store.transact(writes)
                 writes = []
@@ -59,16 +64,16 @@ def fan_out_events(backend: Backend) -> None:
             backend.workers.start(deliver, webhook.id)
 
 
-def _deliveries(backend: Backend, news: WebhookEvent, webhooks: Sequence[Webhook]) -> list[Delivery]:
+def _deliveries(backend: Backend, event: WebhookEvent, webhooks: Sequence[Webhook]) -> list[Delivery]:
     wanting = [
-        each for each in webhooks if news.topic in each.topics and each.created_at <= news.at and not each.deleted
+        each for each in webhooks if event.topic in each.topics and each.created_at <= event.at and not each.deleted
     ]
     if not wanting:
         return []
-    subject = find(backend.store, Subject, Subject.at(news.subject_id))
-    body = event_body(backend, news, subject).model_dump_json()
+    subject = find(backend.store, Subject, Subject.at(event.subject_id))
+    body = event_body(backend, event, subject).model_dump_json()
     deliveries = [
-        Delivery(webhook_id=each.id, id=news.id, subject_id=subject.id if subject else "", body=body, wake_at=news.at)
+        Delivery(webhook_id=each.id, id=event.id, subject_id=subject.id if subject else "", body=body, wake_at=event.at)
         for each in wanting
         if each.site in ("", subject.site if subject else "")
     ]

@@ -1,4 +1,4 @@
-"""Inviting and revoking. The functions without a caller are for whoever holds the backend itself."""
+"""Inviting, changing and revoking people. A function that takes no caller checks no rights: it is for commands."""
 
 from dataclasses import dataclass
 from datetime import datetime, timedelta
@@ -42,9 +42,10 @@ class Invitation:
 
 
 def admit(backend: Backend, new: NewPerson) -> Invitation:
+    """Adds a person, and returns their link."""
     given = new.model_dump(exclude={"days"})
     person = Person(id=new_id(), created_at=backend.now(), expires_at=_expiry(backend, new.days), **given)
-    _prepare(backend, person)
+    _set_up_mail(backend, person)
     secret, credential = mint(person.id, None)
     save(backend.store, person, credential)
     return _invitation(backend, person, secret)
@@ -58,7 +59,7 @@ def owner(backend: Backend) -> Person:
 
 
 def owner_link(backend: Backend) -> Invitation | None:
-    """A fresh one, since only hashes are kept. None once the owner is revoked."""
+    """A new link for the owner, since the earlier ones are stored only as hashes. None if the owner is revoked."""
     person = owner(backend)
     if person.revoked:
         return None
@@ -68,6 +69,7 @@ def owner_link(backend: Backend) -> Invitation | None:
 
 
 def is_unconfirmed(backend: Backend, person: Person) -> bool:
+    """Whether review mail waits for this person to confirm their address."""
     return person.gets_reviews and person.active(backend.now()) and not backend.notifier.reaches(person.email)
 
 
@@ -77,7 +79,7 @@ def list_unconfirmed(backend: Backend, caller: Caller) -> list[Person]:
     return [person for person in known if is_unconfirmed(backend, person)]
 
 
-def shut_out(backend: Backend, person_id: str) -> Person:
+def end_access(backend: Backend, person_id: str) -> Person:
     """Ends every link, key and cookie that the person holds."""
 
     def attempt() -> Person:
@@ -99,7 +101,7 @@ def list_people(backend: Backend, caller: Caller) -> list[Person]:
 
 
 def revoke(backend: Backend, caller: Caller, person_id: str) -> Person:
-    return shut_out(backend, _person(backend, caller, person_id).id)
+    return end_access(backend, _managed_person(backend, caller, person_id).id)
 
 
 def change_person(backend: Backend, caller: Caller, person_id: str, changes: PersonChanges) -> Person:
@@ -110,11 +112,11 @@ def change_person(backend: Backend, caller: Caller, person_id: str, changes: Per
         given["expires_at"] = _expiry(backend, changes.days)
 
     def attempt() -> Person:
-        before = _person(backend, caller, person_id)
+        before = _managed_person(backend, caller, person_id)
         person = before.but(**given)
         if person.id == caller.person.id and _rights(person) != _rights(before):
             raise Invalid("You cannot change your own role, site or end date. Ask another administrator.")
-        _prepare(backend, person)
+        _set_up_mail(backend, person)
         save(backend.store, person)
         return person
 
@@ -126,7 +128,7 @@ def renew_link(backend: Backend, caller: Caller, person_id: str) -> Invitation:
 
     def attempt() -> Invitation:
         secret, credential = mint(person_id, None)
-        person = _person(backend, caller, person_id).but(revoked=False, keys_since=credential.minted_at)
+        person = _managed_person(backend, caller, person_id).but(revoked=False, keys_since=credential.minted_at)
         if not person.active(backend.now()):
             raise Invalid("Their access has expired. Give them more days first.")
         save(backend.store, person, credential)
@@ -135,7 +137,7 @@ def renew_link(backend: Backend, caller: Caller, person_id: str) -> Invitation:
     return retrying(attempt)
 
 
-def _person(backend: Backend, caller: Caller, person_id: str) -> Person:
+def _managed_person(backend: Backend, caller: Caller, person_id: str) -> Person:
     caller.require(Access.ADMIN)
     person = load(backend.store, Person, Person.at(person_id))
     caller.require_site(person.site, "person")
@@ -150,7 +152,8 @@ def _expiry(backend: Backend, days: int | None) -> datetime | None:
     return backend.now() + timedelta(days=days) if days else None
 
 
-def _prepare(backend: Backend, person: Person) -> None:
+def _set_up_mail(backend: Backend, person: Person) -> None:
+    """Checks that a stand-in can be mailed, and asks a reviewer's address to confirm."""
     if person.stand_in and not person.gets_reviews:
         raise Invalid("A stand-in needs the review or admin role, and an email address.")
     if person.gets_reviews:

@@ -20,12 +20,12 @@ def in_webhook(webhook_id: str, sort: str) -> Key:
 class Webhook(Record):
     id: str
     url: str
-    secret: str  # as it is, since every delivery is signed with it
+    secret: str  # not hashed, since every delivery is signed with it
     topics: tuple[Topic, ...]
     site: str  # empty for every site
     allow_private: bool
     created_at: datetime
-    deleted: bool = False  # the record goes once its deliveries have
+    deleted: bool = False  # the record itself is deleted after its deliveries
 
     @staticmethod
     def at(webhook_id: str) -> Key:
@@ -43,6 +43,8 @@ class DeliveryStatus(StrEnum):
 
 
 class Try(Value):
+    """One attempt to send a delivery."""
+
     at: datetime
     status: int  # of the reply; 0 if there was none
     error: MessageStr
@@ -63,9 +65,11 @@ class DeliveryTimer(Stored):
 
 
 class Delivery(Record):
+    """One event on its way to one webhook."""
+
     webhook_id: str
-    id: str  # the news's own, so it sorts by time
-    subject_id: str = ""  # which the body names, so the two are deleted together
+    id: str  # the event's id, so it sorts by time
+    subject_id: str = ""  # the subject that the body names; the delivery is erased with it
     body: str  # the same bytes on every try
     status: DeliveryStatus = DeliveryStatus.PENDING
     tries: tuple[Try, ...] = ()
@@ -91,6 +95,8 @@ BOOKMARK = Key("service", "retention")
 
 
 class Bookmark(Record):
+    """How far retention has come through the log of finished checks."""
+
     day: date
     after: str | None = None  # the sort key of the last log entry that was dealt with
 

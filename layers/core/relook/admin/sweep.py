@@ -20,7 +20,7 @@ from relook.platform.backends import Backend
 from relook.platform.backends.store import Conflict
 from relook.platform.records import Clock, Timer, load, save, scan
 from relook.platform.records.tasks import TASK_TIMERS, TaskTimer
-from relook.platform.tasks.starting import resume_task, tend_task
+from relook.platform.tasks.starting import handle_due_task, resume_task
 
 log = logging.getLogger(__name__)
 
@@ -32,10 +32,10 @@ SLOWEST_UPLOAD = timedelta(days=1)  # one that began just before its form expire
 
 
 def sweep(backend: Backend) -> None:
-    _for_each(backend, _due(backend, "checks"), _wake)
-    mail_reviews(backend, filter(None, _for_each(backend, _due(backend, "reviews"), claim_due_review)))
-    mail_owners(backend, filter(None, _for_each(backend, _due(backend, "owners"), claim_unmailed_finding)))
-    _for_each(backend, _due_tasks(backend), tend_task)
+    _for_each(backend, _due_checks(backend, "checks"), _handle_due_check)
+    mail_reviews(backend, filter(None, _for_each(backend, _due_checks(backend, "reviews"), claim_due_review)))
+    mail_owners(backend, filter(None, _for_each(backend, _due_checks(backend, "owners"), claim_unmailed_finding)))
+    _for_each(backend, _due_tasks(backend), handle_due_task)
     backend.expire_staged()
     for chore in (fan_out_events, send_digests):
         try:
@@ -45,12 +45,13 @@ def sweep(backend: Backend) -> None:
 
 
 def resume_unfinished(backend: Backend) -> None:
-    """For a runner that forgets its walks when it stops: pick up every one now, due or not."""
-    _for_each(backend, (timer.check_id for timer in scan(backend.store, Timer, Timer.all("checks"))), _wake)
+    """Restarts every unfinished check and task now, since a local runner forgets them when the server stops."""
+    _for_each(backend, (timer.check_id for timer in scan(backend.store, Timer, Timer.all("checks"))), _handle_due_check)
     _for_each(backend, (timer.task_id for timer in scan(backend.store, TaskTimer, TASK_TIMERS)), resume_task)
 
 
-def _due(backend: Backend, clock: Clock) -> Iterable[str]:
+def _due_checks(backend: Backend, clock: Clock) -> Iterable[str]:
+    """The ids of the checks whose timer on this clock has run out."""
     now, timers = backend.now(), scan(backend.store, Timer, Timer.all(clock))
     return (timer.check_id for timer in takewhile(lambda timer: timer.at <= now, timers))
 
@@ -61,6 +62,7 @@ def _due_tasks(backend: Backend) -> Iterable[str]:
 
 
 def _for_each(backend: Backend, ids: Iterable[str], action: Callable[[Backend, str], T]) -> list[T]:
+    """The action's result for each id. One that fails is logged, and does not stop the others."""
     results = []
     for each in list(ids):
         try:
@@ -72,7 +74,8 @@ def _for_each(backend: Backend, ids: Iterable[str], action: Callable[[Backend, s
     return results
 
 
-def _wake(backend: Backend, check_id: str) -> None:
+def _handle_due_check(backend: Backend, check_id: str) -> None:
+    """Acts on a check whose timer has run out: it waits for a second shot or for its upload, or it is stuck."""
     check, now = load(backend.store, Check, Check.at(check_id)), backend.now()
     if check.wake_at is None:
         return

@@ -15,7 +15,7 @@ from relook.platform.records import ListPage, Value, load, new_id, retrying, sav
 from relook.platform.records.events import Topic, event_id
 from relook.platform.records.people import Access
 
-MAX_WEBHOOKS = 20  # their deliveries of one piece of news fit one transaction
+MAX_WEBHOOKS = 20  # their deliveries of one event fit one transaction
 TEST_TOPIC = "webhook.test"
 _LOOKUP_S = 5
 
@@ -40,7 +40,7 @@ def create_webhook(backend: Backend, caller: Caller, new: NewWebhook) -> Webhook
     webhook = Webhook(
         id=new_id(),
         site=caller.own_site(new.site),
-        url=_callable(new),
+        url=_checked_url(new),
         secret=new_secret(),
         topics=tuple(topic for topic in Topic if topic in new.topics),
         allow_private=new.allow_private,
@@ -50,14 +50,14 @@ def create_webhook(backend: Backend, caller: Caller, new: NewWebhook) -> Webhook
     return webhook
 
 
-def _callable(new: NewWebhook) -> str:
-    """So that a mistake shows now. Every delivery checks again, since a name can come to mean another address."""
+def _checked_url(new: NewWebhook) -> str:
+    """The webhook's address, if it may be called. Every delivery checks it again, since DNS can change."""
     from relook.platform import outbound
     from relook.platform.outbound import FetchFailed
 
     try:
         url = outbound.parse(new.url.strip())
-        outbound.permitted(url, allow_private=new.allow_private, timeout_s=_LOOKUP_S)
+        outbound.permitted_addresses(url, allow_private=new.allow_private, timeout_s=_LOOKUP_S)
     except FetchFailed as failure:
         raise Invalid(str(failure)) from None
     except TimeoutError:
@@ -69,19 +69,19 @@ def _callable(new: NewWebhook) -> str:
 
 def list_webhooks(backend: Backend, caller: Caller) -> list[Webhook]:
     caller.require(Access.ADMIN)
-    webhooks = (each for each in scan(backend.store, Webhook, WEBHOOKS) if _is_theirs(caller, each))
+    webhooks = (each for each in scan(backend.store, Webhook, WEBHOOKS) if _is_visible(caller, each))
     return sorted(webhooks, key=lambda webhook: webhook.created_at)
 
 
 def get_webhook(backend: Backend, caller: Caller, webhook_id: str) -> Webhook:
     caller.require(Access.ADMIN)
     webhook = load(backend.store, Webhook, Webhook.at(webhook_id))
-    if not _is_theirs(caller, webhook):
+    if not _is_visible(caller, webhook):
         raise NotFound("There is no such webhook.")
     return webhook
 
 
-def _is_theirs(caller: Caller, webhook: Webhook) -> bool:
+def _is_visible(caller: Caller, webhook: Webhook) -> bool:
     return not webhook.deleted and caller.person.covers(webhook.site)
 
 
@@ -92,7 +92,7 @@ def delete_webhook(backend: Backend, caller: Caller, webhook_id: str) -> Webhook
 
 
 def list_deliveries(backend: Backend, webhook: Webhook, window: Window, status: str = "") -> ListPage[Delivery]:
-    """Newest first."""
+    """A page of the webhook's deliveries, newest first."""
     holding = [with_field("status", status)] if status else []
     return list_page(backend, Delivery, Delivery.at(webhook.id), window, reverse=True, holding=holding)
 

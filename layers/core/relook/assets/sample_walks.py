@@ -1,4 +1,4 @@
-"""The drawn samples as subjects, and walking through one by sending its shots."""
+"""The drawn samples as subjects. A walk sends a sample's shots one by one, in a view of its own."""
 
 from dataclasses import dataclass
 
@@ -14,14 +14,16 @@ from relook.platform.errors import NotFound, TooLate
 from relook.platform.records import derived_id, find, load, retrying, save
 from relook.samples import SAMPLES, Sample, SampleShot
 
-WALK = "walk-"
-START_UP = "start-up"
+WALK_PREFIX = "walk-"
+START_UP_VIEW = "start-up"
 # A walk is there to show a review, so no change is too small for one.
 _POLICY: Overrides = {"review": {"review_severity": "low"}}
 
 
 @dataclass(frozen=True)
 class Step:
+    """One shot of a walk, and its check."""
+
     shot: SampleShot
     check: Check | None  # None until it is sent
 
@@ -35,7 +37,7 @@ def subject_id_of(sample: Sample) -> str:
 
 
 def create_samples(backend: Backend) -> None:
-    """Those that are not there yet. Drawing their shots takes OpenCV, and is the caller's job."""
+    """Creates the sample subjects that do not exist. Drawing their shots needs OpenCV, and is the caller's job."""
     for sample in SAMPLES:
         subject_id = subject_id_of(sample)
         if find(backend.store, Subject, Subject.at(subject_id)) is None:
@@ -48,10 +50,10 @@ def create_samples(backend: Backend) -> None:
 def start_up_view(backend: Backend, sample: Sample) -> View:
     """A view apart from the walks, for the check that shows at start-up that all works."""
     subject_id = subject_id_of(sample)
-    view = find(backend.store, View, View.at(subject_id, START_UP))
+    view = find(backend.store, View, View.at(subject_id, START_UP_VIEW))
     if view is None:
         subject = load(backend.store, Subject, Subject.at(subject_id))
-        view = new_view(backend, subject, NewView(name="Start-up check", thermal=sample.thermal), START_UP)
+        view = new_view(backend, subject, NewView(name="Start-up check", thermal=sample.thermal), START_UP_VIEW)
         save(backend.store, view)
     return view
 
@@ -64,8 +66,9 @@ def sample_of(subject: Subject) -> Sample:
 
 
 def present_walk(backend: Backend, subject: Subject) -> View:
+    """The view of the sample's current walk."""
     sample_of(subject)
-    return next(view for view in views_of(backend, subject) if view.id.startswith(WALK) and not view.retired)
+    return next(view for view in views_of(backend, subject) if view.id.startswith(WALK_PREFIX) and not view.retired)
 
 
 def steps_of(backend: Backend, subject: Subject, view: View) -> list[Step]:
@@ -85,7 +88,7 @@ def send_next(backend: Backend, caller: Caller, subject_id: str, slug: str) -> C
 
 
 def send_shot(backend: Backend, caller: Caller, sample: Sample, view: View, shot: SampleShot) -> Check:
-    """Through the whole workflow, like any photo. Each shot makes one check in each view."""
+    """Checks a drawn shot like any photo. Sending it to the same view again returns the same check."""
     try:
         jpeg = backend.blobs.get(shot_key(sample, shot)).data
     except MissingBlob:
@@ -95,12 +98,12 @@ def send_shot(backend: Backend, caller: Caller, sample: Sample, view: View, shot
 
 
 def start_again(backend: Backend, caller: Caller, subject_id: str) -> View:
-    """In a new view, where the same shots are not resends. The old walk's history stays."""
+    """Starts a walk in a new view, where the same shots are not resends. The old walk's history stays."""
 
     def attempt() -> View:
         subject = get_subject(backend, caller, subject_id)
         old = present_walk(backend, subject)
-        view = _walk_view(backend, subject, int(old.id.removeprefix(WALK)) + 1)
+        view = _walk_view(backend, subject, int(old.id.removeprefix(WALK_PREFIX)) + 1)
         save(backend.store, view, *retired(backend, old))
         return view
 
@@ -109,7 +112,7 @@ def start_again(backend: Backend, caller: Caller, subject_id: str) -> View:
 
 def _walk_view(backend: Backend, subject: Subject, number: int) -> View:
     new = NewView(name=f"Walk {number}", thermal=sample_of(subject).thermal)
-    return new_view(backend, subject, new, f"{WALK}{number}")
+    return new_view(backend, subject, new, f"{WALK_PREFIX}{number}")
 
 
 def _check_id(view: View, shot: SampleShot) -> str:

@@ -17,6 +17,7 @@ _SAMPLE = SAMPLES[0]
 
 
 def run_canary(backend: Backend) -> Health:
+    """Runs the self-test, and stores and returns its result."""
     try:
         fault = misjudged()
     except Exception as error:
@@ -33,7 +34,7 @@ def run_canary(backend: Backend) -> Health:
 
 
 def misjudged() -> str:
-    """Empty if every pair gets its known verdict."""
+    """A sentence about the first known pair that gets a wrong verdict. Empty if all are right."""
     baseline = engine.prepare(_drawn(Visit.BASELINE))
     for visit in _VISITS:
         shot, verdict = _SAMPLE.shots[visit], engine.compare(baseline, _drawn(visit)).verdict

@@ -110,9 +110,9 @@ StackOption = Annotated[
 
 def require_extra(extra: "Extra", needed_by: str) -> None:
     """Stops, and says how to install the extra, if it is missing."""
-    from relook.platform.errors import lacking
+    from relook.platform.errors import install_advice
 
-    if advice := lacking(extra):
+    if advice := install_advice(extra):
         stop(f"{needed_by} {advice}")
 
 

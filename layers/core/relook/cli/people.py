@@ -59,7 +59,7 @@ def revoke(
     stack: StackOption = "",
 ) -> None:
     """End every link, key and cookie that a person holds."""
-    from relook.admin.people import shut_out
+    from relook.admin.people import end_access
 
     with open_backend(data, stack) as backend:
-        typer.echo(f"{shut_out(backend, person_id).name} no longer has access.")
+        typer.echo(f"{end_access(backend, person_id).name} no longer has access.")

@@ -6,7 +6,7 @@ from pydantic import BaseModel, ConfigDict, Field, HttpUrl, SecretStr, Validatio
 
 from relook.model.records import Cap, Usage
 from relook.platform.backends import Backend
-from relook.platform.errors import lacking
+from relook.platform.errors import install_advice
 
 # The cheapest current Claude. Its global profile can be called from any region that has Bedrock's Claude models.
 DEFAULT_BEDROCK_MODEL = "global.anthropic.claude-haiku-5-5"
@@ -68,7 +68,7 @@ def require_ready() -> None:
     settings = configured()
     if settings is None and os.environ.get("RELOOK_MODEL_URL"):
         raise ValueError("RELOOK_MODEL_URL is set, so RELOOK_MODEL must name a model on that server.")
-    if settings and (advice := lacking("models")):
+    if settings and (advice := install_advice("models")):
         raise ValueError(f"RELOOK_MODEL {advice}")
 
 

@@ -1,4 +1,4 @@
-"""Who is asking, what they may do, and how fast."""
+"""Authentication and rights: who is calling, what they may do, and how many changes they may make."""
 
 import threading
 from collections import Counter
@@ -27,6 +27,8 @@ SESSION_LIFE = timedelta(days=90)
 
 @dataclass(frozen=True)
 class Caller:
+    """The person behind a request, and the checks of their role and site."""
+
     person: Person
     review_id: str = ""  # set for the link in a review mail, which opens that review and nothing else
 
@@ -46,17 +48,19 @@ class Caller:
             )
 
     def require_site(self, site: str, what: str) -> None:
+        """Raises NotFound for another site's thing, so that its existence stays hidden. `what` is a noun: "view"."""
         if not self.person.covers(site):
             raise no_such(what)
 
     def own_site(self, asked_for: str) -> str:
-        """The site for something new: someone limited to one site makes nothing outside it."""
+        """The site to give something new. Someone who is limited to one site can make nothing outside it."""
         if asked_for and not self.person.covers(asked_for):
             raise Forbidden(Message("You are limited to the site {site}.", site=self.person.site))
         return asked_for or self.person.site
 
 
 def authenticate(backend: Backend, secret: str) -> Caller:
+    """The caller who holds this key, link or cookie. Raises NotSignedIn with the reason."""
     credential = find(backend.store, Credential, Credential.at(secret))
     if credential is None:
         raise NotSignedIn("This link or key is not known here. Check that it was copied whole.")
@@ -76,7 +80,7 @@ def authenticate(backend: Backend, secret: str) -> Caller:
 
 
 def open_session(backend: Backend, caller: Caller) -> str:
-    """A secret of its own for the cookie, so that signing out leaves the link good."""
+    """Returns a new secret for the cookie. It is not the link's, so that signing out leaves the link valid."""
     caller.require(Access.CAPTURE)
     secret, credential = mint(caller.person.id, backend.now() + SESSION_LIFE)
     save(backend.store, credential)
@@ -88,13 +92,13 @@ def close_session(backend: Backend, secret: str) -> None:
         save(backend.store, delete=[credential])
 
 
-def remember(backend: Backend, caller: Caller, chosen: Preferences | None, asked_for: Language) -> None:
-    """With none chosen, those that are kept stay. `asked_for` is the browser's language."""
+def save_preferences(backend: Backend, caller: Caller, chosen: Preferences | None, browser_language: Language) -> None:
+    """Stores the chosen preferences, if any, and the language for the caller's mail."""
 
     def attempt() -> None:
         profile = profile_of(backend.store, caller.person.id)
         preferences = chosen or profile.preferences
-        language = asked_for if preferences.language == "auto" else preferences.language
+        language = browser_language if preferences.language == "auto" else preferences.language
         if (preferences, language) != (profile.preferences, profile.mail_language):
             save(backend.store, profile.but(preferences=preferences, mail_language=language))
 
@@ -102,6 +106,7 @@ def remember(backend: Backend, caller: Caller, chosen: Preferences | None, asked
 
 
 def everyone(backend: Backend) -> list[Person]:
+    """Every person who has or had access, oldest first."""
     return sorted(scan(backend.store, Person, PEOPLE), key=lambda person: person.created_at)
 
 
@@ -112,13 +117,15 @@ SHARED_EVERY = 50  # changes; counting each in the store would double the writes
 
 
 class TooFast(Exception):
+    """The caller has used up this period's changes."""
+
     def __init__(self, wait_s: int) -> None:
         super().__init__(Message("This access has made too many changes of late. Try again in a few minutes."))
         self.wait_s = wait_s
 
 
 class RateLimiter:
-    """One for each server process, which counts by itself and now and then adds its count to the shared one."""
+    """Limits each caller's changes. Each process counts by itself, and now and then adds to the count in the store."""
 
     def __init__(self) -> None:
         self._counting = threading.Lock()
@@ -127,6 +134,7 @@ class RateLimiter:
         self._spent: set[str] = set()
 
     def admit(self, backend: Backend, caller: Caller) -> None:
+        """Counts one change. Raises TooFast once the caller has made too many."""
         holder = caller.person.id + caller.review_id  # a forwarded mail cannot use up its reviewer's share
         period, into_s = divmod(int(backend.now().timestamp()), PERIOD_S)
         with self._counting:
@@ -136,12 +144,12 @@ class RateLimiter:
                 raise TooFast(PERIOD_S - into_s)
             self._counts[holder] += 1
             is_due, spent = self._counts[holder] % SHARED_EVERY == 0, self._spent
-        if is_due and retrying(partial(_share, backend, holder, period)) >= MOST_CHANGES:
+        if is_due and retrying(partial(_add_to_shared_count, backend, holder, period)) >= MOST_CHANGES:
             spent.add(holder)
 
 
-def _share(backend: Backend, holder: str, period: int) -> int:
-    """Gives the count of all servers."""
+def _add_to_shared_count(backend: Backend, holder: str, period: int) -> int:
+    """Adds this process's latest changes to the count of all servers, and returns that count."""
     count = find(backend.store, ChangeCount, ChangeCount.at(holder)) or ChangeCount(holder=holder)
     changes = SHARED_EVERY + (count.changes if count.period >= period else 0)
     save(backend.store, count.but(period=max(period, count.period), changes=changes))

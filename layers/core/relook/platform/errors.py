@@ -16,7 +16,7 @@ class MissingWeights(RuntimeError):
 
 
 class NoRoom(OSError):
-    """The write did not happen. It will once someone has made room."""
+    """A write failed because the disk is full. It can be tried again once someone has made room."""
 
     def __str__(self) -> str:
         return Message("The server's disk is full or failing, so this was not saved. Try again later.")
@@ -27,11 +27,11 @@ class NotSignedIn(Exception):
 
 
 class Forbidden(Exception):
-    """The key is good, but not for this."""
+    """The caller is known, but has no right to do this."""
 
 
 class Invalid(ValueError):
-    """The request makes no sense as it stands. If `field` names the one at fault, a form shows the message there."""
+    """The request is not valid. The message says why."""
 
     def __init__(self, *message: object, field: str = "") -> None:
         super().__init__(*message)
@@ -39,7 +39,7 @@ class Invalid(ValueError):
 
 
 class TooLate(Exception):
-    """The request would have been fine, but things have moved on."""
+    """The request no longer fits the state of things, as with a review that is decided already."""
 
 
 class TooLarge(ValueError):
@@ -83,10 +83,12 @@ class BadInput(ValueError):
 
 
 SERVER_FAILED = Message("The server failed. Its log has the cause.")
+# The errors that a task or a vision call passes on to its caller as they are.
 REFUSALS = (Forbidden, Invalid, NoRoom, NotFound, TooLarge, TooLate)
 
 
-def kind_of(refusal: Exception) -> type[Exception]:
+def refusal_type(refusal: Exception) -> type[Exception]:
+    """The class among `REFUSALS` that this error is of."""
     return next(kind for kind in REFUSALS if isinstance(refusal, kind))
 
 
@@ -94,8 +96,11 @@ Extra = Literal["aws", "mcp", "models"]
 _MODULES: dict[Extra, tuple[str, ...]] = {"aws": ("boto3",), "mcp": ("mcp",), "models": ("strands", "pypdf", "openai")}
 
 
-def lacking(extra: Extra) -> str:
-    """Empty if it is installed. It names the libraries, since relook may have come from a checkout, a wheel or git."""
+def install_advice(extra: Extra) -> str:
+    """A sentence's end that says how to install a missing extra. Empty if it is installed.
+
+    It names the libraries themselves, since relook may have come from a checkout, a wheel or git.
+    """
     if all(map(find_spec, _MODULES[extra])):
         return ""
     listed = (line.partition(";") for line in requires("relook") or ())

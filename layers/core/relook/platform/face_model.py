@@ -1,4 +1,4 @@
-"""Where the face detector's file lies, and how it is fetched. Apart from `faces`, since this needs no OpenCV."""
+"""Finding and downloading the face detector's file. It is apart from `photos.faces`, since it needs no OpenCV."""
 
 import hashlib
 import os
@@ -14,7 +14,7 @@ HOW_TO_GET = f"Run `relook model fetch-faces`, or put {FILE} from {REPOSITORY} i
 
 
 class NotFetched(RuntimeError):
-    """The message says why."""
+    """The detector could not be downloaded. The message says why."""
 
 
 def folder() -> Path:
@@ -30,7 +30,7 @@ def has_compiled_detector() -> bool:
 
 
 def fetch(into: Path | None = None) -> Path:
-    """From the Hugging Face hub, or the mirror HF_ENDPOINT. The file is kept only if its checksum is right."""
+    """Downloads the detector from the Hugging Face hub or HF_ENDPOINT, checks its SHA-256, and returns its path."""
     import httpx
 
     from relook.platform.backends.local.files import write_whole
@@ -51,6 +51,6 @@ def fetch(into: Path | None = None) -> Path:
 
 
 def ensure() -> None:
-    """For the start of a server: fetches the file if there is no detector at all. Raises NotFetched."""
+    """Downloads the detector unless there is one of any kind. Raises NotFetched."""
     if not (model_file() or has_compiled_detector()):
         fetch()

@@ -1,4 +1,4 @@
-"""The one way to call a server whose address a user or a model gave: limited in where, how long and how much."""
+"""HTTP requests to addresses that a user or a model gave, with limits on the address, the time and the size."""
 
 import os
 import socket
@@ -24,7 +24,7 @@ class FetchFailed(Exception):
 
 
 class RefusedAddress(FetchFailed):
-    """Nothing was sent to it."""
+    """The address may not be called, so nothing was sent to it."""
 
 
 class ReplyTooLarge(FetchFailed):
@@ -46,6 +46,7 @@ _METADATA = tuple(map(ip_network, ("fd00:ec2::/32", "100.100.100.200/32", "168.6
 
 
 def parse(url: str) -> httpx.URL:
+    """The address as a URL. Raises RefusedAddress unless it is HTTP or HTTPS, with a host and no password."""
     try:
         parsed = httpx.URL(url)
         if parsed.scheme not in ("http", "https") or not parsed.host or not 0 <= (parsed.port or 0) < 2**16:
@@ -57,8 +58,8 @@ def parse(url: str) -> httpx.URL:
     return parsed
 
 
-def permitted(url: httpx.URL, *, allow_private: bool, timeout_s: float) -> list[Address]:
-    """All that the host's name stands for, each of them checked. Raises TimeoutError if the look-up takes too long."""
+def permitted_addresses(url: httpx.URL, *, allow_private: bool, timeout_s: float) -> list[Address]:
+    """The host's IP addresses. Raises RefusedAddress if any is not allowed, and TimeoutError for a slow look-up."""
     lookup = ThreadPoolExecutor(1)  # the system's resolver takes no time limit
     try:
         addresses = lookup.submit(resolve, url.raw_host.decode()).result(timeout_s)
@@ -67,7 +68,7 @@ def permitted(url: httpx.URL, *, allow_private: bool, timeout_s: float) -> list[
     finally:
         lookup.shutdown(wait=False)
     for address in addresses:
-        _require_permitted(_unwrapped(address), allow_private)
+        _require_permitted(_embedded_ipv4(address), allow_private)
     return addresses
 
 
@@ -76,7 +77,8 @@ def resolve(host: str) -> list[Address]:
     return list(dict.fromkeys(ip_address(entry[4][0]) for entry in found))
 
 
-def _unwrapped(address: Address) -> Address:
+def _embedded_ipv4(address: Address) -> Address:
+    """The IPv4 address inside an IPv6 one, if it holds one."""
     if isinstance(address, IPv6Address) and (address.ipv4_mapped or address in _NAT64):
         return IPv4Address(address.packed[-4:])
     return address
@@ -97,9 +99,11 @@ def _within(address: Address, networks: tuple[IPv4Network | IPv6Network, ...]) -
 
 
 class Deadline:
+    """A time limit on a whole request. It shuts the sockets, since a server can trickle past any read time-out."""
+
     def __init__(self, seconds: float) -> None:
         self._ends_s = time.monotonic() + seconds
-        self._timer = threading.Timer(seconds, self._cut)
+        self._timer = threading.Timer(seconds, self._shut_sockets)
         self._lock = threading.Lock()
         self._sockets: list[socket.socket] = []
 
@@ -123,14 +127,14 @@ class Deadline:
         return left_s
 
     def watch(self, event: str, info: dict[str, Any]) -> None:
-        """httpcore's trace hook."""
+        """Notes each new socket. This is httpcore's trace hook."""
         if event == "connection.connect_tcp.complete":
             with self._lock:  # a copy, since TLS takes the original over
                 self._sockets.append(info["return_value"].get_extra_info("socket").dup())
             if self.passed:
-                self._cut()
+                self._shut_sockets()
 
-    def _cut(self) -> None:
+    def _shut_sockets(self) -> None:
         with self._lock:
             for connection in self._sockets:
                 with suppress(OSError):
@@ -163,12 +167,13 @@ def fetch(
     timeout_s: float = 20,
     allow_private: bool = False,
 ) -> Reply:
-    """Any status is a reply; all else raises FetchFailed. With `max_bytes=0` the body is not read.
+    """Makes one request, and returns the reply whatever its status. Any failure raises FetchFailed.
 
-    Only a GET follows redirects. Each is checked like the first address, and `headers` stay with the first server.
+    With `max_bytes=0` the body is not read. Only a GET follows redirects. Each is checked like the first address, and
+    `headers` go to the first server alone.
     """
     target = parse(url)
-    with Deadline(timeout_s) as deadline, _explained(deadline):
+    with Deadline(timeout_s) as deadline, _readable_errors(deadline):
         for _ in range(MAX_REDIRECTS + 1):
             request = httpx.Request(method, target, headers={**_own_headers(), **(headers or {})}, content=body)
             with _exchange(request, deadline, allow_private) as response:
@@ -187,7 +192,7 @@ def fetch(
 def _exchange(request: httpx.Request, deadline: Deadline, allow_private: bool) -> Iterator[httpx.Response]:
     """Connects to an address that was checked, and not to the name, which may mean something else by then."""
     named = request.url
-    candidates = permitted(named, allow_private=allow_private, timeout_s=deadline.left_s())
+    candidates = permitted_addresses(named, allow_private=allow_private, timeout_s=deadline.left_s())
     with httpx.HTTPTransport(verify=_tls()) as transport:
         for address in candidates:
             left_s = deadline.left_s()
@@ -222,7 +227,8 @@ def _read(response: httpx.Response, max_bytes: int) -> bytes:
 
 
 @contextmanager
-def _explained(deadline: Deadline) -> Iterator[None]:
+def _readable_errors(deadline: Deadline) -> Iterator[None]:
+    """Turns httpx's errors into a FetchFailed that a person can read."""
     try:
         yield
     except (httpx.HTTPError, httpx.InvalidURL, TimeoutError) as error:

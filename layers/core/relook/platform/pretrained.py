@@ -39,7 +39,7 @@ def folder() -> Path:
 
 
 def hub_url(repository: str, revision: str, file: str) -> str:
-    """On the Hugging Face hub, or on the mirror that HF_ENDPOINT names."""
+    """A file's address on the Hugging Face hub, or on the mirror that HF_ENDPOINT names."""
     hub = os.environ.get("HF_ENDPOINT", "https://huggingface.co").rstrip("/")
     return f"{hub}/{repository}/resolve/{revision}/{file}"
 
@@ -52,7 +52,7 @@ def ensure() -> None:
 
 def load() -> "Arrays":
     """The weights, checked. A missing or damaged file is fetched. Raises MissingWeights."""
-    return _read(folder() / FILE) or _fetched()
+    return _read(folder() / FILE) or _fetch_and_save()
 
 
 def fetch() -> Path:
@@ -101,7 +101,7 @@ def _compact_layer(tensors: "Arrays") -> "Arrays":
 
 
 def checksum(arrays: "Arrays") -> str:
-    """Of the numbers and not of their file, whose bytes may differ between versions of NumPy."""
+    """The SHA-256 of the arrays' numbers. Their file's bytes may differ between versions of NumPy."""
     digest = hashlib.sha256()
     for name in sorted(arrays):
         digest.update(name.encode() + arrays[name].tobytes())
@@ -109,6 +109,7 @@ def checksum(arrays: "Arrays") -> str:
 
 
 def _read(path: Path) -> "Arrays | None":
+    """The weights in this file, or None if it is missing or damaged."""
     import numpy as np
 
     try:
@@ -119,7 +120,8 @@ def _read(path: Path) -> "Arrays | None":
     return arrays if checksum(arrays) == ARRAYS_SHA256 else None
 
 
-def _fetched() -> "Arrays":
+def _fetch_and_save() -> "Arrays":
+    """Makes the compact weights from the hub's file, saves them, and returns them."""
     import numpy as np
     import safetensors.numpy
 
@@ -135,20 +137,20 @@ def _fetched() -> "Arrays":
             write_whole(target, packed.getvalue(), scratch=target.parent)
             target.chmod(0o644)  # one person may fetch them for a service that runs as another
         except OSError as error:
-            raise _missing(f"they could not be saved ({error})") from error
+            raise _missing_weights(f"they could not be saved ({error})") from error
         return arrays
 
 
 def _hub_file() -> bytes:
-    """From the folder, where someone has put it there, or else from the hub."""
+    """The hub's file, checked. It is read from the folder if someone has put it there, and else downloaded."""
     given, url = folder() / HUB_FILE, hub_url(REPOSITORY, REVISION, HUB_FILE)
-    data, source = (given.read_bytes(), str(given)) if given.is_file() else (_downloaded(url), url)
+    data, source = (given.read_bytes(), str(given)) if given.is_file() else (_download(url), url)
     if hashlib.sha256(data).hexdigest() != HUB_SHA256:
-        raise _missing(f"{source} is not the expected file: its checksum differs")
+        raise _missing_weights(f"{source} is not the expected file: its checksum differs")
     return data
 
 
-def _downloaded(url: str) -> bytes:
+def _download(url: str) -> bytes:
     import httpx
     from rich.console import Console
     from rich.progress import BarColumn, DownloadColumn, Progress
@@ -167,11 +169,11 @@ def _downloaded(url: str) -> bytes:
                         break
     except httpx.HTTPError as error:
         cause = str(error).partition("\n")[0] or type(error).__name__
-        raise _missing(f"the download failed ({cause})") from error
+        raise _missing_weights(f"the download failed ({cause})") from error
     return bytes(data)
 
 
-def _missing(why: str) -> MissingWeights:
+def _missing_weights(why: str) -> MissingWeights:
     return MissingWeights(
         f"The weights of {REPOSITORY} are not in {folder()}, and {why}. Run `relook model fetch` on a machine with a "
         f"network, copy {FILE} to a folder on this one, and name that folder in RELOOK_MODELS."

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 from relook.platform.outbound import FetchFailed, fetch
 
-PATIENCE_S = 10
+TIMEOUT_S = 10
 _PREFIX = "whsec_"
 
 
@@ -27,7 +27,7 @@ def new_secret() -> str:
 
 
 def signed_headers(secret: str, event_id: str, body: bytes, sent_at_s: int) -> dict[str, str]:
-    """Raises ValueError for a secret that is not `whsec_` and then base64."""
+    """The headers that sign this body. Raises ValueError for a secret that is not `whsec_` and then base64."""
     key = base64.b64decode(secret.removeprefix(_PREFIX), validate=True)
     digest = hmac.digest(key, f"{event_id}.{sent_at_s}.".encode() + body, "sha256")
     return {
@@ -39,9 +39,9 @@ def signed_headers(secret: str, event_id: str, body: bytes, sent_at_s: int) -> d
 
 
 def send_signed(
-    url: str, secret: str, event_id: str, body: bytes, *, allow_private: bool = False, timeout_s: float = PATIENCE_S
+    url: str, secret: str, event_id: str, body: bytes, *, allow_private: bool = False, timeout_s: float = TIMEOUT_S
 ) -> Attempt:
-    """One try. The event's id is the same on every try, so that the receiver can drop repeats."""
+    """Posts the event once. Give the same id on every try, so that the receiver can drop repeats."""
     headers = signed_headers(secret, event_id, body, int(time.time()))
     try:
         reply = fetch(

@@ -37,11 +37,11 @@ def set_cookie(backend: Backend, response: Response, name: str, value: str, life
     response.set_cookie(name, value, int(life.total_seconds()), path=path, secure=secure, httponly=True, samesite="lax")
 
 
-def admit(request: Request, backend: Backend, secret: str) -> Caller:
+def authenticate_request(request: Request, backend: Backend, secret: str) -> Caller:
     """The caller whose key this is. A request that may change something counts against their rate limit."""
     request.state.caller = caller = authenticate(backend, secret)
     if request.method != "GET":
-        request.app.state.rate_limiter.admit(backend, caller)
+        request.app.state.rate_limiter.authenticate_request(backend, caller)
     return caller
 
 
@@ -49,7 +49,7 @@ def _caller(request: Request, backend: BackendDep, bearer: Bearer) -> Caller:
     secret = bearer.credentials if bearer else request.cookies.get(session_cookie(backend))
     if not secret:
         raise NotSignedIn("Open your personal link, or send your key as a bearer token.")
-    return admit(request, backend, secret)
+    return authenticate_request(request, backend, secret)
 
 
 def _visitor(request: Request, backend: BackendDep, bearer: Bearer) -> Caller | None:
@@ -70,7 +70,7 @@ def _reviewer(request: Request, backend: BackendDep, bearer: Bearer) -> Caller:
     except NotSignedIn:
         if not mailed:
             raise
-    return admit(request, backend, mailed)
+    return authenticate_request(request, backend, mailed)
 
 
 async def _window(

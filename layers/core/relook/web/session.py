@@ -20,7 +20,7 @@ from relook.web.dependencies import (
     CallerDep,
     PathId,
     VisitorDep,
-    admit,
+    authenticate_request,
     session_cookie,
     set_cookie,
 )
@@ -43,14 +43,14 @@ class Entered(BaseModel):
 @api.post("/session", openapi_extra=roles.ANYONE)
 def sign_in(backend: BackendDep, link: Link, request: Request, response: Response) -> Entered:
     """Sign a browser in with a personal link. The link in a review mail opens that review alone."""
-    caller = admit(request, backend, link.key)
+    caller = authenticate_request(request, backend, link.key)
     if (kept := profile_of(backend.store, caller.person.id).preferences) != Preferences():
         _set_preferences_cookie(backend, response, kept)
     if not caller.review_id:
         set_cookie(
             backend, response, session_cookie(backend), access.open_session(backend, caller), access.SESSION_LIFE
         )
-        access.remember(backend, caller, None, language.language_for(request))
+        access.save_preferences(backend, caller, None, language.language_for(request))
         return Entered(next="/" if caller.has(Access.REVIEW) else "/round")
     page = f"/reviews/{caller.review_id}"
     for path in (page, f"/api{page}"):
@@ -78,7 +78,7 @@ def set_preferences(
 ) -> Preferences:
     """Set this browser's preferences. For someone signed in, they also apply to mail and to their other devices."""
     if caller and caller.has(Access.CAPTURE):
-        access.remember(backend, caller, chosen, language.browser_language(request))
+        access.save_preferences(backend, caller, chosen, language.browser_language(request))
     _set_preferences_cookie(backend, response, chosen)
     return chosen
 

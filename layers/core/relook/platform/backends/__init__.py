@@ -1,4 +1,4 @@
-"""All that the product asks of the place where it runs: storage, mail, running checks and tasks, and signing."""
+"""`Backend`: the interface to storage, mail, running checks and tasks, and signing. It is local, or on AWS."""
 
 import pkgutil
 from collections.abc import Callable
@@ -23,29 +23,33 @@ class Mail:
 
 
 class Notifier(Protocol):
+    """Sends mail."""
+
     def notify(self, mail: Mail) -> None:
-        """Raises when the mail was not handed over, so that it is tried again."""
+        """Sends the mail. Raises if it was not handed over, so that the caller tries again."""
 
     def enrol(self, address: str) -> bool:
-        """Ask the address to confirm, where that is needed and not under way. True if mail reaches it now."""
+        """Asks the address to confirm, where the service needs that. Returns whether mail reaches it now."""
 
     def reaches(self, address: str) -> bool:
-        """False until the address has confirmed."""
+        """Whether mail reaches the address. On AWS it must have confirmed first."""
 
 
 class Runner(Protocol):
-    def start(self, check_id: str) -> bool:
-        """Walk from the first stage. Stages that are done only repeat their branch, so this also picks up a check.
+    """Runs checks through their stages, in the background."""
 
-        False if a walk of this check is known to be queued or under way already.
+    def start(self, check_id: str) -> bool:
+        """Runs the check from its first stage. Finished stages only repeat their branch, so this also resumes it.
+
+        Returns False if a run of this check is known to be queued or under way already.
         """
 
     def resume(self, check_id: str) -> None:
-        """Wake the walk that waits for a person. The decision is in the store before this is called."""
+        """Continues a check that waits for a person. Store the decision before calling this."""
 
 
 class Signer(Protocol):
-    """An `Ed25519PrivateKey` is one, and so is anything that asks a key service."""
+    """Signs traces: an `Ed25519PrivateKey`, or a client of a service that holds one."""
 
     def sign(self, data: bytes) -> bytes: ...
 
@@ -77,7 +81,7 @@ _EARLIER_NAMES = {
 
 
 class Needs(StrEnum):
-    """No Lambda has room for all libraries at once."""
+    """The set of libraries that a routine needs. It picks the worker, since no Lambda has room for them all."""
 
     PLAIN = "plain"  # those of the web app, with Pillow, reportlab, openpyxl and httpx
     VISION = "vision"  # OpenCV and numpy
@@ -85,12 +89,12 @@ class Needs(StrEnum):
 
 
 class WorkerFailed(Exception):
-    """The place where a routine ran gave no answer. Its log has the cause."""
+    """A worker gave no answer. Its log has the cause."""
 
 
 @dataclass(frozen=True)
 class Routine:
-    """Stands at the top of a module, so that its name is enough to find it in another process."""
+    """A function that a worker can run. Define it at the top of a module, so another process finds it by name."""
 
     name: str  # module:attribute
     needs: Needs
@@ -98,15 +102,17 @@ class Routine:
 
 
 class Workers(Protocol):
+    """Runs routines in other threads, or in other Lambdas."""
+
     def start(self, routine: Routine, payload: str) -> None:
-        """Does not wait, and promises nothing: the routine may run twice or, after a crash, never."""
+        """Starts the routine without waiting. It may run twice or, after a crash, never."""
 
     def call(self, routine: Routine, payload: str) -> str:
-        """Waits for the answer. Payload and answer are at most a few MB."""
+        """Runs the routine and returns its answer. Payload and answer are at most a few MB."""
 
     @property
     def stopping(self) -> bool:
-        """The process is about to end, and long routines should."""
+        """Whether the process is about to end, so that long routines should stop."""
 
 
 def name_of(function: Callable[..., object]) -> str:
@@ -126,6 +132,8 @@ def utc_now() -> datetime:
 
 @dataclass(frozen=True, eq=False)
 class Backend:
+    """The services of one installation. Nearly every operation takes it as its first argument."""
+
     store: Store
     blobs: Blobs
     notifier: Notifier

@@ -1,4 +1,4 @@
-"""Photos and what is made from them. Browsers send and fetch them by signed URL, past the API."""
+"""The interface to stored files, such as photos. Browsers send and fetch them by signed URL, past the API."""
 
 from collections.abc import Collection, Hashable, Iterator
 from dataclasses import dataclass
@@ -18,7 +18,7 @@ class Blob:
 
 @dataclass(frozen=True)
 class UploadForm:
-    """POST `fields` and then the photo, as `file`, to `url` in one multipart form."""
+    """A signed form. POST `fields` and then the photo, as `file`, to `url` in one multipart request."""
 
     url: str
     fields: dict[str, str]
@@ -26,27 +26,27 @@ class UploadForm:
 
 class Blobs(Hashable, Protocol):
     def put(self, key: str, data: bytes) -> None:
-        """Whole or not at all, and durable on return. A key that ends in .jpg is served as a JPEG."""
+        """Stores the data whole or not at all, and durably. A key that ends in .jpg is served as a JPEG."""
 
     def get(self, key: str, version: str | None = None) -> Blob:
-        """Raises MissingBlob."""
+        """The blob, at this version or the newest. Raises MissingBlob."""
 
     def exists(self, key: str) -> bool: ...
 
     def every_key(self) -> Iterator[str]:
-        """Of the blobs that exist, in no set order."""
+        """The key of every blob, in no set order."""
 
     def delete(self, key: str) -> None:
-        """Every version, for good. What is not there is no error."""
+        """Deletes every version of the blob for good. A missing blob is no error."""
 
     def delete_under(self, prefixes: Collection[str]) -> None:
-        """Every version of every blob whose key starts with one of these. Each has a `/` in it."""
+        """Deletes every version of every blob whose key starts with one of the prefixes. Each must contain a `/`."""
 
     def sign_download(self, key: str, valid_for: timedelta) -> str: ...
 
     def sign_upload(self, key: str, max_bytes: int, valid_for: timedelta) -> UploadForm:
-        """The form fixes key and size. Whoever receives the upload starts the check that the key names."""
+        """A form for one upload to this key, up to this size. A photo's arrival starts the check that the key names."""
 
 
-STAGING = "staging"  # the folder
+STAGING = "staging"  # the folder of files that were uploaded for a load, until it takes them
 STAGED_FOR = timedelta(days=2)

@@ -1,4 +1,4 @@
-"""One table of items under a partition and a sort key, with DynamoDB's limits. Every read sees every earlier write."""
+"""The interface to the table: items under a partition and a sort key, with DynamoDB's limits and consistent reads."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -34,10 +34,10 @@ class Item:
 
 @dataclass(frozen=True)
 class Page:
-    """`cursor` is a sort key to go on from, or None at the end. A page may be short or empty with more to come."""
+    """Part of a list. It may be short or empty with more to come."""
 
     items: tuple[Item, ...]
-    cursor: str | None
+    cursor: str | None  # the sort key to go on from, or None at the end
 
 
 @dataclass(frozen=True)
@@ -58,7 +58,7 @@ class Delete:
 
 @dataclass(frozen=True)
 class Expect:
-    """Writes nothing, but the transaction holds only while this item is at this version."""
+    """A condition in a transaction: this item must be at this version. It writes nothing."""
 
     key: Key
     expected: int
@@ -76,14 +76,14 @@ class Store(Protocol):
         """Items whose sort key starts with `prefix`, in the order of the keys' UTF-8 bytes."""
 
     def everything(self) -> Iterator[Item]:
-        """In no set order. SQLite gives the items as of one moment, and DynamoDB does not."""
+        """Every item, in no set order. SQLite gives them as of one moment, and DynamoDB does not."""
 
     def transact(self, writes: Sequence[Write]) -> None:
-        """All or nothing, and durable on return. Raises Conflict, TooLarge or NoRoom."""
+        """Applies all the writes or none, durably. Raises Conflict, TooLarge or NoRoom."""
 
 
 def enforce_limits(writes: Sequence[Write]) -> None:
-    """Every store calls this first, so that what works on one works on all."""
+    """Raises if the writes are past DynamoDB's limits. Every store calls it, so what works on one works on all."""
     if len({write.key for write in writes}) < len(writes):
         raise ValueError("a transaction may touch each item only once")
     if not all(write.key.partition and write.key.sort for write in writes):

@@ -1,4 +1,4 @@
-"""Long work, and calls to where OpenCV is. See docs/internals/extending.md.
+"""Background tasks, and calls to a worker that has OpenCV. See docs/internals/extending.md.
 
 A module that declares either is imported by whoever starts or calls it, so its heavy imports go inside the function.
 """

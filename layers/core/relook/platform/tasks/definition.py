@@ -15,17 +15,19 @@ from relook import messages
 from relook.messages import KEEP_TEMPLATES
 from relook.platform.backends import Backend, Needs, Routine, name_of, routine_named
 from relook.platform.backends.store import Conflict
-from relook.platform.errors import REFUSALS, SERVER_FAILED, kind_of
+from relook.platform.errors import REFUSALS, SERVER_FAILED, refusal_type
 from relook.platform.i18n import use_language
 from relook.platform.records import find, load, save
 from relook.platform.records.tasks import Task, TaskStatus
-from relook.platform.tasks.work import SILENCE, Interrupted, Work
+from relook.platform.tasks.work import WORKER_DEAD_AFTER, Interrupted, Work
 
 In = TypeVar("In")
 Out = TypeVar("Out")
 
 
 class Signature(Generic[In, Out]):
+    """Converts a function's second argument and its result to and from JSON, by their type annotations."""
+
     def __init__(self, function: Callable[[Any, In], Out]) -> None:
         self._function = function
 
@@ -44,17 +46,19 @@ class Signature(Generic[In, Out]):
 
 log = logging.getLogger(__name__)
 
-KEPT_FOR = timedelta(days=1)  # an ended task, with its files
+KEPT_FOR = timedelta(days=1)  # how long an ended task and its files stay
 
 
 @dataclass(frozen=True)
 class Definition(Routine, Generic[In, Out]):
+    """A function that `@task` has declared."""
+
     signature: Signature[In, Out]
     tries: int
 
 
 def task(needs: Needs, *, tries: int = 3) -> Callable[[Callable[[Work, In], Out]], Definition[In, Out]]:
-    """A task whose worker died is run again, `tries` times in all. One that raises an error has failed."""
+    """Declares a background task. If its worker dies it is run again, `tries` times in all. If it raises, it fails."""
 
     def declare(function: Callable[[Work, In], Out]) -> Definition[In, Out]:
         signature = Signature(function)
@@ -80,11 +84,11 @@ def definition_of(task: Task) -> Definition[Any, Any]:
 
 
 def _claim(backend: Backend, task_id: str) -> Task | None:
-    """Of two workers that were handed one task, one gets it."""
+    """Marks a queued task as running, and returns it. None if another worker has it."""
     task = find(backend.store, Task, Task.at(task_id))
     if task is None or task.status is not TaskStatus.QUEUED:
         return None
-    running = task.but(status=TaskStatus.RUNNING, starts=task.starts + 1, wake_at=backend.now() + SILENCE)
+    running = task.but(status=TaskStatus.RUNNING, starts=task.starts + 1, wake_at=backend.now() + WORKER_DEAD_AFTER)
     try:
         save(backend.store, running)
     except Conflict:
@@ -107,15 +111,17 @@ def _run(backend: Backend, task: Task, perform: Callable[[Work, str], str]) -> N
             log.exception("Task %s (%s) failed", task.id, task.name)
             end(TaskStatus.FAILED, error=SERVER_FAILED)
     except Interrupted:
-        backend.workers.start(definition_of(task), task.id)  # it is claimed only if it was handed on
+        backend.workers.start(definition_of(task), task.id)  # it is claimed only if this run put it back in the queue
 
 
 @dataclass(frozen=True)
 class VisionCall(Routine, Generic[In, Out]):
+    """A function that `@vision_call` has declared."""
+
     signature: Signature[In, Out]
 
     def __call__(self, backend: Backend, question: In) -> Out:
-        """A refusal, such as Invalid or NotFound, is raised here as it was there."""
+        """Runs it in a vision worker. A refusal there, such as Invalid or NotFound, is raised here too."""
         refusal, text = json.loads(backend.workers.call(self, self.signature.takes.dump_json(question).decode()))
         if refusal:
             raise next(kind for kind in REFUSALS if kind.__name__ == refusal)(messages.from_json(text))
@@ -123,14 +129,14 @@ class VisionCall(Routine, Generic[In, Out]):
 
 
 def vision_call(function: Callable[[Backend, In], Out]) -> VisionCall[In, Out]:
-    """Question and answer travel as JSON in both modes, so pass pictures by their blobs' keys."""
+    """Declares a function that code without OpenCV can call. Its input and result are JSON, so pass blobs' keys."""
     signature = Signature(function)
 
     def run(backend: Backend, payload: str) -> str:
         try:
             answer = function(backend, signature.takes.validate_json(payload))
         except REFUSALS as refusal:
-            return json.dumps([kind_of(refusal).__name__, messages.to_json(str(refusal))])
+            return json.dumps([refusal_type(refusal).__name__, messages.to_json(str(refusal))])
         return json.dumps(["", signature.gives.dump_json(answer, context=KEEP_TEMPLATES).decode()])
 
     return VisionCall(name_of(function), Needs.VISION, run, signature)

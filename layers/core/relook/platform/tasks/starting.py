@@ -27,10 +27,13 @@ UPLOAD_WINDOW = timedelta(hours=1)
 def start_task(
     backend: Backend, caller: Caller, definition: Definition[In, Any], order: In, *, upload: int = 0, once: str = ""
 ) -> Task:
-    """With `upload`, a size limit in bytes, it waits for a file. The same `once` gives the same task for a day."""
+    """Stores a task and starts it.
+
+    With `upload`, a size limit in bytes, it waits for a file first. The same `once` returns the same task for a day.
+    """
     caller.require(Access.CAPTURE)
     person_id = caller.person.id
-    task_id = hashlib.sha256(f"{person_id}\n{definition.name}\n{once}".encode()).hexdigest()[:24] if once else new_id()
+    task_id = _repeatable_id(person_id, definition.name, once) if once else new_id()
     if once and (earlier := find(backend.store, Task, Task.at(task_id))):
         return earlier
     unfinished = scan(backend.store, UnfinishedTask, UnfinishedTask.all(person_id))
@@ -51,8 +54,12 @@ def start_task(
     except Conflict:
         return load(backend.store, Task, task.key)
     if not upload:
-        hand_over(backend, task)
+        _start_worker(backend, task)
     return task
+
+
+def _repeatable_id(*parts: str) -> str:
+    return hashlib.sha256("\n".join(parts).encode()).hexdigest()[:24]
 
 
 def get_task(backend: Backend, caller: Caller, task_id: str) -> Task:
@@ -70,26 +77,27 @@ def confirm_upload(backend: Backend, caller: Caller, task_id: str) -> Task:
             return task
         if not backend.blobs.exists(task.input_key):
             raise Invalid("The file has not arrived. Send it to the upload form first.")
-        return queue(backend, task)
+        return _queue(backend, task)
 
     return retrying(attempt)
 
 
-def queue(backend: Backend, task: Task) -> Task:
+def _queue(backend: Backend, task: Task) -> Task:
     task = task.but(status=TaskStatus.QUEUED, wake_at=backend.now() + UNCLAIMED_AFTER)
     save(backend.store, task)
-    hand_over(backend, task)
+    _start_worker(backend, task)
     return task
 
 
-def hand_over(backend: Backend, task: Task) -> None:
+def _start_worker(backend: Backend, task: Task) -> None:
     try:
         backend.workers.start(definition_of(task), task.id)
     except Exception:
         log.exception("No worker took task %s; the sweep will hand it over again", task.id)
 
 
-def tend_task(backend: Backend, task_id: str) -> None:
+def handle_due_task(backend: Backend, task_id: str) -> None:
+    """Acts on a task whose timer is due: deletes it if it has ended, and else restarts or fails it."""
     task = load(backend.store, Task, Task.at(task_id))
     if task.wake_at > backend.now():
         return
@@ -102,7 +110,7 @@ def tend_task(backend: Backend, task_id: str) -> None:
 
 
 def resume_task(backend: Backend, task_id: str) -> None:
-    """For workers that have forgotten their tasks."""
+    """Restarts an unfinished task now, since local workers forget their tasks when the server stops."""
     task = load(backend.store, Task, Task.at(task_id))
     if task.status in (TaskStatus.QUEUED, TaskStatus.RUNNING):
         _restart(backend, task)
@@ -115,7 +123,7 @@ def _restart(backend: Backend, task: Task) -> None:
         log.exception("Task %s cannot be started again", task.id)
         tries = 0
     if task.starts < tries:
-        queue(backend, task)
+        _queue(backend, task)
     else:
         _fail(backend, task, Message("The work was interrupted and did not finish."))
 

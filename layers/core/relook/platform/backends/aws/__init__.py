@@ -1,4 +1,4 @@
-"""DynamoDB, S3, SNS, Step Functions and Secrets Manager. See docs/internals/aws.md."""
+"""The backend on AWS: DynamoDB, S3, SNS, Step Functions and Secrets Manager. See docs/internals/aws.md."""
 
 from dataclasses import dataclass
 
@@ -22,7 +22,7 @@ class AwsBackend(Backend):
 
 
 def open_aws(settings: Settings, clients: Clients) -> AwsBackend:
-    """Makes no request, so a Lambda can do it while it starts."""
+    """The backend for these resources. It makes no request, so a Lambda can call it while it starts."""
     store = DynamoStore(clients.dynamodb, settings.table)
     return AwsBackend(
         store=store,
@@ -36,11 +36,11 @@ def open_aws(settings: Settings, clients: Clients) -> AwsBackend:
 
 
 class NoSuchStack(LookupError):
-    """The message says where it was looked for."""
+    """No relook stack has this name. The message says where it was looked for."""
 
 
 def outputs_of(session: Session, stack: str) -> dict[str, str] | None:
-    """None if there is no such stack."""
+    """A CloudFormation stack's outputs, or None if there is no such stack."""
     try:
         found = session.client("cloudformation").describe_stacks(StackName=stack)["Stacks"][0]
     except ClientError as error:
@@ -51,6 +51,7 @@ def outputs_of(session: Session, stack: str) -> dict[str, str] | None:
 
 
 def open_stack(session: Session, stack: str) -> AwsBackend:
+    """The backend of a deployed stack, found by its name."""
     try:
         settings = Settings.from_outputs(outputs_of(session, stack) or {})
     except KeyError:

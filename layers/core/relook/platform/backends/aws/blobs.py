@@ -24,7 +24,7 @@ class S3Blobs:
 
     @property
     def origin(self) -> str:
-        """Where the signed URLs point."""
+        """The origin that signed URLs point to."""
         url = urlsplit(self.sign_download("any", timedelta(seconds=1)))
         return f"{url.scheme}://{url.netloc}"
 

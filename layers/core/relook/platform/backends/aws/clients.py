@@ -18,11 +18,13 @@ if TYPE_CHECKING:
     from types_boto3_stepfunctions import SFNClient
 
 
-KEYS = ("model_key", "search_key")  # of other services; they lie in a secret of their own
+KEYS = ("model_key", "search_key")  # the API keys of other services, which have a secret of their own
 
 
 @dataclass(frozen=True)
 class Settings:
+    """The names of a stack's resources."""
+
     url: str
     table: str
     bucket: str
@@ -31,7 +33,7 @@ class Settings:
     operator_topic: str
     mail_topics: str  # what the ARN of each address's topic starts with
     workers: str  # what the name of each worker function starts with
-    notary: str = ""  # given to a function that may not read the secret: the one that does so for it
+    notary: str = ""  # the function that signs for this one, if this one may not read the secret
 
     @classmethod
     def from_environment(cls, environment: Mapping[str, str]) -> Self:
@@ -44,18 +46,20 @@ class Settings:
 
 
 def variable(name: str) -> str:
+    """A setting's name as an environment variable."""
     return f"RELOOK_{name.upper()}"
 
 
 def output(name: str) -> str:
+    """A setting's name as a stack's output or parameter."""
     return name.title().replace("_", "")
 
 
 SERVICE_ERRORS = (BotoCoreError, ClientError)
 
 # botocore would wait a minute for each lost answer, and the API has 29 s in all. These end within 25, pauses included.
-_PATIENCE = Config(connect_timeout=2, read_timeout=7, retries={"mode": "standard", "total_max_attempts": 3})
-_QUICK = Config(connect_timeout=2, read_timeout=3, retries={"mode": "standard", "total_max_attempts": 4})
+_USUAL_WAIT = Config(connect_timeout=2, read_timeout=7, retries={"mode": "standard", "total_max_attempts": 3})
+_SHORT_WAIT = Config(connect_timeout=2, read_timeout=3, retries={"mode": "standard", "total_max_attempts": 4})
 # For a function's answer. It is not asked twice, since the first call may still be running.
 _LONG_WAIT = Config(connect_timeout=3, read_timeout=90, retries={"total_max_attempts": 1})
 # Without these a signed URL names the global host, which redirects, and a browser's POST then fails.
@@ -65,28 +69,30 @@ _REGIONAL = Config(
 
 
 class Clients:
+    """The boto3 clients, each made when it is first used."""
+
     def __init__(self, session: Session | None = None) -> None:
         self.session = session or Session()
 
     @cached_property
     def dynamodb(self) -> "DynamoDBClient":
-        return self.session.client("dynamodb", config=_QUICK)
+        return self.session.client("dynamodb", config=_SHORT_WAIT)
 
     @cached_property
     def s3(self) -> "S3Client":
-        return self.session.client("s3", config=_PATIENCE.merge(_REGIONAL))
+        return self.session.client("s3", config=_USUAL_WAIT.merge(_REGIONAL))
 
     @cached_property
     def sns(self) -> "SNSClient":
-        return self.session.client("sns", config=_PATIENCE)
+        return self.session.client("sns", config=_USUAL_WAIT)
 
     @cached_property
     def states(self) -> "SFNClient":
-        return self.session.client("stepfunctions", config=_PATIENCE)
+        return self.session.client("stepfunctions", config=_USUAL_WAIT)
 
     @cached_property
     def lambdas(self) -> "LambdaClient":
-        return self.session.client("lambda", config=_PATIENCE)
+        return self.session.client("lambda", config=_USUAL_WAIT)
 
     @cached_property
     def awaited_lambdas(self) -> "LambdaClient":
@@ -94,7 +100,7 @@ class Clients:
 
     @cached_property
     def secrets(self) -> "SecretsManagerClient":
-        return self.session.client("secretsmanager", config=_PATIENCE)
+        return self.session.client("secretsmanager", config=_USUAL_WAIT)
 
 
 def code_of(error: ClientError) -> str:

@@ -12,7 +12,7 @@ _NOBODY_TO_TELL = "This is for someone who has no email address. `relook invite 
 
 
 class Unconfirmed(Exception):
-    """SNS would take the mail and deliver it to nobody."""
+    """The address has not confirmed its subscription, so SNS would take the mail and deliver it to nobody."""
 
 
 class SnsMailer:
@@ -29,7 +29,7 @@ class SnsMailer:
             raise Unconfirmed("the address has not confirmed its subscription")
 
     def enrol(self, address: str) -> bool:
-        """Also asks again once SNS has dropped a request that nobody answered, or after an unsubscription."""
+        """Subscribes the address, unless it is confirmed or pending. So it asks again after a request has lapsed."""
         subscriptions = self._subscriptions(address)
         if _any_confirmed(subscriptions):
             return True

@@ -15,14 +15,19 @@ _GONE = {"TaskTimedOut", "TaskDoesNotExist", "InvalidToken"}
 
 
 class StepRunner:
-    """A token only wakes a walk, which then reads the records. So a lost or repeated wake-up decides nothing."""
+    """Runs each check as an execution of the state machine.
+
+    A task token only wakes an execution, which then reads the records. So a lost or repeated wake-up decides nothing.
+    """
 
     def __init__(self, clients: Clients, state_machine: str, store: Store) -> None:
         self._clients, self._state_machine, self._store = clients, state_machine, store
 
     def start(self, check_id: str) -> bool:
         states = self._clients.states
-        with suppress(states.exceptions.ExecutionAlreadyExists):  # an answer was lost, and that walk is over already
+        with suppress(
+            states.exceptions.ExecutionAlreadyExists
+        ):  # an answer was lost, and that execution is over already
             states.start_execution(
                 stateMachineArn=self._state_machine,
                 name=f"{check_id}-{secrets.token_hex(6)}",
@@ -35,32 +40,33 @@ class StepRunner:
             self.start(check_id)
 
     def park(self, check_id: str, token: str, on_wake: str, on_release: str) -> None:
-        """Keep a walk waiting until it is woken with the output `on_wake`.
+        """Stores the token of an execution that waits for a person. `wake` will send it the output `on_wake`.
 
-        One walk of a check waits at a time: the one that waited before is let go with `on_release`.
+        One execution of a check waits at a time. An earlier one is ended with the output `on_release`.
         """
         while True:
-            earlier = self._store.get(_key(check_id))
+            earlier = self._store.get(_token_key(check_id))
             if earlier and (earlier_token := json.loads(earlier.body)["token"]) != token:
                 self._send(earlier_token, on_release)  # first, since a token that is overwritten is lost
             version = earlier.version if earlier else ABSENT
             body = json.dumps({"token": token, "output": on_wake})
             with suppress(Conflict):
-                self._store.transact([Put(Item(_key(check_id), body, version + 1), expected=version)])
+                self._store.transact([Put(Item(_token_key(check_id), body, version + 1), expected=version)])
                 return
 
     def wake(self, check_id: str, output: str | None = None) -> bool:
-        """False if no walk was waiting."""
-        parked = self._store.get(_key(check_id))
+        """Continues the check's waiting execution. Returns False if none was waiting."""
+        parked = self._store.get(_token_key(check_id))
         if parked is None:
             return False
         waiting = json.loads(parked.body)
         woken = self._send(waiting["token"], output or waiting["output"])
-        with suppress(Conflict):  # another walk has parked since, and reads the records for itself
+        with suppress(Conflict):  # another execution has parked since, and reads the records for itself
             self._store.transact([Delete(parked.key, parked.version)])
         return woken
 
     def _send(self, token: str, output: str) -> bool:
+        """Sends a task its output. Returns False if the task no longer waits."""
         try:
             self._clients.states.send_task_success(taskToken=token, output=output)
         except ClientError as error:
@@ -70,7 +76,7 @@ class StepRunner:
         return True
 
 
-def _key(check_id: str) -> Key:
+def _token_key(check_id: str) -> Key:
     return Key(f"walk#{check_id}", "token")
 
 
@@ -78,6 +84,8 @@ _PAUSES_S = (0.5, 1, 2, 4, 8)  # after throttling, which a new account meets at 
 
 
 class LambdaWorkers:
+    """Runs routines in one Lambda for each set of libraries."""
+
     stopping = False  # Lambda gives no warning
 
     def __init__(self, clients: Clients, functions: str) -> None:
@@ -89,14 +97,14 @@ class LambdaWorkers:
         )
 
     def call(self, routine: Routine, payload: str) -> str:
-        """Asked again only if it was throttled, since then it has not run."""
+        """Invokes the routine and returns its answer. Only a throttled call is repeated, since it has not run."""
         for pause_s in _PAUSES_S:
             with suppress(self._clients.awaited_lambdas.exceptions.TooManyRequestsException):
-                return self._answer(routine, payload)
+                return self._invoke(routine, payload)
             time.sleep(pause_s)
-        return self._answer(routine, payload)
+        return self._invoke(routine, payload)
 
-    def _answer(self, routine: Routine, payload: str) -> str:
+    def _invoke(self, routine: Routine, payload: str) -> str:
         reply = self._clients.awaited_lambdas.invoke(
             FunctionName=self._functions + routine.needs, Payload=_event(routine, payload)
         )

@@ -10,12 +10,14 @@ from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey,
 
 from relook.platform.backends.aws.clients import Clients
 
-KEPT_S = 60  # in a warm function, since an import replaces the key
+CACHED_S = 60  # how long a function keeps the key, since an import replaces the key
 _ADOPTED = "ed25519:"  # and then the private key in hex; a generated secret has no colon
 
 
 @dataclass(frozen=True)
 class SecretSigner:
+    """Signs with the key in Secrets Manager."""
+
     clients: Clients
     secret: str
 
@@ -29,6 +31,7 @@ class SecretSigner:
         return _private_key(self, _period()).private_bytes_raw()
 
     def adopt(self, private: bytes) -> None:
+        """Replaces the key with an imported installation's."""
         self.clients.secrets.put_secret_value(SecretId=self.secret, SecretString=_ADOPTED + private.hex())
         _private_key.cache_clear()
         _public_key.cache_clear()
@@ -36,7 +39,7 @@ class SecretSigner:
 
 @dataclass(frozen=True)
 class WithoutSecret:
-    """For the API and its workers. It asks the notary, which seals only a station's results."""
+    """The signer of the API and its workers. It asks the notary function, which seals only a station's results."""
 
     clients: Clients
     notary: str
@@ -56,7 +59,8 @@ class WithoutSecret:
 
 
 def _period() -> float:
-    return time.monotonic() // KEPT_S
+    """A number that changes every `CACHED_S`. As an argument it makes a cached key expire."""
+    return time.monotonic() // CACHED_S
 
 
 @lru_cache(maxsize=8)

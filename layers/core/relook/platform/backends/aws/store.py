@@ -1,4 +1,4 @@
-"""The table, in DynamoDB."""
+"""The `Store` in DynamoDB."""
 
 import random
 import secrets
@@ -15,6 +15,7 @@ from relook.platform.backends.store import (
     MAX_KEY_BYTES,
     Conflict,
     Delete,
+    Expect,
     Item,
     Key,
     Page,
@@ -33,11 +34,11 @@ _PAUSES_S = (0.02, 0.05, 0.15, 0.4, 1.0)
 _REFUSED = {"ConditionalCheckFailed", "ConditionalCheckFailedException"}
 _CONTENDED = {"TransactionConflict", "TransactionConflictException"}
 # botocore tries again after throttling, but not where that is the reason why a transaction was cancelled.
-_PASSING = _CONTENDED | {"ThrottlingError", "ProvisionedThroughputExceeded"}
+_TRANSIENT = _CONTENDED | {"ThrottlingError", "ProvisionedThroughputExceeded"}
 
 
 class Overtaken(BotoCoreError):
-    """No Conflict, after which the caller would do again what may be done."""
+    """A write may or may not have taken effect. It is not a Conflict, since the caller would then repeat it."""
 
     fmt = "It is not known whether the write to {key} took effect: its answer was lost, and the item has moved on."
 
@@ -75,12 +76,12 @@ class DynamoStore:
         return Page(tuple(map(_item, answer["Items"])), last[SORT]["S"] if last else None)
 
     def everything(self) -> Iterator[Item]:
-        """No function's role may do this."""
+        """Scans the table. Only commands do this: no function's role may."""
         for page in self._client.get_paginator("scan").paginate(TableName=self._table, ConsistentRead=True):
             yield from map(_item, page["Items"])
 
     def transact(self, writes: Sequence[Write]) -> None:
-        """An error other than Conflict and TooLarge leaves it open whether the writes took effect."""
+        """Applies the writes. After an error other than Conflict and TooLarge, they may still have taken effect."""
         enforce_limits(writes)
         match writes:
             case []:
@@ -89,10 +90,13 @@ class DynamoStore:
                 self._put(only)
             case _:  # botocore repeats a transaction under one token, by which DynamoDB applies it once
                 actions: Any = [{_action(write): self._request(write)} for write in writes]
-                _patiently(lambda: self._client.transact_write_items(TransactItems=actions), writes[0].key)
+                _send_with_retries(lambda: self._client.transact_write_items(TransactItems=actions), writes[0].key)
 
     def _put(self, put: Put) -> None:
-        """A lone write has no token. Repeated after a lost answer, it must know itself from another's write."""
+        """Writes one item without a transaction.
+
+        The item carries a random mark, so that a retry after a lost answer can tell its own write from another's.
+        """
         request, writer, repeated = self._request(put), {"S": secrets.token_urlsafe(6)}, False
         request["Item"]["w"] = writer
 
@@ -109,12 +113,15 @@ class DynamoStore:
                     raise Overtaken(key=put.key) from error
                 raise
 
-        _patiently(send, put.key)
+        _send_with_retries(send, put.key)
 
     def _request(self, write: Write) -> dict[str, Any]:
         request: dict[str, Any] = {"TableName": self._table}
         if isinstance(write, Put):
-            request["Item"] = _key(write.key) | {"v": {"N": str(write.item.version)}, "body": _packed(write.item.body)}
+            request["Item"] = _key(write.key) | {
+                "v": {"N": str(write.item.version)},
+                "body": _body_attribute(write.item.body),
+            }
         else:
             request["Key"] = _key(write.key)
         if write.expected == ABSENT:
@@ -125,7 +132,8 @@ class DynamoStore:
         return request
 
 
-def _patiently(send: Callable[[], object], key: Key) -> None:
+def _send_with_retries(send: Callable[[], object], key: Key) -> None:
+    """Sends a write, and repeats it while DynamoDB is busy. A failed condition raises Conflict."""
     for pause_s in (*_PAUSES_S, None):
         try:
             send()
@@ -135,13 +143,13 @@ def _patiently(send: Callable[[], object], key: Key) -> None:
             reasons = {code_of(error), *cancelled}
             if reasons & _REFUSED or (pause_s is None and reasons & _CONTENDED):
                 raise Conflict(f"{key.partition} {key.sort}") from None
-            if pause_s is None or not reasons & _PASSING:
+            if pause_s is None or not reasons & _TRANSIENT:
                 raise
             time.sleep(pause_s * random.uniform(0.5, 1.5))
 
 
 def _action(write: Write) -> str:
-    return "Put" if isinstance(write, Put) else "Delete" if isinstance(write, Delete) else "ConditionCheck"
+    return {Put: "Put", Delete: "Delete", Expect: "ConditionCheck"}[type(write)]
 
 
 def _is_key(text: str) -> bool:
@@ -157,6 +165,6 @@ def _item(raw: Mapping[str, Any]) -> Item:
     return Item(Key(raw[PARTITION]["S"], raw[SORT]["S"]), body, int(raw["v"]["N"]))
 
 
-def _packed(body: str) -> dict[str, Any]:
-    """A write is paid by the KB, and a trace shrinks to a third. What fits into one stays readable in the console."""
+def _body_attribute(body: str) -> dict[str, Any]:
+    """The body as an attribute, compressed if it is long. Writes are paid by the KB, and a trace shrinks to a third."""
     return {"B": zlib.compress(body.encode())} if len(body) > _PLAIN_UP_TO else {"S": body}

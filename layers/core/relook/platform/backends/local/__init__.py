@@ -1,4 +1,4 @@
-"""One machine, one folder: SQLite, files, a pool of threads, and SMTP or an outbox."""
+"""The backend on one machine, in one folder: SQLite, files, pools of threads, and SMTP or an outbox."""
 
 import os
 from collections.abc import Callable, Iterator
@@ -37,15 +37,15 @@ class LocalBackend(Backend):
 @contextmanager
 def open_local(
     folder: DataFolder,
-    walk: Callable[[Backend, str], None],
+    run_check: Callable[[Backend, str], None],
     *,
     smtp: Smtp | None = None,
     now: Callable[[], datetime] = utc_now,
     isolated: bool = False,
 ) -> Iterator[LocalBackend]:
-    """`walk` takes one check through the workflow."""
+    """Opens the backend of an existing data folder. `run_check` takes one check through its stages."""
     folder.require()
-    runner = PoolRunner(lambda check_id: walk(backend, check_id), min(MAX_WORKERS, os.cpu_count() or 1))
+    runner = PoolRunner(lambda check_id: run_check(backend, check_id), min(MAX_WORKERS, os.cpu_count() or 1))
     workers = PoolWorkers(lambda routine, payload: routine.run(backend, payload))
     with closing(SqliteStore(folder.root / "records.sqlite")) as store, closing(runner), closing(workers):
         backend: LocalBackend = LocalBackend(

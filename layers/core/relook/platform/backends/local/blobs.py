@@ -22,7 +22,7 @@ _KEY = re.compile(r"[\w-]+(/[\w-][\w.-]*)*", re.ASCII)
 
 
 class BadSignature(PermissionError):
-    """A URL or form was altered, or has expired."""
+    """A signed URL or form was altered, or has expired."""
 
 
 class FileBlobs:
@@ -81,7 +81,7 @@ class FileBlobs:
         self._verify(f"POST {max_bytes}", key, expires, signature)
 
     def keep_upload(self, key: str, data: bytes) -> bool:
-        """The first upload stands. False if it was of other bytes than these."""
+        """Stores an upload unless the key has one already. Returns False if that one has other bytes."""
         with self._uploading:
             if self.exists(key):
                 return self.get(key).data == data

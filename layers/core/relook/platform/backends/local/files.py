@@ -10,7 +10,7 @@ from relook.platform.errors import NoRoom
 
 
 def write_whole(path: Path, data: bytes, scratch: Path) -> None:
-    """Readable by the owner only. `scratch` is a folder on the same disk. Raises NoRoom."""
+    """Writes a file atomically, for its owner alone. `scratch` is a folder on the same disk. Raises NoRoom."""
     draft = scratch / uuid.uuid4().hex
     try:
         path.parent.mkdir(parents=True, exist_ok=True)

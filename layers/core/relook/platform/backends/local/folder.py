@@ -17,7 +17,7 @@ _OWN_NAMES = {"scratch", "keys", "lost+found", ".DS_Store"}  # what a folder may
 
 
 class UnusableFolder(Exception):
-    """The message says why, and what to do."""
+    """The folder cannot serve as a data folder. The message says why, and what to do."""
 
 
 @dataclass(frozen=True)
@@ -42,6 +42,7 @@ class DataFolder:
         self.require()
 
     def require(self) -> None:
+        """Raises UnusableFolder unless this is a data folder in a format that this relook reads."""
         if not (self.root / "format").is_file():
             raise UnusableFolder(f"{self.root} is not a relook data folder. `relook serve` makes one.")
         if (found := (self.root / "format").read_text().strip()) != FORMAT:
@@ -65,7 +66,7 @@ class DataFolder:
 
     @contextmanager
     def locked(self) -> Iterator[None]:
-        """An open SQLite transaction is a lock that works on every system, and that dies with its process."""
+        """Holds the folder for this process. The lock is a SQLite transaction, which ends with the process."""
         with closing(sqlite3.connect(self.root / "server.lock", timeout=0, isolation_level=None)) as lock:
             try:
                 lock.execute("BEGIN EXCLUSIVE")

@@ -25,6 +25,8 @@ _LOGGED_IN = 235
 
 @dataclass(frozen=True)
 class Smtp:
+    """A mail server's address and login."""
+
     scheme: str
     host: str
     port: int
@@ -57,7 +59,7 @@ class Smtp:
             server.send_message(message)
 
     def _log_in(self, server: smtplib.SMTP) -> None:
-        """smtplib takes only ASCII, so any other name or password goes as RFC 4616 says: by AUTH PLAIN, in UTF-8."""
+        """Logs in. smtplib takes only ASCII, so any other name or password goes by AUTH PLAIN in UTF-8 (RFC 4616)."""
         credentials = f"\0{self.user}\0{self.password}"
         if credentials.isascii():
             server.login(self.user, self.password)
@@ -75,6 +77,8 @@ class Smtp:
 
 @dataclass(frozen=True)
 class Letter:
+    """A mail that lies in the outbox."""
+
     mail: Mail
     written_at: datetime
 

@@ -1,4 +1,4 @@
-"""The table, in SQLite."""
+"""The `Store` in SQLite."""
 
 import sqlite3
 import threading

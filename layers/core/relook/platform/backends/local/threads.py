@@ -14,12 +14,14 @@ ROOM_AGAIN_S = 2
 
 
 class PoolRunner:
-    def __init__(self, walk: Callable[[str], None], workers: int) -> None:
-        self._walk = walk
+    """Runs checks in a pool of threads, and never one check in two at once."""
+
+    def __init__(self, run_check: Callable[[str], None], workers: int) -> None:
+        self._run_check = run_check
         self._pool = ThreadPoolExecutor(workers, thread_name_prefix="check")
         self._changed = threading.Condition()
-        self._wanted: set[str] = set()  # a walk must begin after now
-        self._active: set[str] = set()  # queued or being walked
+        self._wanted: set[str] = set()  # to be run, even if a run is under way
+        self._active: set[str] = set()  # queued or running
         self._closed = False
 
     def start(self, check_id: str) -> bool:
@@ -39,29 +41,30 @@ class PoolRunner:
             self._changed.wait_for(lambda: not self._active)
 
     def close(self) -> None:
-        """Finish the walks under way. Queued ones are left to the next start."""
+        """Waits for the runs under way. Queued checks are left to the next start."""
         with self._changed:
             self._closed = True
             self._changed.notify_all()
         self._pool.shutdown()
 
     def _work(self, check_id: str) -> None:
-        while self._take(check_id):
+        while self._should_run(check_id):
             try:
-                self._walk(check_id)
+                self._run_check(check_id)
             except NoRoom:
                 self._wait_for_room(check_id)
             except Exception:
                 log.exception("Check %s stopped; the sweep will pick it up", check_id)
 
     def _wait_for_room(self, check_id: str) -> None:
-        """In its thread, since the checks behind it would fare no better."""
+        """Pauses before the check's next try. It blocks its thread, since other checks would fail too."""
         log.warning("Check %s waits, since the disk is full", check_id)
         with self._changed:
             self._wanted.add(check_id)
             self._changed.wait_for(lambda: self._closed, ROOM_AGAIN_S)
 
-    def _take(self, check_id: str) -> bool:
+    def _should_run(self, check_id: str) -> bool:
+        """Whether the check is to be run (again). If not, it is no longer active."""
         with self._changed:
             if check_id in self._wanted and not self._closed:
                 self._wanted.remove(check_id)
@@ -76,6 +79,8 @@ _THREADS = {Needs.PLAIN: 3, Needs.VISION: 2, Needs.MODEL: 4}
 
 
 class PoolWorkers:
+    """Runs routines in one pool of threads for each set of libraries."""
+
     def __init__(self, run: Callable[[Routine, str], str]) -> None:
         self._run = run
         self._pools = {needs: ThreadPoolExecutor(count, thread_name_prefix=needs) for needs, count in _THREADS.items()}
@@ -99,7 +104,7 @@ class PoolWorkers:
             self._changed.wait_for(lambda: not self._unfinished)
 
     def close(self) -> None:
-        """What is queued is left to the next start."""
+        """Waits for the routines under way. Queued ones are left to the next start."""
         with self._changed:
             self.stopping = True
         for pool in self._pools.values():

@@ -6,17 +6,19 @@ from dataclasses import dataclass
 from relook.platform.backends import Needs
 from relook.platform.backends.aws.clients import Settings
 from stacks.data import Data
-from stacks.exceptions import excuse_wildcard
 from stacks.function import Function, arn
+from stacks.nag import excuse_wildcard
 
 
 @dataclass(frozen=True)
-class Access:
+class Grants:
+    """Each method lets the given functions do one thing."""
+
     data: Data
     settings: Settings
 
     def records(self, *functions: Function) -> None:
-        """No Scan: every list is a query. A transaction needs the actions of its parts."""
+        """Read and write the table, but not scan it. A transaction needs the actions of its parts."""
         actions = ["GetItem", "Query", "PutItem", "DeleteItem", "ConditionCheckItem"]
         for function in functions:
             function.allow([f"dynamodb:{action}" for action in actions], self.data.table.table_arn)
@@ -37,7 +39,7 @@ class Access:
         self._blobs(function, ["s3:DeleteObjectVersion"], folders)
 
     def erase_blobs(self, function: Function, *folders: str) -> None:
-        """By prefix, without the right to read them."""
+        """Delete blobs by prefix, without the right to read them."""
         function.allow(["s3:ListBucketVersions"], self.data.bucket_arn)
         self._blobs(function, ["s3:DeleteObjectVersion"], folders)
 
@@ -49,15 +51,15 @@ class Access:
         _allow_secret(function, self.data.keys_name)
 
     def use_workers(self, function: Function, *needs: Needs) -> None:
-        """By name, since a worker may start itself."""
+        """Invoke these workers. They are given by name, since a worker may start itself."""
         workers = (arn("lambda", f"function:{self.settings.workers}{each}") for each in needs)
         function.allow(["lambda:InvokeFunction"], *workers)
 
-    def start_walks(self, *functions: Function) -> None:
+    def start_executions(self, *functions: Function) -> None:
         for function in functions:
             function.allow(["states:StartExecution"], self.settings.state_machine)
 
-    def wake_walks(self, *functions: Function) -> None:
+    def wake_executions(self, *functions: Function) -> None:
         for function in functions:
             function.allow(["states:SendTaskSuccess"], "*")  # it takes no resource: the token is the permission
 

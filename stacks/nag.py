@@ -1,4 +1,4 @@
-"""Saying why a cdk-nag rule does not apply."""
+"""Exceptions to cdk-nag's rules, each with its reason."""
 
 from collections.abc import Iterable, Mapping
 from typing import Any
@@ -12,7 +12,7 @@ def excuse(construct: Construct, rule: str, reason: str) -> None:
 
 
 def excuse_wildcard(role: Construct, resource: str, reason: str) -> None:
-    excuse(role, f"IAM5[Resource::{_spelt(Stack.of(role).resolve(resource))}]", reason)
+    excuse(role, f"IAM5[Resource::{_name_in_findings(Stack.of(role).resolve(resource))}]", reason)
 
 
 def excuse_wildcards(policy: Construct, statements: Iterable[Mapping[str, Any]], reason: str) -> None:
@@ -23,11 +23,11 @@ def excuse_wildcards(policy: Construct, statements: Iterable[Mapping[str, Any]],
             excuse_wildcard(policy, resource, reason)
 
 
-def _spelt(value: Any) -> str:
-    """As cdk-nag spells a resource in its findings."""
+def _name_in_findings(value: Any) -> str:
+    """A resource's name as cdk-nag writes it in its findings."""
     match value:
         case {"Fn::Join": [_, parts]}:
-            return "".join(map(_spelt, parts))
+            return "".join(map(_name_in_findings, parts))
         case {"Ref": name}:
             return f"<{name}>"
         case {"Fn::ImportValue": name}:
