@@ -41,7 +41,7 @@ def authenticate_request(request: Request, backend: Backend, secret: str) -> Cal
     """The caller whose key this is. A request that may change something counts against their rate limit."""
     request.state.caller = caller = authenticate(backend, secret)
     if request.method != "GET":
-        request.app.state.rate_limiter.authenticate_request(backend, caller)
+        request.app.state.rate_limiter.admit(backend, caller)
     return caller
 
 
