@@ -18,7 +18,7 @@ from tests.support.browsing import crawl
 from tests.support.kept import SETS, finish, flat, reopened, run, unpacked
 from tests.support.scenes import LEFT, RIGHT
 
-NAMES = [f"format-{number}" for number in range(1, FORMAT + 1)]
+NAMES = sorted(path.name.removesuffix(".tar.xz") for path in SETS.iterdir())
 
 
 def is_readable(item, kind=Stored):
@@ -31,11 +31,12 @@ def is_readable(item, kind=Stored):
 
 def versions_in(root):
     with closing(SqliteStore(root / "records.sqlite")) as store:
-        return {item.key: item.version for item in store.everything() if "changes#" not in item.key.partition}
+        exported = (item for item in store.everything() if "changes#" not in item.key.partition)
+        return {item.key: item.version for item in exported if item.key != TABLE_STATE}
 
 
 def test_there_is_a_set_for_every_format():
-    assert sorted(path.name for path in SETS.iterdir()) == [f"{name}.tar.xz" for name in NAMES]
+    assert [f"format-{number}" for number in range(1, FORMAT + 1)] == NAMES
 
 
 @pytest.mark.parametrize("name", NAMES)
@@ -58,6 +59,7 @@ def test_a_kept_archive_imports(tmp_path, name):
     unpacked(tmp_path, name)
     run("import", tmp_path / "archive.zip", "--data", tmp_path / "restored")
     assert "8 of 8 traces are intact" in run("trace", "verify", "--data", tmp_path / "restored")
+    run("people", "--data", tmp_path / "data")  # which migrates it
     assert versions_in(tmp_path / "restored") == versions_in(tmp_path / "data")
 
 

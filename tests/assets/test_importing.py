@@ -90,7 +90,9 @@ def test_a_tag_at_another_site_is_asked_about(relook, elsewhere, sites):
     asked = imported(relook, "tag,site,interval\nP-1,South,7\n")
     assert (asked["choice"], counts(asked)) == ("elsewhere", (0, 0, 0, 1))
     imported(relook, "tag,site,interval\nP-1,South,7\n", elsewhere=elsewhere)
-    assert [(site["name"], site["due"]) for site in relook.get("/sites")] == [(site, 1) for site in sites]
+    assert [(site["name"], site["due"]) for site in relook.get("/sites") if site["assets"]] == [
+        (site, 1) for site in sites
+    ]
 
 
 def test_a_retired_asset_does_not_come_back_as_a_new_one(relook):
@@ -114,7 +116,7 @@ def test_an_import_that_is_handed_from_run_to_run_counts_each_asset_once(relook,
     monkeypatch.setattr(work, "TURN_S", -1)
     content = "tag,interval\n" + "".join(f"P-{number},30\n" for number in range(70))
     assert counts(imported(relook, content)) == (70, 0, 0, 0)
-    assert relook.get("/sites") == [{"name": "", "assets": 70, "due": 70, "overdue": 0}]
+    assert relook.get("/sites") == [{"id": "", "name": "", "assets": 70, "due": 70, "overdue": 0}]
 
 
 def test_a_view_that_changes_during_the_import_keeps_both_changes(relook, monkeypatch):

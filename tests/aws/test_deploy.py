@@ -129,7 +129,7 @@ def test_an_installation_from_its_first_deploy_to_its_end(transport, host_assemb
 
     # The data, the address and the links outlive the service, unless told otherwise.
     run(commands.app, "destroy")
-    backend.store.transact([Put(Item(TABLE_STATE, '{"format": 2}'))])
+    backend.store.transact([Put(Item(TABLE_STATE, '{"format": 99}'))])
     assert "newer relook" in run(commands.app, *deploy, exit_code=2)
     backend.store.transact([Delete(TABLE_STATE)])
     monkeypatch.setattr("stacks.lifecycle.Account.run_canary", lambda *_: "")  # it has shown itself, and is slow

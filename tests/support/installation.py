@@ -16,6 +16,7 @@ from relook.engine.scene import SceneComparer
 from relook.platform.backends import utc_now
 from relook.platform.backends.local import open_local
 from relook.platform.backends.local.folder import DataFolder
+from relook.platform.records.data_format import migrate
 from relook.results import Verdict
 from relook.web.local import create_local_app
 from tests.support.client import Client
@@ -36,6 +37,7 @@ class Installation(Client):
         folder.create()
         folder.remember_url(URL)
         with open_local(folder, self._walk, now=lambda: utc_now() + self.ahead) as self.backend:
+            migrate(self.backend.store)  # as a server's first sweep does
             self.app = create_local_app(self.backend)
             self.key = admit(self.backend, NewPerson(name="Admin", role="admin")).key
             with TestClient(self.app, base_url=URL) as self.http:

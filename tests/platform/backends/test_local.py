@@ -86,7 +86,7 @@ def test_a_folder_of_other_files_or_another_format_is_left_alone(tmp_path):
     (tmp_path / "holiday.jpg").touch()
     with pytest.raises(UnusableFolder, match="holds other files"):
         DataFolder(tmp_path).create()
-    (tmp_path / "format").write_text("relook-data 2")
+    (tmp_path / "format").write_text("relook-data 99")
     with pytest.raises(UnusableFolder, match="relook-data 2"):
         DataFolder(tmp_path).create()
     assert sorted(path.name for path in tmp_path.iterdir()) == ["format", "holiday.jpg"]

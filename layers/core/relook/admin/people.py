@@ -9,6 +9,7 @@ from relook.platform.errors import Invalid
 from relook.platform.inputs import Days, Email, Name, Site
 from relook.platform.records import Value, find, load, new_id, retrying, save
 from relook.platform.records.people import Access, Person, mint
+from relook.platform.sites import find_or_add_site, site_to_save
 
 OWNER_ID = "owner"
 OWNER_LINK_LIFE = timedelta(days=1)  # it is printed, and what a server prints may be kept
@@ -44,6 +45,7 @@ class Invitation:
 def admit(backend: Backend, new: NewPerson) -> Invitation:
     """Adds a person, and returns their link."""
     given = new.model_dump(exclude={"days"})
+    given["site"] = new.site and find_or_add_site(backend.store, new.site).name
     person = Person(id=new_id(), created_at=backend.now(), expires_at=_expiry(backend, new.days), **given)
     _set_up_mail(backend, person)
     secret, credential = mint(person.id, None)
@@ -92,7 +94,7 @@ def end_access(backend: Backend, person_id: str) -> Person:
 
 def invite(backend: Backend, caller: Caller, new: NewPerson) -> Invitation:
     caller.require(Access.ADMIN)
-    return admit(backend, new.but(site=caller.own_site(new.site)))
+    return admit(backend, new.but(site=site_to_save(backend.store, caller, new.site)))
 
 
 def list_people(backend: Backend, caller: Caller) -> list[Person]:
@@ -107,7 +109,7 @@ def revoke(backend: Backend, caller: Caller, person_id: str) -> Person:
 def change_person(backend: Backend, caller: Caller, person_id: str, changes: PersonChanges) -> Person:
     given = changes.model_dump(exclude_none=True, exclude={"days"})
     if changes.site is not None:
-        given["site"] = caller.own_site(changes.site)
+        given["site"] = site_to_save(backend.store, caller, changes.site)
     if "days" in changes.model_fields_set:
         given["expires_at"] = _expiry(backend, changes.days)
 

@@ -2,6 +2,7 @@
 
 import logging
 from collections.abc import Callable, Iterable
+from contextlib import suppress
 from datetime import timedelta
 from itertools import takewhile
 from typing import TypeVar
@@ -18,7 +19,9 @@ from relook.checks.stages.asking import stop_waiting
 from relook.messages import Message
 from relook.platform.backends import Backend
 from relook.platform.backends.store import Conflict
+from relook.platform.errors import NoRoom
 from relook.platform.records import Clock, Timer, load, save, scan
+from relook.platform.records.data_format import migrate
 from relook.platform.records.tasks import TASK_TIMERS, TaskTimer
 from relook.platform.tasks.starting import handle_due_task, resume_task
 
@@ -32,6 +35,8 @@ SLOWEST_UPLOAD = timedelta(days=1)  # one that began just before its form expire
 
 
 def sweep(backend: Backend) -> None:
+    with suppress(NoRoom):
+        migrate(backend.store)
     _for_each(backend, _due_checks(backend, "checks"), _handle_due_check)
     mail_reviews(backend, filter(None, _for_each(backend, _due_checks(backend, "reviews"), claim_due_review)))
     mail_owners(backend, filter(None, _for_each(backend, _due_checks(backend, "owners"), claim_unmailed_finding)))

@@ -14,6 +14,7 @@ from relook.platform.paging import Window, list_page
 from relook.platform.records import ListPage, Value, load, new_id, retrying, save, scan, with_field
 from relook.platform.records.events import Topic, event_id
 from relook.platform.records.people import Access
+from relook.platform.sites import site_to_save
 
 MAX_WEBHOOKS = 20  # their deliveries of one event fit one transaction
 TEST_TOPIC = "webhook.test"
@@ -39,7 +40,7 @@ def create_webhook(backend: Backend, caller: Caller, new: NewWebhook) -> Webhook
         raise Invalid(Message("There can be at most {most} webhooks.", most=MAX_WEBHOOKS))
     webhook = Webhook(
         id=new_id(),
-        site=caller.own_site(new.site),
+        site=site_to_save(backend.store, caller, new.site),
         url=_checked_url(new),
         secret=new_secret(),
         topics=tuple(topic for topic in Topic if topic in new.topics),

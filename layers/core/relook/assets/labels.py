@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Annotated
 from pydantic import Field, StringConstraints
 
 from relook.assets.label_stock import STOCKS, StockName
-from relook.assets.search import MAX_SEARCH_LENGTH, Search, matching
+from relook.assets.search import MAX_SEARCH_LENGTH, Search, search_subjects
 from relook.checks.lookup import get_subject
 from relook.checks.records.subjects import Subject, SubjectEntry
 from relook.messages import Message
@@ -87,5 +87,5 @@ def labels_for(
 def _ordered_assets(backend: Backend, caller: Caller, order: LabelOrder) -> Sequence[Subject | SubjectEntry]:
     if order.subject_ids:
         return [get_subject(backend, caller, subject_id) for subject_id in order.subject_ids]
-    found = islice(matching(backend, caller, Search(order.q, order.site)), MAX_LABELS + 1)
+    found = islice(search_subjects(backend, caller, Search(order.q, order.site)), MAX_LABELS + 1)
     return sorted(found, key=lambda entry: entry.site)  # a site's sheets can then go to that site

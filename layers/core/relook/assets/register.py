@@ -1,4 +1,4 @@
-"""Subjects, their views and their baselines."""
+"""Adding, changing and listing assets and their views."""
 
 from collections.abc import Callable
 from typing import Annotated
@@ -6,7 +6,7 @@ from typing import Annotated
 from pydantic import Field
 
 from relook.assets.moving import move_history
-from relook.assets.search import DUE_NOW, EVERY_ASSET, DueSearch, Search, due_entries, matching
+from relook.assets.search import DUE_NOW, EVERY_ASSET, DueSearch, Search, due_entries, search_subjects
 from relook.checks.lookup import changeable_subject, get_view, views_in_use
 from relook.checks.records.baselines import Baseline, Descriptor
 from relook.checks.records.subjects import (
@@ -28,6 +28,7 @@ from relook.platform.inputs import Days, Name, Site, Tag, search_form
 from relook.platform.paging import Window, at_site, list_page, paged_from
 from relook.platform.records import ListPage, Value, find, load, new_id, retrying, save
 from relook.platform.records.people import Access
+from relook.platform.sites import site_to_save
 from relook.zones import MAX_ZONES, Zone
 
 MAX_NEW_VIEWS = 32  # with their list entries, they fit one transaction
@@ -74,7 +75,7 @@ class ViewChanges(Value):
 
 def create_subject(backend: Backend, caller: Caller, new: NewSubject) -> Subject:
     caller.require(Access.ADMIN)
-    site = caller.own_site(new.site)
+    site = site_to_save(backend.store, caller, new.site)
     subject = Subject(id=new_id(), name=new.name, tag=new.tag, site=site, policy=new.policy, created_at=backend.now())
     views = [new_view(backend, subject, view, new_id()) for view in new.views]
     _require_distinct_names(views)
@@ -88,6 +89,7 @@ def create_subject(backend: Backend, caller: Caller, new: NewSubject) -> Subject
 
 
 def require_free_tag(backend: Backend, subject: Subject) -> None:
+    """Raises TooLate if another asset in use at the subject's site has its tag."""
     claim = find(backend.store, TagClaim, TagClaim.at(subject.tag, subject.site)) if subject.tag else None
     if claim and claim.subject_id != subject.id and subject.shelf is SubjectList.ASSET:
         other = load(backend.store, Subject, Subject.at(claim.subject_id))
@@ -110,7 +112,7 @@ def changeable_asset(backend: Backend, caller: Caller, subject_id: str) -> Subje
 
 
 def list_subjects(backend: Backend, caller: Caller, window: Window, search: Search = EVERY_ASSET) -> ListPage[Subject]:
-    page = paged_from(matching(backend, caller, search, window.cursor), window)
+    page = paged_from(search_subjects(backend, caller, search, window.cursor), window)
     subjects = (find(backend.store, Subject, Subject.at(entry.id)) for entry in page.items)
     return ListPage([subject for subject in subjects if subject], page.cursor)
 
@@ -118,7 +120,7 @@ def list_subjects(backend: Backend, caller: Caller, window: Window, search: Sear
 def change_subject(backend: Backend, caller: Caller, subject_id: str, changes: SubjectChanges) -> Subject:
     given = changes.model_dump(exclude_none=True)
     if changes.site is not None:
-        given["site"] = caller.own_site(changes.site)
+        given["site"] = site_to_save(backend.store, caller, changes.site)
 
     def attempt() -> Subject:
         before = changeable_subject(backend, caller, subject_id)
@@ -166,7 +168,7 @@ def change_view(backend: Backend, caller: Caller, subject_id: str, view_id: str,
 
 
 def _require_distinct_names(views: list[View]) -> None:
-    """Imports, and loads of photos, find a view by its name."""
+    """Raises Invalid if two views share a name, since imports and photo loads find a view by its name."""
     seen = set()
     for view in views:
         if search_form(view.name) in seen:
@@ -187,7 +189,7 @@ def accept_baseline(backend: Backend, caller: Caller, subject_id: str, view_id: 
     return _update_view(backend, caller, subject_id, view_id, number, accept)
 
 
-def retired(backend: Backend, view: View) -> list[View | Descriptor]:
+def records_to_retire(backend: Backend, view: View) -> list[View | Descriptor]:
     """The records to save so that the view takes no more photos and is no longer recognised."""
     descriptor = find(backend.store, Descriptor, Descriptor.at(view.subject_id, view.id))
     forgotten = [descriptor.but(photo=None, description=None, written_at=backend.now())] if descriptor else []
@@ -201,18 +203,18 @@ def list_baselines(backend: Backend, view: View, window: Window) -> ListPage[Bas
 def list_provisional(backend: Backend, caller: Caller, window: Window) -> ListPage[tuple[Subject, View]]:
     caller.require(Access.REVIEW)
     page = list_page(backend, ProvisionalEntry, PROVISIONAL, window, holding=at_site(caller.person.site))
-    return ListPage([_pair(backend, entry) for entry in page.items], page.cursor)
+    return ListPage([_subject_and_view(backend, entry) for entry in page.items], page.cursor)
 
 
 def list_due(
     backend: Backend, caller: Caller, window: Window, which: DueSearch = DUE_NOW
 ) -> ListPage[tuple[Subject, View]]:
-    """Longest due first."""
+    """The views that are due, with their assets, the longest due first."""
     page = paged_from(due_entries(backend, caller, which, window.cursor), window)
-    return ListPage([_pair(backend, entry) for entry in page.items], page.cursor)
+    return ListPage([_subject_and_view(backend, entry) for entry in page.items], page.cursor)
 
 
-def _pair(backend: Backend, entry: DueEntry | ProvisionalEntry) -> tuple[Subject, View]:
+def _subject_and_view(backend: Backend, entry: DueEntry | ProvisionalEntry) -> tuple[Subject, View]:
     subject = load(backend.store, Subject, Subject.at(entry.subject_id))
     return subject, load(backend.store, View, View.at(entry.subject_id, entry.view_id))
 
@@ -220,6 +222,8 @@ def _pair(backend: Backend, entry: DueEntry | ProvisionalEntry) -> tuple[Subject
 def _update_view(
     backend: Backend, caller: Caller, subject_id: str, view_id: str, baseline: int | None, edit: Callable[[View], View]
 ) -> View:
+    """Saves `edit` of the view. If `baseline` is given, it must still be the view's, or TooLate is raised."""
+
     def attempt() -> View:
         view = get_view(backend, caller, subject_id, view_id)
         if baseline not in (None, view.baseline):

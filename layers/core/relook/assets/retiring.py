@@ -8,7 +8,7 @@ from typing import Literal
 
 from pydantic import Field
 
-from relook.assets.register import NewView, changeable_asset, new_view, require_free_tag, retired
+from relook.assets.register import NewView, changeable_asset, new_view, records_to_retire, require_free_tag
 from relook.checks.lookup import baseline_of, views_in_use
 from relook.checks.records.baselines import Descriptor
 from relook.checks.records.subjects import Subject, View
@@ -28,7 +28,7 @@ class Replacement(Value):
 
 def retire_asset(backend: Backend, caller: Caller, subject_id: str) -> Subject:
     def attempt() -> Subject:
-        subject = as_retired(backend, _asset(backend, caller, subject_id))
+        subject = as_retired(backend, _retirable_asset(backend, caller, subject_id))
         save(backend.store, subject)
         return subject
 
@@ -39,7 +39,7 @@ def retire_asset(backend: Backend, caller: Caller, subject_id: str) -> Subject:
 
 def restore_asset(backend: Backend, caller: Caller, subject_id: str) -> Subject:
     def attempt() -> Subject:
-        before = _asset(backend, caller, subject_id)
+        before = _retirable_asset(backend, caller, subject_id)
         subject = before.but(retired_at=None, replaced_by="")
         require_free_tag(backend, subject)
         unlink(backend, before.replaced_by, "replaces", subject)
@@ -50,20 +50,20 @@ def restore_asset(backend: Backend, caller: Caller, subject_id: str) -> Subject:
     for view_id in subject.retired_views:
         retrying(partial(_restore_view, backend, subject.id, view_id))
 
-    def forget() -> Subject:
-        restored = _asset(backend, caller, subject_id)
+    def clear_retired_views() -> Subject:
+        restored = _retirable_asset(backend, caller, subject_id)
         if not restored.retired_at:
             save(backend.store, restored := restored.but(retired_views=()))
         return restored
 
-    return retrying(forget)
+    return retrying(clear_retired_views)
 
 
 def replace_asset(backend: Backend, caller: Caller, subject_id: str, replacement: Replacement) -> Subject:
     """Gives the new asset. It has the old one's views, intervals and thresholds, and no baselines or zones."""
 
     def retire() -> Subject:
-        old = _asset(backend, caller, subject_id)
+        old = _retirable_asset(backend, caller, subject_id)
         if old.replaced_by:
             return old
         old = as_retired(backend, old).but(replaced_by=new_id())
@@ -91,19 +91,20 @@ def replace_asset(backend: Backend, caller: Caller, subject_id: str, replacement
 
 
 def retire_view(backend: Backend, caller: Caller, subject_id: str, view_id: str) -> View:
-    _asset(backend, caller, subject_id)
+    _retirable_asset(backend, caller, subject_id)
     if [view.id for view in views_in_use(backend.store, subject_id)] == [view_id]:
         raise Invalid("This is the asset's only view. Retire the asset, or add another view first.")
     return retrying(partial(_retire_view, backend, subject_id, view_id))
 
 
 def restore_view(backend: Backend, caller: Caller, subject_id: str, view_id: str) -> View:
-    if _asset(backend, caller, subject_id).retired_at:
+    if _retirable_asset(backend, caller, subject_id).retired_at:
         raise TooLate("This asset is retired. Bring it back first.")
     return retrying(partial(_restore_view, backend, subject_id, view_id))
 
 
 def as_retired(backend: Backend, subject: Subject) -> Subject:
+    """The subject marked as retired, with a note of the views that were in use. It is not saved."""
     if subject.retired_at:
         return subject
     in_use = (view.id for view in views_in_use(backend.store, subject.id))
@@ -116,7 +117,7 @@ def retire_views(backend: Backend, subject: Subject) -> None:
 
 
 def unlink(backend: Backend, other_id: str, link: Literal["replaces", "replaced_by"], subject: Subject) -> None:
-    """So that the other asset no longer points to this one."""
+    """Clears the other asset's `link`, if it points to this subject."""
 
     def attempt() -> None:
         other = find(backend.store, Subject, Subject.at(other_id))
@@ -126,7 +127,7 @@ def unlink(backend: Backend, other_id: str, link: Literal["replaces", "replaced_
     retrying(attempt)
 
 
-def _asset(backend: Backend, caller: Caller, subject_id: str) -> Subject:
+def _retirable_asset(backend: Backend, caller: Caller, subject_id: str) -> Subject:
     subject = changeable_asset(backend, caller, subject_id)
     if subject.sample:
         raise Invalid("A drawn sample cannot be retired or replaced. It can be deleted.")
@@ -148,14 +149,14 @@ def _successor(backend: Backend, old: Subject, replacement: Replacement) -> Subj
 
 def _retire_view(backend: Backend, subject_id: str, view_id: str) -> View:
     view = load(backend.store, View, View.at(subject_id, view_id))
-    save(backend.store, *retired(backend, view))
+    save(backend.store, *records_to_retire(backend, view))
     return view.but(retired=True)
 
 
 def _restore_view(backend: Backend, subject_id: str, view_id: str) -> View:
     view = load(backend.store, View, View.at(subject_id, view_id)).but(retired=False)
     descriptor = find(backend.store, Descriptor, Descriptor.at(subject_id, view_id))
-    if descriptor and view.baseline:  # the catalogue describes the photo again when it next looks
+    if descriptor and view.baseline:  # the view index describes the photo again when it next loads
         photo = baseline_of(backend.store, view, view.baseline).references[0]
         descriptor = descriptor.but(photo=photo, description=None, written_at=backend.now())
     save(backend.store, view, *filter(None, [descriptor]))

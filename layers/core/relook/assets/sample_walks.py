@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from relook.assets.register import NewView, new_view, retired
+from relook.assets.register import NewView, new_view, records_to_retire
 from relook.checks.lookup import get_subject, views_of
 from relook.checks.records.checks import Check
 from relook.checks.records.subjects import Overrides, Subject, View
@@ -104,7 +104,7 @@ def start_again(backend: Backend, caller: Caller, subject_id: str) -> View:
         subject = get_subject(backend, caller, subject_id)
         old = present_walk(backend, subject)
         view = _walk_view(backend, subject, int(old.id.removeprefix(WALK_PREFIX)) + 1)
-        save(backend.store, view, *retired(backend, old))
+        save(backend.store, view, *records_to_retire(backend, old))
         return view
 
     return retrying(attempt)

@@ -14,6 +14,7 @@ from relook.platform.inputs import search_form
 from relook.platform.paging import sort_key_in
 from relook.platform.records import items_under, parse_item, scan, sortable_time, with_field
 from relook.platform.records.people import Access
+from relook.platform.sites import site_to_show, sites_for
 
 
 @dataclass(frozen=True)
@@ -32,6 +33,7 @@ class DueSearch:
 
 @dataclass(frozen=True)
 class SiteTally:
+    id: str
     name: str
     assets: int
     due: int  # views, the overdue ones among them
@@ -43,9 +45,9 @@ EVERY_ASSET = Search()
 DUE_NOW = DueSearch()
 
 
-def matching(backend: Backend, caller: Caller, search: Search, cursor: str = "") -> Iterator[SubjectEntry]:
-    """By name."""
-    site = _site_to_show(caller, search.site)
+def search_subjects(backend: Backend, caller: Caller, search: Search, cursor: str = "") -> Iterator[SubjectEntry]:
+    """The list entries of the subjects that match, by name."""
+    site = _site_to_show(backend, caller, search.site)
     kind = SubjectEntry if site is None else SiteEntry
     under = SubjectEntry.all(search.shelf) if site is None else SiteEntry.of_site(search.shelf, site)
     terms = search_form(search.text).split()
@@ -55,7 +57,8 @@ def matching(backend: Backend, caller: Caller, search: Search, cursor: str = "")
 
 
 def due_entries(backend: Backend, caller: Caller, which: DueSearch, cursor: str = "") -> Iterator[DueEntry]:
-    site, now = _site_to_show(caller, which.site), backend.now()
+    """The list entries of the views that are due, the longest due first."""
+    site, now = _site_to_show(backend, caller, which.site), backend.now()
     until = sortable_time(now + timedelta(days=0 if which.overdue else which.within_days))
     # Ended by the key, so that a site with nothing due does not read every other site's future.
     items = items_under(backend.store, DUE, after=sort_key_in(cursor, DUE))
@@ -66,20 +69,17 @@ def due_entries(backend: Backend, caller: Caller, which: DueSearch, cursor: str 
 
 
 def list_sites(backend: Backend, caller: Caller) -> list[SiteTally]:
-    """A site is there for as long as an asset in use names it."""
-    under = SiteEntry.of_site(SubjectList.ASSET, _site_to_show(caller, None))
+    """The sites that the caller may see, by name, with their counts. Assets with no site count under an empty name."""
+    under = SiteEntry.of_site(SubjectList.ASSET, _site_to_show(backend, caller, None))
     assets = Counter(SiteEntry.site_in(item.key) for item in items_under(backend.store, under))
-    now = backend.now()
-    states = Counter((entry.site, entry.overdue_at <= now) for entry in due_entries(backend, caller, DUE_NOW))
-    return [
-        SiteTally(site, assets[site], states[site, False] + states[site, True], states[site, True])
-        for site in sorted(assets, key=search_form)
-    ]
+    now, entries = backend.now(), list(due_entries(backend, caller, DUE_NOW))
+    due = Counter(entry.site for entry in entries)
+    overdue = Counter(entry.site for entry in entries if entry.overdue_at <= now)
+    ids = {site.name: site.id for site in sites_for(backend.store, caller)}
+    names = sorted(ids.keys() | assets.keys(), key=lambda name: (search_form(name), name))
+    return [SiteTally(ids.get(name, ""), name, assets[name], due[name], overdue[name]) for name in names]
 
 
-def _site_to_show(caller: Caller, asked_for: str | None) -> str | None:
+def _site_to_show(backend: Backend, caller: Caller, typed: str | None) -> str | None:
     caller.require(Access.CAPTURE)
-    if asked_for is None:
-        return caller.person.site or None
-    caller.require_site(asked_for, "site")
-    return asked_for
+    return site_to_show(backend.store, caller, typed)

@@ -1,4 +1,4 @@
-"""The records around a check."""
+"""Loading subjects, views, baselines and checks. The functions that take a caller also check their rights."""
 
 from relook.checks.records.baselines import Baseline
 from relook.checks.records.checks import Check
@@ -34,7 +34,7 @@ def baseline_of(store: Store, owner: Check | View, number: int) -> Baseline:
 
 
 def policy_for(store: Store, check: Check, view: View | None = None) -> Policy:
-    """As it stands now, under the overrides of whatever the check is known to be of. `view` spares a read."""
+    """The thresholds that now apply to a check, with its subject's and view's overrides. `view` spares a read."""
     subject = find(store, Subject, Subject.at(check.subject_id)) if check.subject_id else None
     return policy_of(*(owner.policy for owner in (subject, view or view_if_any(store, check)) if owner))
 
@@ -47,6 +47,7 @@ def get_subject(backend: Backend, caller: Caller, subject_id: str) -> Subject:
 
 
 def changeable_subject(backend: Backend, caller: Caller, subject_id: str) -> Subject:
+    """A subject that the caller may change: they are an administrator, and it is not being deleted."""
     caller.require(Access.ADMIN)
     subject = get_subject(backend, caller, subject_id)
     if subject.deleting:
@@ -55,6 +56,7 @@ def changeable_subject(backend: Backend, caller: Caller, subject_id: str) -> Sub
 
 
 def views_of(backend: Backend, subject: Subject) -> list[View]:
+    """All of a subject's views, retired ones too, oldest first."""
     return sorted(scan(backend.store, View, View.at(subject.id)), key=lambda view: view.created_at)
 
 

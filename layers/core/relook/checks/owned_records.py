@@ -3,6 +3,7 @@
 A record belongs to it if it lies in the subject's partition, or under a key that an `OwnedKey` there points to.
 """
 
+from collections import deque
 from collections.abc import Iterator
 from functools import cache
 from importlib import import_module
@@ -15,31 +16,37 @@ from relook.checks.records.subjects import in_subject
 from relook.platform.backends.store import Item, Key, Store
 from relook.platform.records import OwnedKey, Record, items_under, parse_item, scan
 
-_likeliest: dict[str, type[Record]] = {}  # by the shape of its key, the kind that an item last turned out to be
+_likeliest: dict[str, type[Record]] = {}  # by the shape of a key, the type that was last found under it
 
 
 def owned_keys(store: Store, subject_id: str) -> Iterator[Key]:
-    """Each comes after the place that points to it, so the subject's own partition is the first.
+    """The subject's own partition, and then every key that it owns. A key with no sort stands for a whole partition."""
+    return key_and_owned(store, in_subject(subject_id, ""))
 
-    A key with no sort stands for its whole partition.
-    """
-    places = [in_subject(subject_id, "")]
-    seen = set(places)
-    for place in places:  # which grows meanwhile
-        yield place
-        pointers = () if place.sort else scan(store, OwnedKey, OwnedKey.all(place.partition))
+
+def key_and_owned(store: Store, root: Key) -> Iterator[Key]:
+    """`root`, and the keys that it owns at any depth. Each comes after its owner."""
+    waiting, seen = deque([root]), {root}
+    while waiting:
+        key = waiting.popleft()
+        yield key
+        pointers = () if key.sort else scan(store, OwnedKey, OwnedKey.all(key.partition))
         for pointer in pointers:
-            if (found := Key(pointer.partition, pointer.sort)) not in seen:
-                seen.add(found)
-                places.append(found)
+            if (owned := Key(pointer.partition, pointer.sort)) not in seen:
+                seen.add(owned)
+                waiting.append(owned)
 
 
-def items_at(store: Store, place: Key) -> Iterator[Item]:
-    return filter(None, [store.get(place)]) if place.sort else items_under(store, place)
+def items_at(store: Store, key: Key) -> Iterator[Item]:
+    """The item under a key, or every item of the partition if the key has no sort."""
+    return filter(None, [store.get(key)]) if key.sort else items_under(store, key)
 
 
 def record_in(item: Item) -> Record | None:
-    """None for a list entry. A kind is known by its fields, of which none may be spare, and by the key it gives."""
+    """An item as the record that it is, or None for a list entry.
+
+    Items do not name their type. It is the one that accepts exactly these fields, and gives this key.
+    """
     shape = f"{item.key.partition.partition('#')[0]} {item.key.sort.partition('#')[0]}"
     for kind in filter(None, (_likeliest.get(shape), *record_types())):
         try:

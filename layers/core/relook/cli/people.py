@@ -27,11 +27,11 @@ def invite(
     with open_backend(data, stack) as backend:
         new = NewPerson(name=name, role=Access(role), email=email, site=site, days=days, stand_in=stand_in)
         invitation = admit(backend, new)
-        sites = [each.name for each in list_sites(backend, command_line_caller(backend))] if new.site else []
-        if new.site and new.site not in sites:
-            similar = get_close_matches(new.site, sites, cutoff=0.4)
+        sites = [each.name for each in list_sites(backend, command_line_caller(backend)) if each.assets] if site else []
+        if (site := invitation.person.site) and site not in sites:
+            similar = get_close_matches(site, sites, cutoff=0.4)
             hint = f" Did you mean {' or '.join(similar)}?" if similar else ""
-            typer.echo(f"No asset is at {new.site} yet, so they will see none.{hint}", err=True)
+            typer.echo(f"No asset is at {site} yet, so they will see none.{hint}", err=True)
         if is_unconfirmed(backend, invitation.person):
             typer.echo(f"AWS has asked {email} to confirm. Review mail waits until then.", err=True)
     typer.echo(

@@ -40,6 +40,7 @@ from relook.platform.inputs import Id, Name, RequestId, Site
 from relook.platform.paging import Window, list_page
 from relook.platform.records import ListPage, Record, Value, derived_id, find, load, new_id, retrying, save, scan
 from relook.platform.records.people import Access
+from relook.platform.sites import site_to_save
 from relook.policy.ledger import Refusal
 from relook.zones import Zone
 
@@ -71,7 +72,7 @@ def create_job(backend: Backend, caller: Caller, new: NewJob) -> Job:
     if new.manual_id:
         get_manual(backend, caller, new.manual_id)
     title, plan = _title_and_plan(backend, new, language)
-    site, now, person = caller.own_site(new.site), backend.now(), caller.person.name
+    site, now, person = site_to_save(backend.store, caller, new.site), backend.now(), caller.person.name
 
     def attempt() -> Job:
         if found := find(backend.store, Job, Job.at(job_id)):

@@ -16,6 +16,7 @@ from relook.platform.inputs import Name, Site, search_form
 from relook.platform.paging import Window, at_site, list_page
 from relook.platform.records import ListPage, Value, load, new_id, retrying, save, scan
 from relook.platform.records.people import Access
+from relook.platform.sites import site_to_save
 from relook.zones import MAX_ZONES, Zone
 
 SHA256_PATTERN = r"^[0-9a-f]{64}$"
@@ -55,7 +56,7 @@ class PartTypeChanges(Value):
 
 def create_part_type(backend: Backend, caller: Caller, new: NewPartType) -> PartType:
     caller.require(Access.ADMIN)
-    site = caller.own_site(new.site)
+    site = site_to_save(backend.store, caller, new.site)
     if any(other.subject.site == site for other in list_part_types(backend, caller, Window(), new.name).items):
         raise TooLate("A part type of that name exists already. Stations find a part type by its name.")
     subject = Subject(id=new_id(), name=new.name, use=Use.PART, site=site, policy=new.policy, created_at=backend.now())

@@ -52,12 +52,6 @@ class Caller:
         if not self.person.covers(site):
             raise no_such(what)
 
-    def own_site(self, asked_for: str) -> str:
-        """The site to give something new. Someone who is limited to one site can make nothing outside it."""
-        if asked_for and not self.person.covers(asked_for):
-            raise Forbidden(Message("You are limited to the site {site}.", site=self.person.site))
-        return asked_for or self.person.site
-
 
 def authenticate(backend: Backend, secret: str) -> Caller:
     """The caller who holds this key, link or cookie. Raises NotSignedIn with the reason."""

@@ -106,14 +106,13 @@ def _place(steps: tuple[int | str, ...], entry: str) -> str:
 RequestId = Annotated[str, StringConstraints(min_length=1, max_length=200)]
 
 
-_AS_TYPED = str.maketrans(
-    "\u2018\u2019\u201c\u201d\u2010\u2013\u2014", "''\"\"---"
-)  # before a phone or Word corrected it
+# Phones and Word turn straight quotes and hyphens into these.
+_PLAIN_PUNCTUATION = str.maketrans("\u2018\u2019\u201c\u201d\u2010\u2013\u2014", "''\"\"---")
 
 
 def search_form(text: str) -> str:
-    """As text is compared and searched: without case, accents, curly punctuation or runs of spaces."""
+    """Text as it is compared and searched: without case, accents, curly punctuation or runs of spaces."""
     if not text.isascii():
         text = "".join(char for char in unicodedata.normalize("NFKD", text) if not unicodedata.combining(char))
-        text = text.translate(_AS_TYPED)
+        text = text.translate(_PLAIN_PUNCTUATION)
     return " ".join(text.casefold().split())

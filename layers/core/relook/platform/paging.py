@@ -1,4 +1,4 @@
-"""Pages of a list, for a caller who may see only part of it."""
+"""Cutting a list into pages, with cursors that a client can hand back."""
 
 import base64
 from collections.abc import Callable, Iterable
@@ -12,6 +12,8 @@ from relook.platform.records import ListPage, S, Texts, page_of, scan, with_fiel
 
 @dataclass(frozen=True)
 class Window:
+    """Which page of a list is asked for."""
+
     cursor: str = ""
     limit: int = 50
 
@@ -26,7 +28,7 @@ def list_page(
     reverse: bool = False,
     holding: Texts = (),
 ) -> ListPage[S]:
-    """Reads on until the page is full, so a page is never empty with more to come."""
+    """One page of the entries that pass `keep`. It reads on until the page is full or the list ends."""
     entries = scan(
         backend.store, kind, under, after=sort_key_in(window.cursor, under), reverse=reverse, holding=holding
     )
@@ -34,16 +36,18 @@ def list_page(
 
 
 def at_site(site: str) -> Texts:
-    """For `holding`: the entries of this site, or all where it is empty."""
+    """The `holding` filter for one site's entries. An empty site filters nothing."""
     return (with_field("site", site),) if site else ()
 
 
 def paged_from(entries: Iterable[S], window: Window) -> ListPage[S]:
+    """The first page of these entries, with a cursor for the next."""
     page = page_of(entries, window.limit)
     return ListPage(page.items, page.cursor and base64.urlsafe_b64encode(page.cursor.encode()).decode())
 
 
 def sort_key_in(cursor: str, under: Key) -> str | None:
+    """The sort key that a cursor stands for, or None for the first page. Raises Invalid for another list's cursor."""
     if not cursor:
         return None
     try:

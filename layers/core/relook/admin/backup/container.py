@@ -22,9 +22,9 @@ from pydantic import BaseModel, Field, ValidationError
 import relook
 from relook.platform.backends.store import Item, Key
 from relook.platform.errors import UnusableData
+from relook.platform.records import FORMAT
 from relook.platform.tasks.work import ProgressReporter
 
-FORMAT = 1
 _HEADER, _END = "relook-archive.json", "end.json"
 _NONCE_BYTES = 12
 # What zipfile raises for damage, by where it lies: in a name, a flag, a method, an offset or the data.
@@ -32,7 +32,7 @@ _DAMAGE = (BadZipFile, KeyError, EOFError, ValueError, RuntimeError, OSError, zl
 
 
 class Header(BaseModel):
-    """Never encrypted. Every later format keeps these fields, so that this relook can say why it refuses."""
+    """An archive's first member, never encrypted. Later formats keep these fields, so a refusal can say why."""
 
     format: int
     version: str  # of the relook that wrote it
@@ -41,25 +41,29 @@ class Header(BaseModel):
 
 
 class _End(BaseModel):
+    """An archive's last member."""
+
     sha256: str
     withdrawn: list[str]  # written, and then deleted from the installation before the export ended
 
 
 class _Cipher:
+    """Encrypts members under a passphrase. Without one, it leaves them as they are."""
+
     def __init__(self, passphrase: str, salt: str) -> None:
-        scrypt = Scrypt(bytes.fromhex(salt), length=32, n=2**17, r=8, p=1)  # OWASP's least
+        scrypt = Scrypt(bytes.fromhex(salt), length=32, n=2**17, r=8, p=1)  # OWASP's minimum
         self._key = AESGCM(scrypt.derive(passphrase.encode())) if passphrase else None
 
-    def lock(self, name: str, data: bytes) -> bytes:
+    def encrypt(self, name: str, data: bytes) -> bytes:
         nonce = secrets.token_bytes(_NONCE_BYTES)
         return nonce + self._key.encrypt(nonce, data, name.encode()) if self._key else data
 
-    def unlock(self, name: str, data: bytes) -> bytes:
+    def decrypt(self, name: str, data: bytes) -> bytes:
         return self._key.decrypt(data[:_NONCE_BYTES], data[_NONCE_BYTES:], name.encode()) if self._key else data
 
 
 class Writer:
-    """Writes from front to back, so `file` may be a pipe. Without `finish`, no reader accepts what it wrote."""
+    """Writes an archive from front to back, so the file may be a pipe. It is valid only after `finish`."""
 
     def __init__(self, zipped: ZipFile, made_at: datetime, passphrase: str) -> None:
         salt = secrets.token_hex(16) if passphrase else ""
@@ -68,19 +72,19 @@ class Writer:
         self._store(_HEADER, header.model_dump_json().encode())
 
     def add(self, name: str, data: bytes) -> None:
-        self._store(name, self._cipher.lock(name, data))
+        self._store(name, self._cipher.encrypt(name, data))
 
     def finish(self, withdrawn: Collection[str]) -> None:
         self._checksum.update("\n".join(sorted(withdrawn)).encode())
         self.add(_END, _End(sha256=self._checksum.hexdigest(), withdrawn=sorted(withdrawn)).model_dump_json().encode())
 
     def _store(self, name: str, data: bytes) -> None:
-        self._checksum.update(_entry(name, data))
+        self._checksum.update(_checksum_entry(name, data))
         self._zipped.writestr(name, data)
 
 
 class Reader:
-    """There is one only for an archive that was read to its end and found whole."""
+    """An archive that has been verified. The constructor reads all of it, and raises UnusableData for any fault."""
 
     def __init__(self, zipped: ZipFile, passphrase: str, pace: ProgressReporter) -> None:
         self._zipped, self.header = zipped, header_in(zipped)
@@ -98,7 +102,7 @@ class Reader:
         names, checksum = [name for name in zipped.namelist() if name != _END], hashlib.sha256()
         for done, name in enumerate(names):
             pace.progress(done, len(names), "Verifying")
-            checksum.update(_entry(name, _stored(zipped, name)))
+            checksum.update(_checksum_entry(name, _raw_member(zipped, name)))
         checksum.update("\n".join(end.withdrawn).encode())
         if checksum.hexdigest() != end.sha256:
             raise _damaged(zipped.filename, "its checksum differs")
@@ -106,12 +110,12 @@ class Reader:
         self.checksum, self._names = end.sha256, [name for name in names if name not in withdrawn]
 
     def under(self, folder: str) -> list[str]:
-        """The names of its members, without the folder."""
+        """The names of the members in a folder, without the folder."""
         return [name.removeprefix(folder) for name in self._names if name.startswith(folder)]
 
     def read(self, name: str) -> bytes:
         try:
-            return self._cipher.unlock(name, _stored(self._zipped, name))
+            return self._cipher.decrypt(name, _raw_member(self._zipped, name))
         except (InvalidTag, ValueError):
             raise UnusableData(f"The passphrase is wrong, or {self._zipped.filename} was altered.") from None
 
@@ -137,10 +141,10 @@ def header_in(zipped: ZipFile) -> Header:
     if _HEADER not in zipped.namelist():
         raise UnusableData(f"{zipped.filename} is not an archive that `relook export` wrote.")
     try:
-        header = Header.model_validate_json(_stored(zipped, _HEADER))
+        header = Header.model_validate_json(_raw_member(zipped, _HEADER))
     except ValidationError:
         raise _damaged(zipped.filename, "its header cannot be read") from None
-    if header.format != FORMAT:
+    if header.format > FORMAT:
         raise UnusableData(
             f"{zipped.filename} is in archive format {header.format}, and this relook reads format {FORMAT}. "
             f"relook {header.version} wrote it: upgrade this one."
@@ -148,7 +152,7 @@ def header_in(zipped: ZipFile) -> Header:
     return header
 
 
-def _stored(zipped: ZipFile, name: str) -> bytes:
+def _raw_member(zipped: ZipFile, name: str) -> bytes:
     try:
         if zipped.getinfo(name).compress_type:  # so no member can unpack to more than the file holds
             raise BadZipFile
@@ -157,7 +161,7 @@ def _stored(zipped: ZipFile, name: str) -> bytes:
         raise _damaged(zipped.filename, f"{name!r} is missing or damaged") from None
 
 
-def _entry(name: str, data: bytes) -> bytes:
+def _checksum_entry(name: str, data: bytes) -> bytes:
     return f"{name}\n{hashlib.sha256(data).hexdigest()}\n".encode()
 
 
@@ -187,6 +191,7 @@ def line_of(item: Item) -> bytes:
 
 
 def add_records(archive: Writer, lines: IO[bytes]) -> int:
+    """Adds records from a file of JSON lines, and returns their number."""
     records = number = 0
     while chunk := lines.readlines(_CHUNK_BYTES):
         records, number = records + len(chunk), number + 1

@@ -34,9 +34,9 @@ from relook.platform.records.tasks import TASK_FILES, Task
 from relook.platform.tasks.work import ProgressReporter
 
 _TRIES = 5
-_REMADE = ("prepared/",)  # from the photos, when they are next wanted
-_PASSING = (f"{STAGING}/", f"{TASK_FILES}/", "exhibits/")  # whatever reads these copes with their being gone
-# A blob's version means nothing in another place. The archive holds the pinned bytes as the only version instead.
+_CACHES = ("prepared/",)  # made again from the photos when they are next needed
+_TEMPORARY = (f"{STAGING}/", f"{TASK_FILES}/", "exhibits/")  # whatever reads these copes with their being gone
+# A record may pin one version of an upload. That id means nothing elsewhere, so the archive holds only that version.
 _PIN = re.compile(r'"(upload_version|input_version)":"[^"]*"')
 
 
@@ -48,20 +48,21 @@ class Source:
 
 
 def export(source: Source, archive: Writer, pace: ProgressReporter) -> Counts:
-    """Records first, since a blob is written before the record that names it.
+    """Writes the records, blobs and keys into the archive, and returns how many.
 
-    If a blob is deleted before it is copied, the records are too old, so they are read again and the rest is copied.
+    The records are read first, since a blob is written before the record that names it. If a blob is deleted before
+    it is copied, the records are out of date, so they are read again and the rest is copied.
     """
     blobs, copied, gone = source.backend.blobs, dict[str, str](), set[str]()
     with tempfile.TemporaryFile() as lines:
         for _ in range(_TRIES):
             pace.progress(0, 0, "Reading records")
-            wanted = _keys_in(blobs)
-            pins = _spool_steady(source, lines)
-            wanted |= _keys_in(blobs)
-            missed = _copy(blobs, sorted(wanted - gone - copied.keys()), pins, archive, copied, pace)
+            wanted = _blob_keys(blobs)
+            pins = _dump_consistent_records(source, lines)
+            wanted |= _blob_keys(blobs)
+            missed = _copy_blobs(blobs, sorted(wanted - gone - copied.keys()), pins, archive, copied, pace)
             gone |= missed
-            if all(key.startswith(_PASSING) for key in missed):
+            if all(key.startswith(_TEMPORARY) for key in missed):
                 break
         else:
             raise _too_busy("Photos kept being deleted")
@@ -76,27 +77,27 @@ def export(source: Source, archive: Writer, pace: ProgressReporter) -> Counts:
     return Counts(records, len(copied.keys() & wanted))
 
 
-def _keys_in(blobs: Blobs) -> set[str]:
-    return {key for key in blobs.every_key() if not key.startswith(_REMADE)}
+def _blob_keys(blobs: Blobs) -> set[str]:
+    return {key for key in blobs.every_key() if not key.startswith(_CACHES)}
 
 
-def _spool_steady(source: Source, lines: IO[bytes]) -> dict[str, str]:
-    """Two scans in a row that agree show the table as it was between them."""
+def _dump_consistent_records(source: Source, lines: IO[bytes]) -> dict[str, str]:
+    """As `_dump_records`, but repeated until two scans agree, and so show one moment. Returns the pins."""
     earlier = None
     for _ in range(_TRIES + 1):
-        checksum, pins = _spool(source.backend.store, lines)
+        checksum, pins = _dump_records(source.backend.store, lines)
         if source.folder or checksum == earlier:
             return pins
         earlier = checksum
     raise _too_busy("The records kept changing")
 
 
-def _spool(store: Store, lines: IO[bytes]) -> tuple[int, dict[str, str]]:
-    """Gives a checksum that does not depend on the items' order, and the version at which each upload is pinned."""
+def _dump_records(store: Store, lines: IO[bytes]) -> tuple[int, dict[str, str]]:
+    """Writes every record to `lines`. Returns a checksum that ignores their order, and each pinned upload's version."""
     lines.seek(0)
     lines.truncate()
     checksum, pins = 0, {}
-    for item in filter(_travels, store.everything()):
+    for item in filter(_is_exported, store.everything()):
         body, pinned = _PIN.subn(r'"\1":""', item.body)
         if pinned:
             pins.update(_pins_in(item))
@@ -105,13 +106,13 @@ def _spool(store: Store, lines: IO[bytes]) -> tuple[int, dict[str, str]]:
     return checksum, pins
 
 
-def _travels(item: Item) -> bool:
-    """The canary's finding is about one machine, a task token wakes one walk, and a count of requests is brief."""
+def _is_exported(item: Item) -> bool:
+    """False for what only fits this installation: the canary's result, the table's state, task tokens, rate counts."""
     return item.key not in (HEALTH, TABLE_STATE) and not item.key.partition.startswith(("walk#", "changes#"))
 
 
 def _pins_in(item: Item) -> dict[str, str]:
-    """Read from the bare JSON, so that a record which is damaged otherwise does not prevent a backup."""
+    """The upload versions that a record pins. A check is read as bare JSON, so a damaged one stops no backup."""
     own_id = item.key.partition.partition("#")[2]
     if item.key == Check.at(own_id):
         version = (json.loads(item.body)["photo"] or {}).get("upload_version")
@@ -121,7 +122,7 @@ def _pins_in(item: Item) -> dict[str, str]:
     return {}
 
 
-def _copy(
+def _copy_blobs(
     blobs: Blobs,
     keys: list[str],
     pins: Mapping[str, str],
@@ -129,7 +130,7 @@ def _copy(
     copied: dict[str, str],
     pace: ProgressReporter,
 ) -> set[str]:
-    """Notes in `copied` the version of each, and gives those that were no longer there."""
+    """Copies blobs into the archive, and notes their versions in `copied`. Returns the keys that no longer exist."""
 
     def fetch(key: str) -> Blob | None:
         try:

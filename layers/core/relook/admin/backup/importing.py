@@ -21,6 +21,7 @@ from relook.platform.backends.local import open_local
 from relook.platform.backends.local.files import write_whole
 from relook.platform.backends.local.folder import DataFolder, UnusableFolder
 from relook.platform.backends.store import MAX_ITEM_BYTES, MAX_TRANSACTION_BYTES, MAX_WRITES, Item, Put, Store
+from relook.platform.records.data_format import migrate
 from relook.platform.tasks.work import ProgressReporter
 
 
@@ -34,6 +35,7 @@ def put_blobs(archive: Reader, blobs: Blobs, pace: ProgressReporter) -> None:
 
 
 def put_items(items: Iterable[Item], store: Store, pace: ProgressReporter, total: int = 0) -> None:
+    """Writes items in transactions that are as large as the store allows."""
     batch: list[Put] = []
     size = 0
     for done, item in enumerate(items):
@@ -46,8 +48,9 @@ def put_items(items: Iterable[Item], store: Store, pace: ProgressReporter, total
     store.transact(batch)
 
 
-_ASIDE = "unfinished-import"  # inside the target, which may be a disk of its own; `relook serve` refuses it meanwhile
-_NOT_DATA = {_ASIDE, "lost+found", ".DS_Store"}
+# The folder is built here, inside the target, which may be a disk of its own. `relook serve` refuses it meanwhile.
+_WORKSPACE = "unfinished-import"
+_NOT_DATA = {_WORKSPACE, "lost+found", ".DS_Store"}
 
 
 def require_empty_folder(root: Path) -> None:
@@ -56,13 +59,14 @@ def require_empty_folder(root: Path) -> None:
 
 
 def import_into_folder(archive: Reader, root: Path, pace: ProgressReporter) -> Counts:
+    """Builds a data folder from the archive, and moves it into place. The file `format` comes last."""
     require_empty_folder(root)
     root.mkdir(mode=0o700, parents=True, exist_ok=True)
     root.chmod(0o700)
-    aside = DataFolder(root / _ASIDE)
-    aside.scratch.mkdir(parents=True, exist_ok=True)
-    with aside.locked():  # against a second import
-        built = DataFolder(aside.root / "data")
+    workspace = DataFolder(root / _WORKSPACE)
+    workspace.scratch.mkdir(parents=True, exist_ok=True)
+    with workspace.locked():  # against a second import
+        built = DataFolder(workspace.root / "data")
         shutil.rmtree(built.root, ignore_errors=True)  # what a crash has left
         try:
             counts = _build(archive, built, pace)
@@ -70,7 +74,7 @@ def import_into_folder(archive: Reader, root: Path, pace: ProgressReporter) -> C
             for path in sorted(built.root.iterdir(), key=lambda path: path.name == "format"):
                 path.rename(root / path.name)
         finally:
-            shutil.rmtree(aside.root, ignore_errors=True)
+            shutil.rmtree(workspace.root, ignore_errors=True)
     return counts
 
 
@@ -83,4 +87,5 @@ def _build(archive: Reader, folder: DataFolder, pace: ProgressReporter) -> Count
     with open_local(folder, lambda _backend, _check_id: None) as backend:
         put_blobs(archive, backend.blobs, pace)
         put_items(records_in(archive), backend.store, pace, counts.records)
+        migrate(backend.store)
     return counts

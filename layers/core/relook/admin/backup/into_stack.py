@@ -1,7 +1,7 @@
 """Importing into a stack that is deployed and running. It can be run again until it has ended.
 
-The sweep acts on a timer at once, so what sets work going comes after all that the work needs. Records come before
-blobs: only a form's upload should start a walk, but one that found no check would delete the photo.
+The sweep acts on a timer at once, so timers are written after all that their work needs. Records come before blobs,
+since an upload that finds no check is deleted.
 """
 
 from collections.abc import Iterator
@@ -15,22 +15,25 @@ from relook.platform.backends.aws import AwsBackend
 from relook.platform.backends.aws.signer import SecretSigner
 from relook.platform.backends.store import MAX_WRITES, Delete, Item, Store
 from relook.platform.errors import UnusableData
-from relook.platform.records import save, writes_for
-from relook.platform.records.data_format import require_readable
+from relook.platform.records import retrying, save, writes_for
+from relook.platform.records.data_format import migrate, require_readable
 from relook.platform.tasks.work import ProgressReporter
 
 # Partitions, by their first word. A deploy leaves such items in a new stack: its clocks, and its first administrator.
 _OF_A_NEW_STACK = {"service", "people", "credential", "profile", "mailed", "changes"}
+_STARTING_WORK = {"timers", "news", "webhooks", "moves", "service"}
 
 
-class _Turn(Enum):
+class _Phase(Enum):
+    """When an item is written."""
+
     PLAIN = auto()
     STARTS_WORK = auto()
     SIGNS_IN = auto()
 
 
 def require_empty_stack(backend: AwsBackend) -> None:
-    """An import that has not ended is judged once the archive is known."""
+    """Raises UnusableData if the stack holds data, unless that is from an import which has not ended."""
     if require_readable(backend.store).importing:
         return
     used = any(_family(item) not in _OF_A_NEW_STACK for item in backend.store.everything())
@@ -41,48 +44,50 @@ def require_empty_stack(backend: AwsBackend) -> None:
 def import_into_stack(archive: Reader, backend: AwsBackend, pace: ProgressReporter) -> Counts:
     store, counts = backend.store, counts_in(archive)
     require_empty_stack(backend)
-    _close(store, archive.checksum)
+    retrying(lambda: _lock_out(store, archive.checksum))
     assert isinstance(backend.signer, SecretSigner)
     backend.signer.adopt(archive.read(TRACE_KEY))
-    put_items(_records(archive, _Turn.PLAIN), store, pace, counts.records)
+    put_items(_records(archive, _Phase.PLAIN), store, pace, counts.records)
     put_blobs(archive, backend.blobs, pace)
     store.transact([Delete(BOOKMARK)])  # the deleting of old photos begins again, at the archive's first day
-    put_items(_records(archive, _Turn.STARTS_WORK), store, pace)
-    put_items(_records(archive, _Turn.SIGNS_IN), store, pace)
-    _open(store, pace)
+    put_items(_records(archive, _Phase.STARTS_WORK), store, pace)
+    put_items(_records(archive, _Phase.SIGNS_IN), store, pace)
+    _reopen(store, pace)
     for person in everyone(backend):
         if person.gets_reviews and person.active(backend.now()):
             backend.notifier.enrol(person.email)
     return counts
 
 
-def _close(store: Store, checksum: str) -> None:
-    """Note the import, and take the stack's own keys out of use in the same transaction."""
+def _lock_out(store: Store, checksum: str) -> None:
+    """Marks the table as being imported, and takes the stack's own credentials out of use in the same transaction."""
     state = require_readable(store)
     if state.importing not in ("", checksum):
         raise UnusableData("An import of another archive has not ended here. Finish that one, or deploy a new stack.")
     if not state.importing:
-        held = tuple(item for item in store.everything() if _turn(item) is _Turn.SIGNS_IN)
+        held = tuple(item for item in store.everything() if _phase_of(item) is _Phase.SIGNS_IN)
         if len(held) >= MAX_WRITES:
             raise UnusableData("The stack is in use: many people have signed in to it. Deploy a new stack.")
         noted = writes_for(state.but(importing=checksum, held=held))
         store.transact([*noted, *(Delete(item.key) for item in held)])
 
 
-def _open(store: Store, pace: ProgressReporter) -> None:
+def _reopen(store: Store, pace: ProgressReporter) -> None:
+    """Puts the stack's own credentials back, and marks the import as ended."""
     state = require_readable(store)
     put_items(state.held, store, pace)
-    save(store, state.but(importing="", held=()))
+    save(store, state.but(importing="", held=(), migrated_to=1))  # the archive may be in an earlier format
+    migrate(store)
 
 
-def _records(archive: Reader, turn: _Turn) -> Iterator[Item]:
-    return (item for item in records_in(archive) if _turn(item) is turn)
+def _records(archive: Reader, phase: _Phase) -> Iterator[Item]:
+    return (item for item in records_in(archive) if _phase_of(item) is phase)
 
 
-def _turn(item: Item) -> _Turn:
+def _phase_of(item: Item) -> _Phase:
     if _family(item) == "credential":
-        return _Turn.SIGNS_IN
-    return _Turn.STARTS_WORK if _family(item) in ("timers", "news", "webhooks", "service") else _Turn.PLAIN
+        return _Phase.SIGNS_IN
+    return _Phase.STARTS_WORK if _family(item) in _STARTING_WORK else _Phase.PLAIN
 
 
 def _family(item: Item) -> str:

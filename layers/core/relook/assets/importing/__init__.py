@@ -28,6 +28,7 @@ from relook.platform.i18n import _, translate
 from relook.platform.records import retrying, scan, writes_for
 from relook.platform.records.people import Access
 from relook.platform.records.tasks import Task
+from relook.platform.sites import site_to_save
 from relook.platform.tasks import Needs, Work, start_task, task
 from relook.platform.tasks.work import ProgressReporter
 
@@ -42,7 +43,8 @@ class ImportOptions(Reading):
 
 def start_import(backend: Backend, caller: Caller, options: ImportOptions) -> Task:
     caller.require(Access.ADMIN)
-    caller.own_site(options.site)
+    if caller.person.site:
+        site_to_save(backend.store, caller, options.site)  # refuses another site
     return start_task(backend, caller, import_file, options, upload=MAX_FILE_BYTES)
 
 

@@ -7,7 +7,7 @@ from contextlib import suppress
 from datetime import UTC, datetime
 from pathlib import PurePosixPath
 
-from relook.assets.search import EVERY_ASSET, matching
+from relook.assets.search import EVERY_ASSET, search_subjects
 from relook.checks.lookup import views_in_use
 from relook.checks.records.subjects import SubjectEntry, View
 from relook.messages import Message
@@ -51,7 +51,7 @@ class Places:
         self._by_name: defaultdict[Words, list[SubjectEntry]] = defaultdict(list)
         self._sites: set[Words] = set()
         self._views: dict[str, list[View]] = {}
-        for entry in matching(backend, caller, EVERY_ASSET):
+        for entry in search_subjects(backend, caller, EVERY_ASSET):
             self._sites.add(_words(entry.site))
             self._by_tag[_words(entry.tag)].append(entry)
             self._by_name[_words(entry.name)].append(entry)

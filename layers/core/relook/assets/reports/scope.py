@@ -6,7 +6,7 @@ from typing import TypeVar
 
 from pydantic import Field
 
-from relook.assets.search import Search, matching
+from relook.assets.search import Search, search_subjects
 from relook.checks.lookup import get_subject
 from relook.checks.records.subjects import Subject, SubjectEntry, SubjectList, Use
 from relook.platform.access import Caller
@@ -16,6 +16,7 @@ from relook.platform.i18n import _
 from relook.platform.inputs import Id, Site
 from relook.platform.records import Value
 from relook.platform.records.people import Access
+from relook.platform.sites import site_to_show
 from relook.platform.tasks import Work
 
 Asset = Subject | SubjectEntry
@@ -36,7 +37,7 @@ def require_scope(backend: Backend, caller: Caller, scope: Scope) -> None:
         raise Invalid("This is not an asset. Jobs and lots have reports of their own.")
     if scope.site is not None:
         searches = (Search(site=scope.site, shelf=shelf) for shelf in (SubjectList.ASSET, SubjectList.RETIRED))
-        if not any(next(matching(backend, caller, search), None) for search in searches):
+        if not any(next(search_subjects(backend, caller, search), None) for search in searches):
             raise NotFound("There is no such site.")
 
 
@@ -46,13 +47,15 @@ def assets_in(backend: Backend, caller: Caller, scope: Scope, *, retired: bool =
     if scope.subject_id:
         return [get_subject(backend, caller, scope.subject_id)]
     shelves = (SubjectList.ASSET, SubjectList.RETIRED) if retired else (SubjectList.ASSET,)
-    return [each for shelf in shelves for each in matching(backend, caller, Search(site=scope.site, shelf=shelf))]
+    return [
+        each for shelf in shelves for each in search_subjects(backend, caller, Search(site=scope.site, shelf=shelf))
+    ]
 
 
 def name_of(backend: Backend, caller: Caller, scope: Scope) -> str:
     if scope.subject_id:
         return get_subject(backend, caller, scope.subject_id).name
-    return scope.site or caller.person.site or (_("Every site") if scope.site is None else _("No site"))
+    return site_to_show(backend.store, caller, scope.site) or (_("Every site") if scope.site is None else _("No site"))
 
 
 _AT_ONCE = 4  # on AWS nearly all the time goes to waiting for the table and the bucket

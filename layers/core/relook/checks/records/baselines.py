@@ -17,6 +17,8 @@ MAX_MARKS = 100  # keeps the record small; a mark that drops off can only cause 
 
 
 class Origin(StrEnum):
+    """Why a baseline was made."""
+
     FIRST_PHOTO = "first_photo"
     CONFIRMED = "confirmed"
     REFERENCE_ADDED = "reference_added"
@@ -35,12 +37,16 @@ class Mark(Value):
 
 
 class Restoration(Value):
+    """Who rolled a view back to which baseline, and why."""
+
     number: int  # of the baseline that was gone back to
     person: str
     reason: str
 
 
 class Baseline(Record):
+    """The photos with which a view's later photos are compared."""
+
     subject_id: str
     view_id: str
     number: int
@@ -75,12 +81,14 @@ DESCRIPTOR_CHANGES = Key("descriptor-changes", "")
 
 
 class Description(Binary):
+    """A photo's features, by which its view is recognised."""
+
     version: str
     data: bytes
 
 
 class DescriptorChange(Stored):
-    """Lets a warm index fetch only what changed."""
+    """A list entry for each write of a descriptor, so that an index in memory can fetch only what changed."""
 
     written_at: datetime
     subject_id: str
@@ -92,6 +100,8 @@ class DescriptorChange(Stored):
 
 
 class Descriptor(Record):
+    """What identification knows of one view: its baseline's photo and that photo's features."""
+
     subject_id: str
     view_id: str
     photo: StoredPhoto | None  # None once the view is retired

@@ -31,7 +31,7 @@ class Use(StrEnum):
 
 
 class SubjectList(StrEnum):
-    """The list that a subject stands in."""
+    """The list in which a subject is shown: that of its use, or that of the retired."""
 
     ASSET = "asset"
     JOB = "job"
@@ -40,11 +40,13 @@ class SubjectList(StrEnum):
 
 
 def in_subject(subject_id: str, sort: str) -> Key:
-    """All that belongs to a subject shares a partition, so one query returns it."""
+    """A key in a subject's partition. What belongs to a subject lies there, so one query returns it."""
     return Key(f"subject#{subject_id}", sort)
 
 
 class SubjectEntry(Stored):
+    """A subject in its list."""
+
     id: str
     name: str
     site: str
@@ -62,17 +64,17 @@ class SubjectEntry(Stored):
 
     @property
     def _order(self) -> str:
-        """By name, with Pump 2 before Pump 10."""
+        """A sort key that orders by name, with Pump 2 before Pump 10."""
         name = re.sub(r"[0-9]+", lambda digits: digits[0].zfill(8), search_form(self.name))
         return f"{name[:_ORDER_LENGTH]}\x01{self.id}"
 
 
 class SiteEntry(SubjectEntry):
-    """The same again under its site, so that one site's list costs no more than its own length."""
+    """A subject in its site's list, so that one site can be read without the others."""
 
     @staticmethod
     def of_site(shelf: SubjectList, site: str | None) -> Key:
-        """None gives every site's, one after another."""
+        """The key under which a site's entries lie. For None, that of every site's."""
         return Key(f"sites#{shelf}", "" if site is None else f"{site}\x01")
 
     @staticmethod
@@ -86,7 +88,7 @@ class SiteEntry(SubjectEntry):
 
 
 class TagClaim(Stored):
-    """Keeps a tag to one asset in use at each site."""
+    """A list entry that reserves a tag for one asset in use at a site."""
 
     exclusive: ClassVar[bool] = True
 
@@ -104,6 +106,8 @@ class TagClaim(Stored):
 
 
 class Subject(Record):
+    """An asset, a job or a part type: the thing that is photographed."""
+
     id: str
     name: str
     use: Use = Use.ASSET
@@ -113,7 +117,7 @@ class Subject(Record):
     sample: str = ""  # the drawn sample that this subject shows, if it is one
     created_at: datetime
     retired_at: datetime | None = None
-    retired_views: tuple[str, ...] = ()  # those that went with it, and that come back with it
+    retired_views: tuple[str, ...] = ()  # the views that were retired with it, and are restored with it
     replaced_by: str = ""  # the asset that took its place
     replaces: str = ""
     deleting: bool = False  # it is being erased, and is the last thing to go
@@ -139,6 +143,8 @@ class Subject(Record):
 
 
 class DueEntry(Stored):
+    """A view in the list of those with an interval, by when they are due."""
+
     due_at: datetime
     overdue_at: datetime
     subject_id: str
@@ -151,6 +157,8 @@ class DueEntry(Stored):
 
 
 class View(Record):
+    """One standpoint from which a subject is photographed."""
+
     subject_id: str
     id: str
     name: str
@@ -166,9 +174,9 @@ class View(Record):
     baseline: int = 0  # the current one's number; 0 before the first usable photo
     anchor: int = 0  # the baseline that slow decay is measured against
     provisional: bool = False  # no reviewer has accepted the baseline yet
-    accepted_by: str = ""  # who ended that
+    accepted_by: str = ""  # who accepted it
     picture_key: str = ""  # of the baseline, so that a list needs no second read
-    refusals: int = 0  # in a row
+    refusals: int = 0  # photos refused in a row
     inspected_at: datetime | None = None
     last_photo_sha256: str = ""
     last_trace: str = ""  # the check whose trace was sealed last, and its head: the next seal names both
@@ -212,6 +220,8 @@ PROVISIONAL = Key("provisional", "")
 
 
 class ProvisionalEntry(Stored):
+    """A view in the list of those whose baseline no reviewer has accepted."""
+
     subject_id: str
     view_id: str
     site: str
@@ -242,9 +252,9 @@ PolicyOverrides = Annotated[Overrides, AfterValidator(_known_thresholds)]
 
 
 class Snapshot(Record):
-    """Named by its content, so the checks that ran under the same settings share one."""
+    """The zones and thresholds under which a check ran. Its key is a hash of them, so checks share snapshots."""
 
-    subject_id: str = ""  # if it holds zones, whose names go when the subject does
+    subject_id: str = ""  # set if it holds zones, so that their names are erased with the subject
     zones: tuple[Zone, ...]
     thermal: bool
     thresholds: Overrides  # every one, defaults included

@@ -1,4 +1,4 @@
-"""The frame of every record, and the one place where records meet the store."""
+"""The base classes of everything that is stored, and the functions that read and write records."""
 
 import hashlib
 import secrets
@@ -14,11 +14,13 @@ from relook.messages import KEEP_TEMPLATES
 from relook.platform.backends.store import ABSENT, Conflict, Delete, Expect, Item, Key, Put, Store, Write
 from relook.platform.errors import UnusableData, no_such
 
-FORMAT: Final = 1  # of every record
+FORMAT: Final = 2  # of the table, the data folder and the archive
 _ATTEMPTS = 25
 
 
 class Value(BaseModel):
+    """An immutable model that rejects unknown fields."""
+
     model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
 
     def but(self, **changes: Any) -> Self:
@@ -32,9 +34,11 @@ class Value(BaseModel):
 
 
 class Stored(Value):
-    exclusive: ClassVar[bool] = False  # as a listing, it is a conflict if another record has listed it already
+    """Anything that is kept in the store under a key: a record, or an entry in a list."""
 
-    format: Literal[1] = FORMAT
+    exclusive: ClassVar[bool] = False  # of a list entry: only one record may list its key
+
+    format: Literal[1, 2] = 1  # in which its type last changed; hashes and audits include it
 
     @property
     def key(self) -> Key:
@@ -42,7 +46,7 @@ class Stored(Value):
 
 
 class Record(Stored):
-    """Remembers the state it was read in, so that saving it fails if someone else wrote it since."""
+    """A stored thing with a version. Saving it fails if someone else has written it since it was read."""
 
     _read: tuple[int, "Record"] | None = PrivateAttr(default=None)
 
@@ -52,7 +56,7 @@ class Record(Stored):
 
 
 class OwnedKey(Stored):
-    """A listing which says that what lies under a key goes when the owning partition is erased."""
+    """A list entry that ties a key to the partition that owns it, so that both are erased or moved together."""
 
     owner: str
     partition: str
@@ -87,16 +91,18 @@ def new_id() -> str:
 
 
 def sortable_time(moment: datetime) -> str:
-    """A time as part of a sort key."""
+    """A time as text that sorts in order, for a sort key."""
     return moment.astimezone(UTC).strftime("%Y%m%dT%H%M%S.%f")
 
 
 def find(store: Store, kind: type[S], key: Key) -> S | None:
+    """The record under a key, or None."""
     item = store.get(key)
     return parse_item(kind, item) if item else None
 
 
 def load(store: Store, kind: type[S], key: Key) -> S:
+    """The record under a key. Raises NotFound."""
     if (found := find(store, kind, key)) is None:
         raise no_such(kind.__name__.lower())
     return found
@@ -105,22 +111,23 @@ def load(store: Store, kind: type[S], key: Key) -> S:
 def scan(
     store: Store, kind: type[S], under: Key, *, after: str | None = None, reverse: bool = False, holding: Texts = ()
 ) -> Iterator[S]:
-    """Everything in `under`'s partition whose sort key starts with `under`'s, fetched as it is consumed.
+    """The records in `under`'s partition whose sort key starts with `under`'s, fetched as they are consumed.
 
-    What lacks one of `holding` in its JSON is passed over unparsed, which is several times quicker.
+    `holding` is a quick filter: a record whose JSON lacks one of these texts is skipped without being parsed.
     """
     items = items_under(store, under, after=after, reverse=reverse)
     for text in holding:
-        items = _holding(items, text)
+        items = _containing(items, text)
     return (parse_item(kind, item) for item in items)
 
 
 def with_field(name: str, value: str) -> str:
-    """A field as it stands in a record's JSON, for `holding`."""
+    """The text of a field in a record's JSON, for `scan`'s `holding`."""
     return f'"{name}":{to_json(value).decode()}'
 
 
 def items_under(store: Store, under: Key, *, after: str | None = None, reverse: bool = False) -> Iterator[Item]:
+    """As `scan`, but gives the items unparsed."""
     limit = 50
     while True:
         page = store.list(under.partition, under.sort, cursor=after, limit=limit, reverse=reverse)
@@ -131,6 +138,7 @@ def items_under(store: Store, under: Key, *, after: str | None = None, reverse: 
 
 
 def page_of(entries: Iterable[S], limit: int) -> ListPage[S]:
+    """The first `limit` entries, with the sort key to go on from if there are more."""
     items: list[S] = []
     for entry in entries:
         if len(items) == limit:
@@ -140,23 +148,27 @@ def page_of(entries: Iterable[S], limit: int) -> ListPage[S]:
 
 
 def save(store: Store, *records: Record, unchanged: Iterable[Record] = (), delete: Iterable[Record] = ()) -> None:
-    """One transaction. Raises Conflict unless every record is as it was read; a new one must not exist yet."""
+    """Saves and deletes records, with their list entries, in one transaction.
+
+    Raises Conflict unless each, and each of `unchanged`, is as it was read. A new record must not exist yet.
+    """
     store.transact(writes_for(*records, unchanged=unchanged, delete=delete))
 
 
 def writes_for(*records: Record, unchanged: Iterable[Record] = (), delete: Iterable[Record] = ()) -> list[Write]:
+    """The writes that `save` would make."""
     writes: list[Write] = [Expect(record.key, _version(record)) for record in unchanged]
     for record in records:
         version = _version(record)
         writes.append(Put(Item(record.key, record.stored_json(), version + 1), expected=version))
-        writes += _relist(record, record.listings())
+        writes += _listing_writes(record, record.listings())
     for record in delete:
-        writes += [Delete(record.key, _version(record)), *_relist(record, ())]
+        writes += [Delete(record.key, _version(record)), *_listing_writes(record, ())]
     return writes
 
 
 def retrying(attempt: Callable[[], T]) -> T:
-    """Run a read-then-save again for as long as others write in between."""
+    """Runs a function that reads and then saves, and runs it again on each Conflict."""
     for _ in range(_ATTEMPTS - 1):
         try:
             return attempt()
@@ -166,6 +178,7 @@ def retrying(attempt: Callable[[], T]) -> T:
 
 
 def parse_item(kind: type[S], item: Item) -> S:
+    """An item as a record of this type. Raises UnusableData if a newer relook wrote it."""
     try:
         found = kind.model_validate_json(item.body)
     except ValidationError as error:
@@ -181,7 +194,7 @@ def parse_item(kind: type[S], item: Item) -> S:
     return found
 
 
-def _holding(items: Iterator[Item], text: str) -> Iterator[Item]:
+def _containing(items: Iterator[Item], text: str) -> Iterator[Item]:
     return (item for item in items if text in item.body)
 
 
@@ -189,7 +202,8 @@ def _version(record: Record) -> int:
     return record._read[0] if record._read else ABSENT
 
 
-def _relist(record: Record, listings: Iterable[Stored]) -> list[Write]:
+def _listing_writes(record: Record, listings: Iterable[Stored]) -> list[Write]:
+    """The writes that turn the record's list entries, as they were when it was read, into `listings`."""
     before = {entry.key: entry for entry in record._read[1].listings()} if record._read else {}
     after = {entry.key: entry for entry in listings}
     writes: list[Write] = [Delete(key) for key in before if key not in after]
@@ -204,6 +218,8 @@ Clock = Literal["checks", "reviews", "owners"]
 
 
 class Timer(Stored):
+    """A list entry that tells the sweep when to look at a check, a review or a finding again."""
+
     clock: Clock
     at: datetime
     check_id: str
@@ -218,4 +234,5 @@ class Timer(Stored):
 
 
 def derived_id(*parts: str) -> str:
+    """An id that is always the same for the same parts, so that a repeated request adds nothing."""
     return hashlib.sha256("\n".join(parts).encode()).hexdigest()[:20]

@@ -1,6 +1,6 @@
-"""Something that happened, until the sweep has passed it on to the webhooks.
+"""Events for webhooks. Each is stored until the sweep has passed it on.
 
-It is a listing of the record that it tells of, so the two are written in one transaction.
+An event is a list entry of the record that it is about, so the two are written in one transaction.
 """
 
 import hashlib
@@ -38,7 +38,7 @@ class WebhookEvent(Stored):
 
     @classmethod
     def of(cls, topic: Topic, at: datetime, about: str, subject_id: str, **facts: Fact) -> Self:
-        """Give only facts that never change afterwards: a listing that changes is written, and so told, again."""
+        """An event. Give only facts that never change: an entry that changes is written, and so sent, again."""
         return cls(topic=topic, at=at, about=about, subject_id=subject_id, facts=facts)
 
     @property
@@ -51,5 +51,5 @@ class WebhookEvent(Stored):
 
 
 def event_id(at: datetime, what: str) -> str:
-    """Sorts by time, and has no full stop, which parts the fields of a signature."""
+    """An id that sorts by time. It has no full stop, since that separates the fields of a signature."""
     return f"{re.sub(r'[^0-9]', '', sortable_time(at))}-{hashlib.sha256(what.encode()).hexdigest()[:16]}"

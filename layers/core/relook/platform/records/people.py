@@ -82,7 +82,7 @@ class Credential(Record):
 
 
 class MailCount(Record):
-    """How many review mails a person was sent at once, of late."""
+    """How many review mails a person was sent straight away since a time. Beyond a limit, they are batched."""
 
     person_id: str
     since: datetime
@@ -94,7 +94,7 @@ class MailCount(Record):
 
 
 def mint(person_id: str, expires_at: datetime | None, review_id: str = "") -> tuple[str, Credential]:
-    """A new secret of 256 random bits, and the record to save for it."""
+    """A new secret of 256 random bits, and the credential to save for it."""
     secret = secrets.token_urlsafe(32)
     return secret, Credential(sha256=_hashed(secret), person_id=person_id, review_id=review_id, expires_at=expires_at)
 
@@ -129,6 +129,8 @@ def language_of(store: Store, person_id: str) -> Language:
 
 
 class ChangeCount(Record):
+    """How many changes one key has made in the current period, for the rate limit."""
+
     holder: str
     period: int = 0  # counted from 1970
     changes: int = 0

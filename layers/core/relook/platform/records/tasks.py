@@ -22,6 +22,8 @@ class TaskStatus(StrEnum):
 
 
 class TaskTimer(Stored):
+    """A list entry that tells the sweep when to look at a task again."""
+
     at: datetime
     task_id: str
 
@@ -31,7 +33,7 @@ class TaskTimer(Stored):
 
 
 class UnfinishedTask(Stored):
-    """Among those of one person, who may have only so many."""
+    """A list entry for a person's task that has not ended. Each person may have only so many."""
 
     id: str
     person_id: str
@@ -82,7 +84,7 @@ class Task(Record):
 
     @property
     def file_key(self) -> str:
-        """A browser names a download after the end of its address."""
+        """The key of the task's output. It ends in the file's name, after which a browser names the download."""
         return f"{TASK_FILES}/out/{self.id}/{self.file_name}"
 
     def listings(self) -> Iterator[Stored]:

@@ -176,7 +176,7 @@ def list_due(backend: BackendDep, caller: CallerDep, window: PagingDep, which: D
 
 @router.get("/sites", openapi_extra=roles.CAPTURE)
 def list_sites(backend: BackendDep, caller: CallerDep) -> list[SiteOut]:
-    """List the sites that assets in use name, with their counts."""
+    """List the sites, with their counts."""
     return [SiteOut.like(site) for site in search.list_sites(backend, caller)]
 
 

@@ -229,7 +229,8 @@ class SubjectOut(Shape):
 class SiteOut(Shape):
     """A site, with its counts of assets and of due views."""
 
-    name: str = Field(description="Empty for the assets that have no site.")
+    id: str
+    name: str = Field(description="Empty, like the id, for the assets that have no site.")
     assets: int
     due: int = Field(description="Views, the overdue ones among them.")
     overdue: int

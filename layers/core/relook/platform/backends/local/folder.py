@@ -12,7 +12,8 @@ from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
 
 from relook.platform.backends.local.files import write_whole
 
-FORMAT = "relook-data 1"
+FORMAT = "relook-data 2"
+_EARLIER_FORMATS = ("relook-data 1",)
 _OWN_NAMES = {"scratch", "keys", "lost+found", ".DS_Store"}  # what a folder may hold before it is one of ours
 
 
@@ -45,10 +46,13 @@ class DataFolder:
         """Raises UnusableFolder unless this is a data folder in a format that this relook reads."""
         if not (self.root / "format").is_file():
             raise UnusableFolder(f"{self.root} is not a relook data folder. `relook serve` makes one.")
-        if (found := (self.root / "format").read_text().strip()) != FORMAT:
+        if (found := (self.root / "format").read_text().strip()) not in (FORMAT, *_EARLIER_FORMATS):
             newer = " A newer relook wrote it: upgrade this one." if re.fullmatch(r"relook-data \d+", found) else ""
             raise UnusableFolder(f"{self.root} is in the format {found!r}, and this relook reads {FORMAT!r}.{newer}")
         self.scratch.mkdir(exist_ok=True)
+        if found != FORMAT:  # only the records differ, and they migrate themselves
+            with self.locked():  # not under an earlier relook that is still serving it
+                write_whole(self.root / "format", f"{FORMAT}\n".encode(), self.scratch)
 
     def signing_key(self) -> Ed25519PrivateKey:
         return Ed25519PrivateKey.from_private_bytes((self.root / "keys/traces").read_bytes())
