@@ -7,6 +7,7 @@ import pytest
 
 from relook.assets.judging import DRIFT_MESSAGES
 from relook.checks import wording
+from relook.checks.records.checks import Outcome, Status
 from relook.checks.records.reviews import Question
 from relook.checks.routes import Branch, Stage
 from relook.engine.verdicts import DOUBTS
@@ -71,6 +72,7 @@ def test_sentences_that_are_kept_in_tables_or_put_together_have_spanish():
         for span in (1, 2)
     ]
     texts = [
+        *(wording.STATE_LABELS[each].text for each in {*Outcome, *Status} - {Status.FINISHED}),
         *(wording.QUESTIONS[each] for each in Question),
         *(wording.STAGES[each] for each in Stage),
         *(wording.BRANCHES[each] for each in Branch),

@@ -21,7 +21,12 @@ def test_an_assets_report_shows_its_findings_views_and_history_in_the_readers_la
     asked = {"subject_id": view["subject_id"]}
 
     text, pictures = read(relook, relook.post("/reports", asked))
-    for expected in ("Inspection report: Depósito <b>1</b> & Щ", "Rust by the <flange>", "Overdue: ", "Confirmed"):
+    for expected in (
+        "Inspection report: Depósito <b>1</b> & Щ",
+        "Rust by the <flange>",
+        "Overdue: ",
+        "Damage confirmed",
+    ):
         assert expected in text
     assert pictures == 2
     relook.http.headers["Accept-Language"] = "es"

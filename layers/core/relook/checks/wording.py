@@ -1,10 +1,65 @@
-"""The sentences that pages, mail and the API share, so that all three say the same."""
+"""The words for checks that pages, the phone, reports, mail and the API share, so that all say the same."""
+
+from typing import Literal, NamedTuple, Protocol
 
 from relook.checks.records.checks import Check, Outcome, Status
 from relook.checks.records.reviews import Question
 from relook.checks.records.traces import Event
 from relook.checks.routes import Branch, Stage
 from relook.messages import Message
+from relook.platform.i18n import _, translate
+from relook.results import Kind, Severity
+
+
+class Label(NamedTuple):
+    """A short text for a code, with the colour that pages and PDFs give it."""
+
+    tone: Literal["plain", "info", "good", "warn", "bad", "alarm"]
+    text: Message
+
+
+# By a check's outcome or, until it has one, its status.
+STATE_LABELS: dict[str, Label] = {
+    "awaiting_upload": Label("plain", Message("No photo yet")),
+    Status.RUNNING: Label("plain", Message("Checking")),
+    Status.AWAITING_SHOT: Label("warn", Message("One more shot")),
+    Status.IN_REVIEW: Label("warn", Message("In review")),
+    Outcome.BASELINE: Label("info", Message("Baseline")),
+    Outcome.UNCHANGED: Label("good", Message("Unchanged")),
+    Outcome.LOGGED: Label("info", Message("Change logged")),
+    Outcome.SENT_BACK: Label("warn", Message("Retake needed")),
+    Outcome.FOLLOWED_UP: Label("plain", Message("Shot again")),
+    Outcome.CONFIRMED: Label("bad", Message("Damage confirmed")),
+    Outcome.DISMISSED: Label("plain", Message("Dismissed")),
+    Outcome.PROVED: Label("good", Message("Step proved")),
+    Outcome.CLEARED: Label("plain", Message("Hazard cleared")),
+}
+SEVERITY_LABELS = {
+    Severity.LOW: Label("info", Message("Low")),
+    Severity.MEDIUM: Label("warn", Message("Medium")),
+    Severity.HIGH: Label("bad", Message("High")),
+    Severity.CRITICAL: Label("alarm", Message("Critical")),
+}
+
+
+class HasState(Protocol):
+    """A check, its entry in a history, or the API's answer about it."""
+
+    @property
+    def status(self) -> str: ...
+
+    @property
+    def outcome(self) -> Outcome | None: ...
+
+
+def state_label(check: HasState) -> Label:
+    return STATE_LABELS[check.outcome or check.status]
+
+
+def kind_name(kind: str) -> str:
+    """A kind of change in the reader's language, with a capital. One of no known kind is just a change."""
+    return _("Change") if kind == Kind.OTHER else translate(kind).capitalize()
+
 
 QUESTIONS = {
     Question.CHANGE: Message("Is this real damage?"),

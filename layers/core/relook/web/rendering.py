@@ -11,7 +11,7 @@ from fastapi import Request
 from fastapi.responses import HTMLResponse
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
-from relook.checks.wording import event_text, stage_title
+from relook.checks import wording
 from relook.messages import Message
 from relook.platform import limits
 from relook.platform.i18n import Language, catalog, current_language
@@ -87,7 +87,11 @@ def environment(language: Language) -> Environment:
         return ": ".join(words.gettext(part.replace("_", " ")) for part in str(code).split("."))
 
     templates.globals.update(
-        limits=limits, language=language, query_with=_query_with, stage_title=stage_title, event_text=event_text
+        limits=limits,
+        language=language,
+        query_with=_query_with,
+        wording=wording,
+        state_labels={code: (tone, words.translate(text)) for code, (tone, text) in wording.STATE_LABELS.items()},
     )
     templates.filters.update(translate=words.translate, words=code_words, number=number)
     return templates

@@ -9,8 +9,9 @@ from babel.dates import format_date
 
 from relook.assets.records import Finding, FindingStatus
 from relook.assets.reports.scope import gathered
-from relook.checks.records.checks import Check, CheckEntry, Outcome, Status
+from relook.checks.records.checks import Check, CheckEntry
 from relook.checks.records.subjects import View
+from relook.checks.wording import SEVERITY_LABELS, Label, kind_name, state_label
 from relook.platform.backends import Backend
 from relook.platform.backends.blobs import MissingBlob
 from relook.platform.i18n import Language, _, current_language, translate
@@ -22,7 +23,7 @@ from relook.results import Severity
 MOST_PICTURED = 40  # findings; the rest are listed
 MARKED_PX = 1000  # before and now, side by side, over the page's width
 
-_SEVERITY_TONES = {Severity.LOW: Tone.INK, Severity.MEDIUM: Tone.WARN, Severity.HIGH: Tone.BAD}
+_TONES = {"good": Tone.GOOD, "warn": Tone.WARN, "bad": Tone.BAD, "alarm": Tone.BAD}
 
 
 @dataclass(frozen=True)
@@ -58,21 +59,13 @@ def captioned(*pairs: tuple[Picture | None, str]) -> list[Picture]:
     return [replace(found, caption=caption) for found, caption in pairs if found]
 
 
+def label_text(label: Label) -> Text:
+    """A label in the reader's language and in its colour, as the pages show it."""
+    return Text(translate(label.text), _TONES.get(label.tone, Tone.INK), bold=label.tone == "alarm")
+
+
 def result(check: CheckEntry | None) -> Text:
-    if check is None:
-        return Text(_("No photo yet"), Tone.QUIET)
-    results: dict[Outcome | Status, Text] = {
-        Outcome.BASELINE: Text(_("Baseline")),
-        Outcome.UNCHANGED: Text(_("Unchanged"), Tone.GOOD),
-        Outcome.LOGGED: Text(_("Small change"), Tone.WARN),
-        Outcome.SENT_BACK: Text(_("Sent back"), Tone.WARN),
-        Outcome.FOLLOWED_UP: Text(_("Shot again")),
-        Outcome.CONFIRMED: Text(_("Confirmed"), Tone.BAD, bold=True),
-        Outcome.DISMISSED: Text(_("Dismissed")),
-        Status.AWAITING_SHOT: Text(_("One more shot"), Tone.WARN),
-        Status.IN_REVIEW: Text(_("In review"), Tone.WARN, bold=True),
-    }
-    return results.get(check.outcome or check.status, Text(_("Checking")))
+    return label_text(state_label(check)) if check else Text(_("No photo yet"), Tone.QUIET)
 
 
 def is_overdue(view: View, now: datetime) -> bool:
@@ -90,8 +83,7 @@ def tally(count: int, tone: Tone) -> Text:
 
 
 def severity(level: Severity | None) -> Text:
-    tone = _SEVERITY_TONES.get(level, Tone.BAD) if level else Tone.INK
-    return Text(translate(level).capitalize() if level else "", tone, bold=level is Severity.CRITICAL)
+    return label_text(SEVERITY_LABELS[level]) if level else Text("")
 
 
 def findings(work: Work, document: Document, heading: str, placed: Sequence[Placed]) -> None:
@@ -116,7 +108,7 @@ def findings(work: Work, document: Document, heading: str, placed: Sequence[Plac
 
 def _finding(document: Document, placed: Placed) -> None:
     finding, closure = placed.finding, placed.finding.closure
-    document.heading(f"{translate(finding.kind).capitalize()} · {placed.where}", level=2)
+    document.heading(f"{kind_name(finding.kind)} · {placed.where}", level=2)
     document.facts(
         [
             (_("Severity"), severity(finding.severity)),
@@ -130,7 +122,7 @@ def _finding(document: Document, placed: Placed) -> None:
 
 def _finding_row(placed: Placed) -> list[str | Text]:
     finding = placed.finding
-    what = (translate(finding.kind).capitalize(), severity(finding.severity), _status(finding))
+    what = (kind_name(finding.kind), severity(finding.severity), _status(finding))
     return [placed.where, *what, day(finding.opened_at), finding.note]
 
 

@@ -11,12 +11,21 @@ for (const time of document.querySelectorAll("time[datetime]")) {
   time.textContent = new Date(time.dateTime).toLocaleString(locale, { dateStyle: "medium", timeStyle });
 }
 
+// Whether a field no longer holds what the page came with. A hidden one counts, since it is there to be sent.
+function isEdited(field) {
+  if (field.options) return field.value !== ([...field.options].find((option) => option.defaultSelected) ?? field.options[0])?.value;
+  if (["checkbox", "radio"].includes(field.type)) return field.checked !== field.defaultChecked;
+  return ["hidden", "fieldset"].includes(field.type) || field.value !== field.defaultValue;
+}
+
 // A form's fields as JSON. A named fieldset becomes a list of one object; `data-empty` is the JSON for a blank field.
+// A form that patches gives only its edited fields, so that an old page cannot undo what someone else has changed.
 function valuesOf(group) {
   const values = {};
   for (const field of group.elements) {
     if (!field.name || field.parentElement.closest("fieldset[name], form") !== group) continue;
     if (field.type === "radio" && !field.checked) continue;
+    if ("patch" in group.dataset && !isEdited(field)) continue;
     if (field.type === "fieldset") values[field.name] = [valuesOf(field)];
     else if (field.type === "checkbox") values[field.name] = field.checked;
     else if (field.value !== "") values[field.name] = field.type === "number" ? field.valueAsNumber : field.value;

@@ -7,16 +7,8 @@ import { discard, fileOf, flush, isMine, queue, update } from "./queue.js";
 import { me } from "./shelf.js";
 import { titleOf } from "./shoot.js";
 
-const STATES = {
-  running: ["plain", t("Checking")],
-  awaiting_upload: ["plain", t("Checking")],
-  awaiting_shot: ["warn", t("One more shot")],
-  in_review: ["warn", t("In review")],
-  baseline: ["info", t("Baseline")],
-  unchanged: ["good", t("Unchanged")],
-  logged: ["info", t("Small change")],
-  sent_back: ["warn", t("Retake needed")],
-};
+// The tone and the text for each outcome and status, from the table in checks/wording.py.
+const STATES = JSON.parse(document.getElementById("state-labels").textContent);
 
 const quiet = (text) => make("span", { className: "quiet" }, text);
 const timeOf = ({ takenAt }) => takenAt.toLocaleString(language, { weekday: "short", hour: "numeric", minute: "2-digit" });
