@@ -41,13 +41,13 @@ class Audited(Generic[T]):
     record: T | None = None  # None if it is missing or unreadable
 
 
-def examine(some_id: str, read: Callable[[], T | None], fault_in: Callable[[T], str | None]) -> Audited[T]:
+def examine(record_id: str, read: Callable[[], T | None], fault_in: Callable[[T], str | None]) -> Audited[T]:
     """Reads one record, and audits it with `fault_in`."""
     try:
         record = read()
-        return Audited(some_id, fault_in(record) if record else "its record was removed", record)
+        return Audited(record_id, fault_in(record) if record else "its record was removed", record)
     except ValidationError:
-        return Audited(some_id, "its record cannot be read")
+        return Audited(record_id, "its record cannot be read")
 
 
 def audit_chain(
@@ -57,24 +57,26 @@ def audit_chain(
 
     `last` is the id and head hash of the newest trace. `listed` tells for each id whether it must be on the chain.
     """
-    (some_id, head), on_chain, unbroken = last, set[str](), True
-    while some_id and some_id not in on_chain:
-        on_chain.add(some_id)
-        found = audit_one(some_id)
+    record_id, head = last
+    on_chain: set[str] = set()
+    unbroken = True
+    while record_id and record_id not in on_chain:
+        on_chain.add(record_id)
+        found = audit_one(record_id)
         trace = found.record.trace if found.record else None
         if trace and not found.fault and head not in (event.hash for event in trace.events):
             fault = f"it is not the trace that the next one in its {owner} was sealed onto"
-            found = Audited(some_id, fault, found.record)
+            found = Audited(record_id, fault, found.record)
         yield found
         if not (trace and trace.seal):
             unbroken = False
             break
-        some_id, head = trace.seal.previous_check, trace.seal.previous_head
-    for some_id in (each for each in listed if each not in on_chain):
-        found = audit_one(some_id)
-        if not found.fault and unbroken and listed[some_id]:
+        record_id, head = trace.seal.previous_check, trace.seal.previous_head
+    for record_id in (each for each in listed if each not in on_chain):
+        found = audit_one(record_id)
+        if not found.fault and unbroken and listed[record_id]:
             fault = f"its {owner}'s chain of traces does not lead to it: a later trace was removed"
-            found = Audited(some_id, fault, found.record)
+            found = Audited(record_id, fault, found.record)
         yield found
 
 
@@ -94,8 +96,7 @@ def has_altered_entry(store: Store, record: Record, entries: Iterable[Stored]) -
 def audit_checks(backend: Backend, trusted: Ed25519PublicKey) -> Iterator[Audited[Check]]:
     """Every check that a history, a chain of seals, the log or the review queue knows of."""
     store, seen = backend.store, set[str]()
-    subjects = (entry for each in SubjectList for entry in scan(store, SubjectEntry, SubjectEntry.all(each)))
-    for view in (view for subject in subjects for view in scan(store, View, View.at(subject.id))):
+    for view in _every_view(store):
         for audited in _audit_view(backend, view, trusted):
             seen.add(audited.check_id)
             yield audited
@@ -110,6 +111,12 @@ def audit_check(backend: Backend, trusted: Ed25519PublicKey, check_id: str) -> A
     return examine(check_id, read, lambda check: _fault_in(backend, check, trusted))
 
 
+def _every_view(store: Store) -> Iterator[View]:
+    for subject_list in SubjectList:
+        for subject in scan(store, SubjectEntry, SubjectEntry.all(subject_list)):
+            yield from scan(store, View, View.at(subject.id))
+
+
 def _audit_view(backend: Backend, view: View, trusted: Ed25519PublicKey) -> Iterator[Audited[Check]]:
     history = scan(backend.store, CheckEntry, CheckEntry.all(view.subject_id, view.id))
     finished = {entry.id: entry.status is Status.FINISHED for entry in history}
@@ -119,6 +126,7 @@ def _audit_view(backend: Backend, view: View, trusted: Ed25519PublicKey) -> Iter
 
 
 def _logged_or_queued(backend: Backend) -> Iterator[str]:
+    """The ids of the checks in the review queue and in each day's log."""
     queued = scan(backend.store, QueueEntry, QUEUE)
     yield from (entry.check_id for entry in queued if entry.question.has_check)
     today = backend.now().date()

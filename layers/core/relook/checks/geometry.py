@@ -20,26 +20,27 @@ def inverse(matrix: Homography) -> Homography:
     top = (e * i - f * h, c * h - b * i, b * f - c * e)
     middle = (f * g - d * i, a * i - c * g, c * d - a * f)
     bottom = (d * h - e * g, b * g - a * h, a * e - b * d)
-    return _facing(top + middle + bottom)
+    return _normalised(top + middle + bottom)
 
 
 def compose(first: Homography, then: Homography) -> Homography:
+    """The homography that applies `first` and then `then`."""
     product = (sum(then[3 * r + k] * first[3 * k + c] for k in range(3)) for r in range(3) for c in range(3))
-    return _facing(tuple(product))
+    return _normalised(tuple(product))
 
 
 def transform_outline(outline: Sequence[Point], matrix: Homography) -> Outline:
     """The part of the outline that lies inside the other picture; empty if there is none."""
-    a, b, c, d, e, f, g, h, i = _facing(matrix)
+    a, b, c, d, e, f, g, h, i = _normalised(matrix)
     points = [(a * x + b * y + c, d * x + e * y + f, g * x + h * y + i) for x, y in outline]
     # Clipping before the division also drops whatever lies beyond the horizon.
     for edge in ((1, 0, 0), (0, 1, 0), (-1, 0, 1), (0, -1, 1)):
-        points = _clipped(points, edge)
+        points = _clip_to_edge(points, edge)
     return tuple((_fraction(x / w), _fraction(y / w)) for x, y, w in points if w > 0)
 
 
 def transform_zones(zones: Iterable[Zone], matrix: Homography) -> tuple[Zone, ...]:
-    """Without those that fall outside the other picture."""
+    """The zones on the other picture, without those that fall outside it."""
     kept = []
     for zone in zones:
         try:
@@ -65,7 +66,7 @@ def corners(box: Box) -> Outline:
 def clipped_to(outline: Outline, box: Box) -> Outline:
     points = [(x, y, 1.0) for x, y in outline]
     for edge in ((1, 0, -box[0]), (0, 1, -box[1]), (-1, 0, box[2]), (0, -1, box[3])):
-        points = _clipped(points, edge)
+        points = _clip_to_edge(points, edge)
     return tuple((x, y) for x, y, _ in points)
 
 
@@ -74,8 +75,8 @@ def bounds(outline: Outline, margin: float = 0) -> Box:
     return min(xs) - margin, min(ys) - margin, max(xs) + margin, max(ys) + margin
 
 
-def _facing(matrix: Homography) -> Homography:
-    """Scaled so that the picture's centre has weight one."""
+def _normalised(matrix: Homography) -> Homography:
+    """The same homography, scaled so that the picture's centre has weight one."""
     weight = (matrix[6] + matrix[7]) / 2 + matrix[8]
     return tuple(value / weight for value in matrix)
 
@@ -84,11 +85,12 @@ def _fraction(value: float) -> float:
     return round(min(1.0, max(0.0, value)), 4)
 
 
-_Ray = tuple[float, float, float]
+_Homogeneous = tuple[float, float, float]
 
 
-def _clipped(points: list[_Ray], edge: _Ray) -> list[_Ray]:
-    kept: list[_Ray] = []
+def _clip_to_edge(points: list[_Homogeneous], edge: _Homogeneous) -> list[_Homogeneous]:
+    """The part of a polygon on the positive side of a line: one step of Sutherland and Hodgman's clipping."""
+    kept: list[_Homogeneous] = []
     for start, end in zip(points, points[1:] + points[:1], strict=True):
         before, after = (sum(e * p for e, p in zip(edge, point, strict=True)) for point in (start, end))
         if before >= 0:
@@ -99,7 +101,7 @@ def _clipped(points: list[_Ray], edge: _Ray) -> list[_Ray]:
     return kept
 
 
-_ROWS = 200  # across what is measured, so a hairline crack gets as many as a wall
+_ROWS = 200  # lines that an area is summed over. They span only the outlines, so a small one is measured as finely
 
 
 def area(outline: Outline) -> float:
@@ -111,7 +113,7 @@ def area_within(outline: Outline, box: Box) -> float:
 
 
 def joint_area(outlines: Iterable[Outline]) -> float:
-    """What overlaps counts once."""
+    """The area of the union of the outlines, summed over horizontal lines."""
     shapes = [(outline, bounds(outline)) for outline in outlines if outline]
     if not shapes:
         return 0.0
@@ -119,10 +121,9 @@ def joint_area(outlines: Iterable[Outline]) -> float:
     step = (max(box[3] for _, box in shapes) - top) / _ROWS
     total = 0.0
     for y in (top + (row + 0.5) * step for row in range(_ROWS)):
+        spans = (span for outline, box in shapes if box[1] <= y <= box[3] for span in _spans(outline, y))
         reached = -math.inf
-        for start, end in sorted(
-            span for outline, box in shapes if box[1] <= y <= box[3] for span in _spans(outline, y)
-        ):
+        for start, end in sorted(spans):
             total += max(0.0, end - max(start, reached))
             reached = max(reached, end)
     return total * step
@@ -135,10 +136,12 @@ def near(one: Outline, other: Outline, margin: float) -> bool:
     if _reaches(one, other, margin) or _reaches(other, one, margin):
         return True
     # Two thin outlines can cross far from all their corners.
-    return any(_parts(edge, across) and _parts(across, edge) for edge in _edges(one) for across in _edges(other))
+    return any(
+        _separates(edge, across) and _separates(across, edge) for edge in _edges(one) for across in _edges(other)
+    )
 
 
-def _parts(edge: tuple[Point, Point], ends: tuple[Point, Point]) -> bool:
+def _separates(edge: tuple[Point, Point], ends: tuple[Point, Point]) -> bool:
     """Whether the two ends lie on different sides of the edge's line."""
     (x0, y0), (x1, y1) = edge
     first, second = ((x1 - x0) * (y - y0) - (y1 - y0) * (x - x0) for x, y in ends)
@@ -146,6 +149,7 @@ def _parts(edge: tuple[Point, Point], ends: tuple[Point, Point]) -> bool:
 
 
 def _reaches(corners: Outline, outline: Outline, margin: float) -> bool:
+    """Whether one of the corners lies inside the outline, or within `margin` of it."""
     inside = any(start <= x <= end for x, y in corners for start, end in _spans(outline, y))
     return inside or any(_distance(corner, *edge) <= margin for corner in corners for edge in _edges(outline))
 
@@ -155,11 +159,13 @@ def _edges(outline: Outline) -> Iterator[tuple[Point, Point]]:
 
 
 def _spans(outline: Outline, y: float) -> Iterator[tuple[float, float]]:
+    """The stretches of the horizontal line at `y` that lie inside the outline."""
     xs = sorted(x0 + (x1 - x0) * (y - y0) / (y1 - y0) for (x0, y0), (x1, y1) in _edges(outline) if (y0 > y) != (y1 > y))
     return zip(xs[::2], xs[1::2], strict=True)
 
 
 def _distance(point: Point, start: Point, end: Point) -> float:
+    """The distance from a point to a line segment."""
     offset, edge = complex(*point) - complex(*start), complex(*end) - complex(*start)
     along = min(1.0, max(0.0, (offset / edge).real)) if edge else 0.0
     return abs(offset - along * edge)

@@ -20,7 +20,7 @@ from relook.platform.records.tasks import Task
 from relook.platform.tasks import Needs, Work, start_task, task
 
 MAX_NOTES = 50  # on one check, whose page shows them all
-_DECIDED = Message("A reviewer has decided this, and the first decision stands. Take a new photo.")
+_ALREADY_DECIDED = Message("A reviewer has decided this, and the first decision stands. Take a new photo.")
 
 
 class NewNote(Value):
@@ -29,20 +29,20 @@ class NewNote(Value):
 
 
 def add_note(backend: Backend, caller: Caller, check_id: str, new: NewNote) -> None:
-    """Sent twice, it is there once."""
+    """Adds a note and, for a dispute, puts the photo to a reviewer. The same note sent twice is kept once."""
 
     def attempt() -> None:
         check = get_check(backend, caller, check_id)
         note_id = derived_id(caller.person.id, new.text, str(new.disputed))
         note = Note(check_id=check.id, id=note_id, text=new.text, person=caller.person.name, at=backend.now())
         if not new.disputed:
-            save(backend.store, *_if_new(backend, note))
+            save(backend.store, *_unless_saved(backend, note))
         elif refusal := why_not_disputed(check):
             raise refusal
         elif check.status is Status.FINISHED:
-            _reopen(backend, caller, check, note)
+            _dispute_finished(backend, caller, check, note)
         else:
-            save(backend.store, *_if_new(backend, note.but(disputed_in=check.id)), unchanged=[check])
+            save(backend.store, *_unless_saved(backend, note.but(disputed_in=check.id)), unchanged=[check])
             if check.status is Status.AWAITING_SHOT:
                 stop_waiting(backend, check, f"{caller.person.name} disputed the verdict")
 
@@ -50,10 +50,11 @@ def add_note(backend: Backend, caller: Caller, check_id: str, new: NewNote) -> N
 
 
 def why_not_disputed(check: Check) -> Invalid | TooLate | None:
+    """The error that a dispute of this check would get, or None if it can be disputed."""
     if check.proof:
         return Invalid("A job's photo is put to a reviewer from the job's page.")
     if was_decided(check):
-        return TooLate(_DECIDED)
+        return TooLate(_ALREADY_DECIDED)
     if check.status is Status.IN_REVIEW:
         return None
     if check.status is Status.RUNNING or check.verdict is None or not check.view_id:
@@ -65,16 +66,16 @@ def why_not_disputed(check: Check) -> Invalid | TooLate | None:
     return None
 
 
-def _reopen(backend: Backend, caller: Caller, check: Check, note: Note) -> None:
-    """A finished trace is sealed for good, so a new check of the same photo carries the question to a person."""
+def _dispute_finished(backend: Backend, caller: Caller, check: Check, note: Note) -> None:
+    """Starts a new check of the same photo, which goes to a reviewer. The finished check's trace is sealed."""
     linked_id = derived_id("dispute", check.id)
     linked = find(backend.store, Check, Check.at(linked_id))
     if linked and was_decided(linked):
-        raise TooLate(_DECIDED)
+        raise TooLate(_ALREADY_DECIDED)
     assert check.evidence
     photo = read_original(backend.blobs, check.evidence)
     note = note.but(disputed_in=linked_id)
-    notes = [*_if_new(backend, note), *_if_new(backend, note.but(check_id=linked_id))]
+    notes = [*_unless_saved(backend, note), *_unless_saved(backend, note.but(check_id=linked_id))]
     if linked:
         save(backend.store, *notes, unchanged=[linked])
     else:
@@ -85,7 +86,8 @@ def _reopen(backend: Backend, caller: Caller, check: Check, note: Note) -> None:
         submit(backend, linked, photo)
 
 
-def _if_new(backend: Backend, note: Note) -> list[Note]:
+def _unless_saved(backend: Backend, note: Note) -> list[Note]:
+    """The note as a list of records to save, which is empty if its check has it already."""
     present = notes_on(backend.store, note.check_id)
     if any(each.id == note.id for each in present):
         return []
@@ -95,7 +97,7 @@ def _if_new(backend: Backend, note: Note) -> list[Note]:
 
 
 def start_unblurring(backend: Backend, caller: Caller, check_id: str) -> Task:
-    """The note comes first, so that nobody sees a face unrecorded."""
+    """Starts the task that gives the photo unblurred. A note is saved first, so nobody sees a face unrecorded."""
     _photo_of(backend, caller, check_id)
     add_note(backend, caller, check_id, NewNote(text=_("Asked for this photo without blurring.")))
     return start_task(backend, caller, unblur, check_id)
@@ -103,7 +105,7 @@ def start_unblurring(backend: Backend, caller: Caller, check_id: str) -> Task:
 
 @task(Needs.VISION)
 def unblur(work: Work, check_id: str) -> str:
-    """Of the pixels that were compared, so it has no metadata."""
+    """Attaches the unblurred photo to the task. It is made from the working copy, so it has no metadata."""
     from relook.checks.photo_library import PhotoLibrary
     from relook.photos import encode_jpeg
 

@@ -18,6 +18,7 @@ STUCK_AFTER = timedelta(minutes=10)  # far beyond any stage and its retries
 def add_event(
     backend: Backend, check: Check, branch: Branch, decisions: Iterable[Decision] = (), facts: Facts | None = None
 ) -> Check:
+    """The check with one more event in its trace, still at the same stage."""
     event = Event(
         at=backend.now(), stage=check.stage, branch=branch, decisions=tuple(decisions), facts=dict(facts or {})
     )
@@ -38,14 +39,14 @@ def advance(
 
 
 def pause(backend: Backend, check: Check, status: Status, facts: Facts) -> Check:
-    """Signed as far as it has come, since the wait may be long."""
+    """The check as it waits for a person or a second shot. Its trace so far is signed, since the wait may be long."""
     check = add_event(backend, check, Branch.WAIT, facts={**facts, **check.summary()})
     seal = traces.sign_events(check.id, check.events, backend.signer, final=False, previous=("", ""))
     return check.but(status=status, seal=seal, restarts=0, wake_at=None)
 
 
 def finish(backend: Backend, check: Check, view: View | None, facts: Facts) -> tuple[Check, View | None]:
-    """Signed for good, and chained onto the view's last trace. Save both together."""
+    """The check with its final seal, chained onto the view's last trace, and the view. Save both together."""
     check = add_event(backend, check, Branch.DONE, facts={**facts, **check.summary()})
     previous = (view.last_trace, view.last_trace_head) if view else ("", "")
     seal = traces.sign_events(check.id, check.events, backend.signer, final=True, previous=previous)
@@ -54,4 +55,5 @@ def finish(backend: Backend, check: Check, view: View | None, facts: Facts) -> t
 
 
 def was_decided(check: Check) -> bool:
+    """Whether the check's review has been answered."""
     return check.branch_from(Stage.ASK_PERSON) is Branch.DECIDED

@@ -14,24 +14,26 @@ from relook.platform.backends import Backend
 
 @dataclass(frozen=True)
 class Replayed:
+    """One comparing stage as the trace recorded it, and as it came out again."""
+
     recorded: Event
     again: Judgement
 
     @property
     def agrees(self) -> bool:
-        """Whether a model looks before the person depends on the installation, not on the photos."""
+        """Whether both have the same branch and decisions. Asking a model first depends only on the installation."""
         branch = Branch.REVIEW if self.recorded.branch is Branch.CONSULT else self.recorded.branch
         return (branch, self.recorded.decisions) == (self.again.branch, self.again.decisions)
 
 
 def replay(backend: Backend, check: Check) -> list[Replayed]:
-    """The looks that gave the check its verdict. Empty if it never came to one."""
-    looks = [event for event in check.events if event.stage in (Stage.COMPARE, Stage.LOOK_CLOSER)]
-    looks = [event for event in looks if event.branch not in (Branch.ERROR, Branch.SENT_BACK)]
-    starts = [at for at, event in enumerate(looks) if event.stage is Stage.COMPARE]
-    if not starts or looks[-1].branch is Branch.SUPERSEDED:
+    """Repeats the stages that gave the check its verdict. Empty if it never came to one."""
+    comparisons = [event for event in check.events if event.stage in (Stage.COMPARE, Stage.LOOK_CLOSER)]
+    comparisons = [event for event in comparisons if event.branch not in (Branch.ERROR, Branch.SENT_BACK)]
+    starts = [index for index, event in enumerate(comparisons) if event.stage is Stage.COMPARE]
+    if not starts or comparisons[-1].branch is Branch.SUPERSEDED:
         return []
-    compared, *closer = looks[starts[-1] :]
+    compared, *closer = comparisons[starts[-1] :]
     inputs = CheckInputs.of(backend.store, OriginalsLibrary(backend.blobs), check)
     rules = rules_for(view_of(backend.store, check))
     first = rules.judge(inputs)

@@ -1,5 +1,6 @@
 """What every review shares, whichever use opened it: opening, listing, and who may decide."""
 
+from functools import partial
 from itertools import chain
 
 from relook.checks.records.reviews import QUEUE, Answer, QueueEntry, Review, Urgency
@@ -15,7 +16,7 @@ from relook.policy.review import ReviewPolicy
 
 
 def find_review(backend: Backend, caller: Caller, check_id: str) -> Review:
-    """Of any question, a job's and a part's too."""
+    """The review of an asset, a job or a part, if the caller is a reviewer or holds its mailed link."""
     if caller.review_id != check_id:
         caller.require(Access.REVIEW)
     review = load(backend.store, Review, Review.at(check_id))
@@ -32,15 +33,14 @@ def next_after(backend: Backend, caller: Caller, review: Review) -> str:
     """The id of the open review that follows this one in the queue, or else of the first. Empty if there is none."""
     if not caller.has(Access.REVIEW):
         return ""
-    place = QueueEntry.model_validate(review, from_attributes=True).key.sort
-    ahead, all_of_it = (
-        scan(backend.store, QueueEntry, QUEUE, after=after, holding=at_site(caller.person.site))
-        for after in (place, None)
-    )
-    return next((entry.check_id for entry in chain(ahead, all_of_it) if entry.check_id != review.check_id), "")
+    position = QueueEntry.model_validate(review, from_attributes=True).key.sort
+    read_queue = partial(scan, backend.store, QueueEntry, QUEUE, holding=at_site(caller.person.site))
+    wrapped_round = chain(read_queue(after=position), read_queue())
+    return next((entry.check_id for entry in wrapped_round if entry.check_id != review.check_id), "")
 
 
 def ensure_may_decide(caller: Caller, review: Review) -> None:
+    """Raises if the review is decided already, or is critical and the caller has only a mailed link."""
     if answer := review.answer:
         values = {"person": answer.person, "at": f"{answer.at:%Y-%m-%d %H:%M}"}
         if answer.confirmed:

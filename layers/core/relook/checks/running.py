@@ -1,4 +1,4 @@
-"""Running one stage of one check, and walking a check through all of them."""
+"""Running one stage of a check, and running a check through all of them."""
 
 import logging
 import pkgutil
@@ -32,10 +32,10 @@ _IMPLEMENTATIONS = {
 
 
 def run_stage(backend: Backend, stage: Stage, check_id: str) -> Branch:
-    """Do the stage if the check stands at it; otherwise repeat the branch by which the check left it.
+    """Runs the stage and returns its branch. If the check has left the stage, returns the branch that it took then.
 
     A stage saves its work on condition that the check is as it found it, so of two runs at once one counts.
-    A second walk follows the repeated branches, and they lead to where the check is now.
+    The second run follows the repeated branches, and they lead to where the check is now.
     """
 
     def attempt() -> Branch:
@@ -60,7 +60,7 @@ def run_stage(backend: Backend, stage: Stage, check_id: str) -> Branch:
 
 
 def fail_stage(backend: Backend, check_id: str, stage: Stage, cause: str) -> Branch:
-    """Hand a check whose stage failed to a person, and return the branch to take."""
+    """Hands a check whose stage failed to a person, and returns the branch to take."""
 
     def attempt() -> Branch:
         check = find(backend.store, Check, Check.at(check_id))
@@ -79,7 +79,7 @@ def fail_stage(backend: Backend, check_id: str, stage: Stage, cause: str) -> Bra
 
 
 def run_check(backend: Backend, check_id: str) -> None:
-    """Follow the route table until the check is finished or has to wait."""
+    """Follows the route table until the check is finished or has to wait."""
     stage: Stage | None = routes.FIRST
     while stage:
         try:

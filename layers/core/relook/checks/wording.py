@@ -125,24 +125,24 @@ def stage_title(event: Event) -> str:
 
 def event_text(event: Event) -> str:
     """What happened at one step of a trace, in plain words."""
-    facts, told = event.facts, [BRANCHES.get(event.branch, "")]
+    facts, sentences = event.facts, [BRANCHES.get(event.branch, "")]
     if "anchor_showed" in facts:
-        told.append(
+        sentences.append(
             ANCHOR_SHOWED.get(str(facts["anchor_showed"]), Message("The long-term anchor could not settle anything."))
         )
     if "finding_opened" in facts:
-        told.append(Message("A finding was opened."))
+        sentences.append(Message("A finding was opened."))
     if "finding_grew" in facts:
-        told.append(Message("It counts towards a finding that was open already."))
+        sentences.append(Message("It counts towards a finding that was open already."))
     if "finding_closed" in facts:
-        told.append(Message("The finding was closed."))
+        sentences.append(Message("The finding was closed."))
     if "anchor_moved" in facts:
-        told.append(Message("The new baseline is the long-term anchor from now on."))
+        sentences.append(Message("The new baseline is the long-term anchor from now on."))
     if "baseline_stays" in facts:
-        told.append(Message("The baseline stays: {obstacle}.", obstacle=Message.of(facts["baseline_stays"])))
+        sentences.append(Message("The baseline stays: {obstacle}.", obstacle=Message.of(facts["baseline_stays"])))
     if "zones_dropped" in facts:
-        told.append(Message("Zones that could not be carried over: {n}.", n=facts["zones_dropped"]))
-    return Message.joined(filter(None, told))
+        sentences.append(Message("Zones that could not be carried over: {n}.", n=facts["zones_dropped"]))
+    return Message.joined(filter(None, sentences))
 
 
 def message_of(check: Check) -> str:

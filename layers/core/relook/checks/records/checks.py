@@ -35,6 +35,8 @@ class Status(StrEnum):
 
 
 class Outcome(StrEnum):
+    """How a check ended. Traces sign these values, and `wording.STATE_LABELS` has their labels."""
+
     BASELINE = "baseline"
     UNCHANGED = "unchanged"
     LOGGED = "logged"
@@ -106,6 +108,8 @@ class LogEntry(Stored):
 
 
 class Check(Record):
+    """One photo: who sent it and why, how far it has come, and what was found."""
+
     id: str
     subject_id: str = ""  # empty until it is identified
     view_id: str = ""
@@ -156,8 +160,9 @@ class Check(Record):
 
     @property
     def verdict(self) -> Verdict | None:
-        """None before there is one, after an error, for an unreadable file, and for a photo fit to be a baseline."""
-        if self.error or (self.usable and (self.as_baseline or not (self.basis and self.basis.baseline))):
+        """The verdict. None before there is one, after an error, for an unreadable file, and for a new baseline."""
+        meant_as_baseline = self.as_baseline or not (self.basis and self.basis.baseline)
+        if self.error or (self.usable and meant_as_baseline):
             return None
         if self.comparison:
             return self.comparison.verdict
@@ -167,7 +172,9 @@ class Check(Record):
     def reason(self) -> str:
         if self.error:
             return "error"
-        return self.refusal.reason if self.refusal else self.comparison.reason if self.comparison else ""
+        if self.refusal:
+            return self.refusal.reason
+        return self.comparison.reason if self.comparison else ""
 
     @property
     def regions(self) -> tuple[Region, ...]:
@@ -201,6 +208,7 @@ class Check(Record):
 
     @property
     def usable(self) -> bool:
+        """Whether the photo was good enough to be compared, and shows the right place."""
         if self.proof:
             return not self.error and self.proof.work is not Work.UNSEEN
         refused = (Verdict.RETAKE, Verdict.DIFFERENT)
@@ -215,7 +223,7 @@ class Check(Record):
         return Trace(check_id=self.id, events=self.events, seal=self.seal)
 
     def branch_from(self, stage: Stage) -> Branch | None:
-        """The way that the check last left this stage."""
+        """The branch by which the check last left this stage."""
         return next((event.branch for event in reversed(self.events) if event.stage is stage), None)
 
     def summary(self) -> Facts:
@@ -252,12 +260,12 @@ class Check(Record):
                 reason=self.reason,
                 severity=self.severity,
             )
-            told = {name: getattr(self, name) for name in ("view_id", "outcome", "verdict", "reason", "severity")}
-            yield WebhookEvent.of(Topic.CHECK_FINISHED, self.events[-1].at, self.id, self.subject_id, **told)
+            facts = {name: getattr(self, name) for name in ("view_id", "outcome", "verdict", "reason", "severity")}
+            yield WebhookEvent.of(Topic.CHECK_FINISHED, self.events[-1].at, self.id, self.subject_id, **facts)
 
 
 def _signed_fields(region: Region) -> dict[str, object]:
-    """A region that was signed before causes were recorded must hash as it did then."""
+    """The fields of a region that its check's trace hashes. One with no cause hashes as before causes were kept."""
     fields = asdict(region)
     if region.cause is None:
         del fields["cause"]
@@ -265,17 +273,19 @@ def _signed_fields(region: Region) -> dict[str, object]:
 
 
 def storable(comparison: Comparison) -> Comparison:
-    """In plain Python numbers. A non-finite one raises, which sends the check to a person."""
+    """The comparison in plain Python numbers. A non-finite one raises, which sends the check to a person."""
     in_json = json.dumps(asdict(comparison), default=lambda number: number.item(), allow_nan=False)
     return replace(_COMPARISON.validate_json(in_json), message=comparison.message)
 
 
 def without_decisions(comparison: Comparison) -> Comparison:
-    """For a comparison that no later step builds on: the trace has its decisions, and a record is paid by the KB."""
+    """The comparison without its decisions, which the trace has too. On AWS a write is paid for by its size."""
     return replace(comparison, decisions=())
 
 
 class Note(Record):
+    """What someone wrote on a check."""
+
     check_id: str
     id: str
     text: str
@@ -294,5 +304,5 @@ class Note(Record):
 
 
 def notes_on(store: Store, check_id: str) -> list[Note]:
-    """Oldest first."""
+    """The notes on one check, oldest first."""
     return sorted(scan(store, Note, Note.all(check_id)), key=lambda note: note.at)

@@ -15,6 +15,8 @@ QUEUE = Key("reviews", "")
 
 
 class Question(StrEnum):
+    """What a review asks. `wording.QUESTIONS` has each one's sentence."""
+
     CHANGE = "change"
     DOUBT = "doubt"
     UNMATCHED = "unmatched"  # the label is right and the picture is not: it may be wrecked or gone
@@ -32,12 +34,12 @@ class Question(StrEnum):
         return self not in (Question.LOT, Question.PART)
 
 
-# Jobs and parts put their own choices to the reviewer, at `/reviews/{id}/` and this.
+# Jobs and parts have review pages of their own. This is the last part of their address, after `/reviews/{id}/`.
 DECIDED_AT = {Question.STEP: "job", Question.HAZARD: "job", Question.LOT: "part", Question.PART: "part"}
 
 
 class Urgency(StrEnum):
-    """In the order in which an unanswered review passes through them."""
+    """How far an unanswered review has escalated, in the order in which it does."""
 
     ASKED = "asked"
     REMINDED = "reminded"
@@ -46,6 +48,8 @@ class Urgency(StrEnum):
 
 
 class Answer(Value):
+    """A person's decision on a review."""
+
     confirmed: bool
     reason: str
     add_reference: bool = False
@@ -58,13 +62,15 @@ class Answer(Value):
 
     @property
     def facts(self) -> Facts:
-        """As the trace holds it."""
+        """The answer as the trace holds it. Later fields are left out unless set, so that old traces still match."""
         facts = self.model_dump(exclude={"at", "ignore", "separate"})
         unusual: Facts = {"ignore": json.dumps(self.ignore) if self.ignore else "", "separate": self.separate}
         return facts | {name: value for name, value in unusual.items() if value}
 
 
 class QueueEntry(Stored):
+    """An unanswered review in the queue."""
+
     check_id: str
     subject_id: str
     site: str
@@ -78,7 +84,7 @@ class QueueEntry(Stored):
 
     @property
     def key(self) -> Key:
-        """Most severe first, and oldest first among equals."""
+        """Sorts the most severe first, and the oldest first among equals."""
         return Key(
             QUEUE.partition,
             f"{Severity.CRITICAL.rank - self.severity.rank}#{sortable_time(self.opened_at)}#{self.check_id}",
@@ -86,6 +92,8 @@ class QueueEntry(Stored):
 
 
 class Review(Record):
+    """A question to a person about a check, a part or a lot, and its answer once there is one."""
+
     check_id: str
     subject_id: str
     site: str

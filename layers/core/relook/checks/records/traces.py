@@ -20,6 +20,8 @@ Facts = Mapping[str, str | int | bool]
 
 
 class Event(Value):
+    """One step of a trace: a stage, the branch that it took, and why."""
+
     at: datetime
     stage: Stage
     branch: Branch
@@ -29,6 +31,8 @@ class Event(Value):
 
 
 class Seal(Value):
+    """The signature over a trace's first `events` events, the last of which has the hash `head`."""
+
     events: int
     head: str
     final: bool  # False while the check waits for a person or a second shot
@@ -60,7 +64,7 @@ def public_pem(key: Ed25519PublicKey) -> str:
 
 
 def append_event(check_id: str, events: Sequence[Event], event: Event) -> tuple[Event, ...]:
-    return (*events, event.but(hash=_link(events[-1].hash if events else check_id, event)))
+    return (*events, event.but(hash=_chained_hash(events[-1].hash if events else check_id, event)))
 
 
 def sign_events(
@@ -81,7 +85,7 @@ def trace_fault(trace: Trace, trusted: Ed25519PublicKey) -> str | None:
     """What is wrong with the trace, if anything is."""
     head = trace.check_id
     for number, event in enumerate(trace.events, 1):
-        if event.hash != (head := _link(head, event)):
+        if event.hash != (head := _chained_hash(head, event)):
             return f"event {number} ({event.stage}) was edited, or an event before it was removed"
     if (seal := trace.seal) is None:
         return "it is not signed"
@@ -97,7 +101,7 @@ def trace_fault(trace: Trace, trusted: Ed25519PublicKey) -> str | None:
     return None if head == seal.head else "its chain was rewritten: it does not end in the signed hash"
 
 
-def _link(previous: str, event: Event) -> str:
+def _chained_hash(previous: str, event: Event) -> str:
     return hashlib.sha256(previous.encode() + canonical(event, leaving_out={"hash"})).hexdigest()
 
 
