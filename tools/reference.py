@@ -193,8 +193,8 @@ def threshold_rows(group: BaseModel) -> Iterator[tuple[str, str, str, str]]:
 def thresholds_page() -> Iterator[str]:
     yield "# Thresholds"
     yield (
-        "Every number that decides a verdict is here, with the reason for its value. A note may also cover the rows "
-        "just below it. [Tune an asset](../guide/tune-an-asset.md#change-a-threshold) says which ones to try first."
+        "Every number that decides a verdict is here, with the reason for its value. "
+        "[Tune an asset](../guide/tune-an-asset.md#change-a-threshold) says which ones to try first."
     )
     yield (
         "Override them by group and name in an asset's or a view's Settings, where the view's value comes first. "

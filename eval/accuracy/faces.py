@@ -16,8 +16,7 @@ from eval.saved import Saved, machine, table
 from eval.split import PHOTOS, held_out
 from relook.evaluation.cases import find_cases
 from relook.photos import open_photo
-from relook.photos.faces import detector, without_faces
-from relook.policy.faces import FOR_MODELS, FOR_PAGES
+from relook.photos.faces import FOR_MODELS, FOR_PAGES, detector, without_faces
 from relook.results import Box
 from relook.vision.arrays import Mask, size_of
 

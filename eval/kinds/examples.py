@@ -19,12 +19,11 @@ from eval.training.shapes import log_uniform, mottle, one_of, softened
 from relook.photos import open_photo
 from relook.results import Kind
 from relook.vision.arrays import Image, Mask, pixel_grid, resized, sample, sample_mask, size_of, square
-from relook.vision.closeup import Closeup, closeup_of
+from relook.vision.closeup import Closeup, closeup_of, difference
 from relook.vision.frame import Frame
 from relook.vision.overlay import Overlay, lay
 from relook.vision.registration import register
 from relook.vision.scorer import SCORE_PX
-from relook.vision.tracing import difference
 
 SIDE_PX = 320
 SIZE = (SIDE_PX, SIDE_PX)

@@ -15,7 +15,7 @@ from eval.training.network import Layer
 from relook.results import Kind
 from relook.vision.appearance import appearance
 from relook.vision.arrays import Floats
-from relook.vision.tracing import PLANE_COUNT, trace, tracing_planes
+from relook.vision.closeup import PLANE_COUNT, trace, tracing_planes
 
 CROP_PX = 40
 TRACER_BATCH = 24

@@ -14,7 +14,7 @@ from eval.training.cutouts import patch
 from eval.training.shapes import log_uniform, softened
 from relook.results import Kind
 from relook.vision.arrays import Floats, Image, Mask, grey, size_of
-from relook.vision.tracing import difference
+from relook.vision.closeup import difference
 
 Place = tuple[slice, slice]
 

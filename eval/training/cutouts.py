@@ -11,7 +11,7 @@ from eval.training import shapes
 from eval.training.scenes import Pair
 from eval.training.shapes import log_uniform, mottle, one_of, softened
 from relook.vision.arrays import Floats, Image, Mask, grey, pixel_grid, resized, sample, size_of
-from relook.vision.closeup import WINDOW_PX, Window
+from relook.vision.crops import WINDOW_PX, Window
 
 SIDE_PX = WINDOW_PX
 SIZE = (SIDE_PX, SIDE_PX)

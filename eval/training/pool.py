@@ -11,8 +11,8 @@ from eval.training.cutouts import SIDE_PX
 from eval.training.examples import LABEL_SIDE, Example, draw_example
 from eval.training.regions import RegionExample, draw_regions
 from eval.training.scenes import load_stock
+from relook.vision.crops import SIDE_TOKENS
 from relook.vision.scorer import PLANE_COUNT
-from relook.vision.token_pair import SIDE_TOKENS
 from relook.vision.tokens import WIDTH
 
 CAPACITY = 20_000  # 12 GB

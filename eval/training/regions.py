@@ -9,10 +9,9 @@ from numpy.random import Generator
 from eval.training.cutouts import SIZE
 from eval.training.examples import IGNORED, Example
 from relook.vision.arrays import Floats, Grey, Mask, pixel_grid, sample_mask
-from relook.vision.closeup import Window
+from relook.vision.crops import CropPair, Window
 from relook.vision.patches import Patch, find_patches
 from relook.vision.scorer import change_logits
-from relook.vision.token_pair import CropPair
 
 FLOOR_LOGIT = -1.5
 TOKEN_STEPS = 400  # tokens are kept as bytes, in so many steps to 1

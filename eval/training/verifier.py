@@ -10,7 +10,7 @@ from torch.nn import functional
 from eval.training.examples import IGNORED
 from eval.training.pool import RegionPool
 from eval.training.regions import TOKEN_STEPS
-from relook.vision.token_pair import SIDE_TOKENS
+from relook.vision.crops import SIDE_TOKENS
 from relook.vision.tokens import WIDTH
 
 NARROW = 64  # what a token is projected to

@@ -3,7 +3,7 @@ import numpy as np
 import pytest
 
 import relook
-from relook.policy.alignment import AlignmentPolicy, plausible
+from relook.policy.alignment import AlignmentPolicy, is_plausible
 from relook.policy.ledger import Ledger
 from relook.vision.geometry import shape_of
 from tests.support.scenes import picture, shot
@@ -62,7 +62,7 @@ def test_a_mirror_image_is_named():
     ids=["singular", "mirrored", "folded", "stretched"],
 )
 def test_an_impossible_fit_is_rejected(homography):
-    assert not plausible(
+    assert not is_plausible(
         "orb", shape_of(np.array(homography, float), (640, 480), (640, 480)), AlignmentPolicy(), Ledger()
     )
 

@@ -6,9 +6,8 @@ import cv2
 import numpy as np
 import pytest
 
-from relook.photos.faces import NoDetector, blur_faces, find_faces, without_faces
+from relook.photos.faces import FOR_PAGES, NoDetector, blur_faces, find_faces, without_faces
 from relook.platform import face_model
-from relook.policy.faces import FOR_PAGES
 from tests.support.portrait import with_face
 from tests.support.scenes import picture
 

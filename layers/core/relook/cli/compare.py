@@ -63,6 +63,7 @@ def compare(
 
 
 def _shots(path: Path) -> list["Photo"]:
+    """A file's shots. An error names the file."""
     from relook.photos import open_shots
 
     try:
@@ -74,6 +75,7 @@ def _shots(path: Path) -> list["Photo"]:
 
 
 def plain_answer(comparison: Comparison) -> str:
+    """A comparison as the lines that the command prints."""
     from relook.photos.marks import region_text
 
     width, height = comparison.photo_size

@@ -31,6 +31,7 @@ __all__ = [
     "comparer_for",
     "judge_baseline",
     "locate",
+    "locate_frame",
     "prepare",
     "wants_closer_look",
 ]
@@ -38,9 +39,11 @@ __all__ = [
 
 @dataclass(frozen=True)
 class Match:
+    """Where a photo lies on its baseline."""
+
     inliers: int
     overlap_share: float
-    photo_to_baseline: Floats  # between fractions of the photo and of the baseline's first
+    photo_to_baseline: Floats  # a homography from the photo to the baseline's first photo, both in fractions
 
 
 def compare(
@@ -76,7 +79,7 @@ def wants_closer_look(comparison: Comparison) -> bool:
 
 
 def judge_baseline(prepared: Prepared, settings: Settings) -> Comparison:
-    """`same` if it would do as a baseline, else `retake`."""
+    """`same` if the prepared photo would do as a baseline, else `retake`."""
     ledger, photo = Ledger(), prepared.photos[0]
     usable = usable_references(prepared, settings, ledger)
     if isinstance(usable, Refusal):
@@ -87,7 +90,7 @@ def judge_baseline(prepared: Prepared, settings: Settings) -> Comparison:
 
 
 def choose_shot(prepared: Prepared, shots: Sequence[Photo], settings: Settings) -> Photo:
-    """Of a clip's frames, sharpest first, the first that shows enough of the place, else the one that shows most."""
+    """The frame of a clip to compare: the sharpest that shows enough of the view, else the one that shows most."""
     if len(shots) == 1 or settings.mode is Mode.PART:
         return shots[0]
     shares = []
@@ -101,7 +104,11 @@ def choose_shot(prepared: Prepared, shots: Sequence[Photo], settings: Settings) 
 
 def locate(prepared: Prepared, photo: Photo, settings: Settings) -> Match | None:
     """Where the photo lies on the baseline, if it shows that place."""
-    frame = Frame.of(photo.working)
+    return locate_frame(prepared, Frame.of(photo.working), settings)
+
+
+def locate_frame(prepared: Prepared, frame: Frame, settings: Settings) -> Match | None:
+    """As `locate`, for a caller that tries one photo on many baselines and finds its keypoints only once."""
     for reference in prepared.references:
         alignment = Aligner(frame, reference.frame, settings.policy.alignment, Ledger()).locate()
         if isinstance(alignment, Alignment) and reference.to_first.any():

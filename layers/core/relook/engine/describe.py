@@ -13,10 +13,9 @@ from relook.policy.ledger import Ledger
 from relook.results import Kind, Role, Severity
 from relook.vision.appearance import kind_odds, length_px, warming_levels
 from relook.vision.arrays import Mask, size_of
-from relook.vision.closeup import closeup_of
+from relook.vision.closeup import closeup_of, join_pieces, trace, traced_share
 from relook.vision.coverage import unmatched_share
 from relook.vision.registration import Registered
-from relook.vision.tracing import bridged, trace, traced_share
 
 
 @dataclass(frozen=True)
@@ -27,13 +26,16 @@ class Description:
 
 
 def describe(pair: Registered, rough: Mask, role: Role, settings: Settings, ledger: Ledger) -> Description:
-    """`rough` is where the scorer fired, on the pair's grid: 0 or 1, and not empty."""
+    """The outline, kind and severity of a change.
+
+    `rough` is the scorer's mask on the pair's grid: 0 or 1, not empty.
+    """
     policy, closeup = settings.policy.kinds, closeup_of(pair, rough)
     logits = trace(closeup)
     traced = (logits > 0).view(np.uint8)
     mask = closeup.on_pair(logits, size_of(rough))
     if rules.is_traced(traced_share(traced, closeup.rough) if mask.any() else 0, policy, ledger):
-        mask[closeup.place] = bridged(mask[closeup.place])
+        mask[closeup.place] = join_pieces(mask[closeup.place])
     else:
         traced, mask = closeup.rough, rough
     odds = kind_odds(closeup, traced)
@@ -43,14 +45,14 @@ def describe(pair: Registered, rough: Mask, role: Role, settings: Settings, ledg
         naming = rules.name_change(odds, policy, ledger)
     else:
         naming = rules.UNNAMED
-    return _graded(mask, naming, role, settings, ledger)
+    return _with_severity(mask, naming, role, settings, ledger)
 
 
 def describe_doubt(rough: Mask, role: Role, settings: Settings, ledger: Ledger) -> Description:
-    """What may be no change has no kind, and so is never so slight that it could be logged and forgotten."""
-    return _graded(rough, rules.UNNAMED, role, settings, ledger)
+    """The description of a doubtful region. It gets no kind, so it is never slight enough to be only logged."""
+    return _with_severity(rough, rules.UNNAMED, role, settings, ledger)
 
 
-def _graded(mask: Mask, naming: rules.Naming, role: Role, settings: Settings, ledger: Ledger) -> Description:
+def _with_severity(mask: Mask, naming: rules.Naming, role: Role, settings: Settings, ledger: Ledger) -> Description:
     extent = Extent(cv2.countNonZero(mask) / mask.size, length_px(mask) / math.hypot(*mask.shape))
     return Description(mask, naming.kind, judge_severity(naming, extent, role, settings.policy.severity, ledger))

@@ -7,7 +7,7 @@ from itertools import islice
 
 import numpy as np
 
-from relook.engine import Prepared, Settings, locate
+from relook.engine import Prepared, Settings, locate_frame
 from relook.photos import Photo
 from relook.platform.qr import subject_in
 from relook.policy import Policy
@@ -22,9 +22,8 @@ from relook.policy.identity import (
     judge_labels,
 )
 from relook.policy.ledger import Ledger
-from relook.vision import features, identity, qr
+from relook.vision import identity, qr
 from relook.vision.arrays import Floats, grey, size_of
-from relook.vision.features import Features
 from relook.vision.frame import Frame
 from relook.vision.geometry import between_pixels, fit_matches, shape_of
 from relook.vision.identity import agreement
@@ -34,11 +33,14 @@ DESCRIPTOR_BYTES = identity.LAYOUT_BYTES + identity.TEXTURE_BYTES
 
 
 def describe(photo: Photo) -> bytes:
+    """The descriptor by which the index finds a view that has this photo as its baseline."""
     return identity.layout(photo.working).tobytes() + identity.texture(photo.working).tobytes()
 
 
 @dataclass(frozen=True)
 class Candidate:
+    """A view on the shortlist."""
+
     view: ViewKey
     layout_likeness: float
 
@@ -51,7 +53,7 @@ class _Table:
 
 
 class Index:
-    """Safe to share between threads. The first search after a change lays the descriptors out again."""
+    """The descriptors of all views, searched by likeness to a photo. Threads may share it."""
 
     def __init__(self, entries: Iterable[tuple[ViewKey, bytes]] = ()) -> None:
         self._lock = threading.Lock()
@@ -82,8 +84,11 @@ class Index:
             return [key for key in self._descriptors if key.subject_id == subject_id]
 
     def shortlist(self, photo: Photo, count: int, among: Collection[str] | None = None) -> list[Candidate]:
-        """The likest views by layout, and by texture. Each list gets a second subject, if it lacks one, so that many
-        like views of one subject cannot crowd out its twin."""
+        """The `count` likest views by layout, and as many by texture.
+
+        Each list gets a second subject, if it lacks one, so that many like views of one subject cannot crowd out its
+        twin.
+        """
         table = self._current()
         by_layout = identity.layout_likeness(table.layouts, identity.moved_layouts(photo.working))
         by_texture = identity.texture_likeness(table.textures, identity.texture(photo.working))
@@ -97,6 +102,7 @@ class Index:
         return [Candidate(table.keys[row], float(by_layout[row])) for row in dict.fromkeys(rows)]
 
     def _current(self) -> _Table:
+        """The descriptors as arrays, which are built again after a change."""
         with self._lock:
             if self._table is None:
                 # Sorted, so that ties do not depend on the order in which views were added.
@@ -106,8 +112,6 @@ class Index:
                 self._table = _Table(keys, identity.unit_rows(layouts.view(np.int8)), textures.copy())
             return self._table
 
-
-__all__ = ["DESCRIPTOR_VERSION", "Index", "check_labels", "describe", "identify", "labels_in"]
 
 LABEL_DETAIL_PX = 4096  # all of a 12 MP photo
 
@@ -122,7 +126,7 @@ def labels_in(photo: Photo) -> tuple[str, ...]:
 
 
 def check_labels(photo: Photo, subject_id: str, policy: Policy) -> Identity:
-    """For a photo whose subject and view were given."""
+    """Checks that no label in the photo names another subject than the given one."""
     ledger, named = Ledger(), labels_in(photo)
     refusal = judge_labels(named, subject_id, ledger)
     return Identity(subject_id, None, subject_id in named, refusal, (), tuple(ledger.decisions))
@@ -136,7 +140,7 @@ def identify(
     subject_id: str | None = None,
     among: Collection[str] | None = None,
 ) -> Identity:
-    """For a photo whose view was not given. `among` limits the search by picture to those subjects."""
+    """Finds the view that a photo shows. `among` limits the search by picture to those subjects."""
     ledger, named = Ledger(), labels_in(photo)
     if refusal := judge_labels(named, subject_id, ledger):
         return Identity(subject_id, None, False, refusal, (), tuple(ledger.decisions))
@@ -145,47 +149,48 @@ def identify(
         if not has_choice(len(views), ledger):
             return Identity(subject_id, views[0] if views else None, bool(named), None, (), tuple(ledger.decisions))
 
-    count, poll = policy.identity.shortlisted, _Poll(photo, load, policy, ledger)
-    poll.ask(index.shortlist(photo, count, among))
-    if poll.votes:
+    count, tester = policy.identity.shortlisted, _CandidateTester(photo, load, policy, ledger)
+    tester.test(index.shortlist(photo, count, among))
+    if tester.votes:
         # A twin whose baseline was shot from aside can rank low for the photo, yet high for the leader's baseline.
-        leader = max(poll.votes, key=lambda vote: vote.fit)
-        poll.ask(index.shortlist(load(leader.view).photos[0], count, among))
-    ranked = contenders(poll.votes, policy.identity, ledger)
+        leader = max(tester.votes, key=lambda vote: vote.fit)
+        tester.test(index.shortlist(load(leader.view).photos[0], count, among))
+    ranked = contenders(tester.votes, policy.identity, ledger)
     if refusal := judge_contenders(ranked, policy.identity, ledger):
         candidates = tuple(vote.view for vote in ranked) if len(ranked) > 1 else ()
         return Identity(subject_id, None, bool(named), refusal, candidates, tuple(ledger.decisions))
     return Identity(ranked[0].view.subject_id, ranked[0].view, bool(named), None, (), tuple(ledger.decisions))
 
 
-class _Poll:
+class _CandidateTester:
     """Tries a photo against candidates, each of them once."""
 
     def __init__(self, photo: Photo, load: Callable[[ViewKey], Prepared], policy: Policy, ledger: Ledger) -> None:
         self.votes: list[Vote] = []
         self._photo, self._load, self._policy, self._ledger = photo, load, policy, ledger
-        self._keypoints = Frame.of(photo.working).orb
-        self._asked: set[ViewKey] = set()
+        self._frame = Frame.of(photo.working)
+        self._tested: set[ViewKey] = set()
 
-    def ask(self, candidates: list[Candidate]) -> None:
+    def test(self, candidates: list[Candidate]) -> None:
         for candidate in candidates:
-            if candidate.view in self._asked:
+            if candidate.view in self._tested:
                 continue
-            self._asked.add(candidate.view)
+            self._tested.add(candidate.view)
             prepared = self._load(candidate.view)
-            inliers = _shared_points(self._keypoints, prepared)
+            inliers = _shared_points(self._frame, prepared)
             promising = is_promising(inliers, candidate.layout_likeness, self._policy.identity, self._ledger)
-            if promising and (vote := _vote(self._photo, candidate.view, prepared, self._policy)):
+            if promising and (vote := _vote(self._photo, self._frame, candidate.view, prepared, self._policy)):
                 self.votes.append(vote)
 
 
-def _shared_points(keypoints: Features, prepared: Prepared) -> int:
-    fits = (fit_matches(features.match(keypoints, reference.frame.orb)) for reference in prepared.references)
+def _shared_points(frame: Frame, prepared: Prepared) -> int:
+    fits = (fit_matches(frame.orb_matches(reference.frame)) for reference in prepared.references)
     return max(fit.inliers if fit else 0 for fit in fits)
 
 
-def _vote(photo: Photo, view: ViewKey, prepared: Prepared, policy: Policy) -> Vote | None:
-    match = locate(prepared, photo, Settings(policy=policy))
+def _vote(photo: Photo, frame: Frame, view: ViewKey, prepared: Prepared, policy: Policy) -> Vote | None:
+    """How well the photo fits a view, or None if it cannot be aligned with it."""
+    match = locate_frame(prepared, frame, Settings(policy=policy))
     if match is None:
         return None
     baseline = prepared.photos[0].working

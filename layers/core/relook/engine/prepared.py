@@ -34,14 +34,16 @@ class Reference:
 
     @property
     def to_first(self) -> Floats:
-        """From its fractions to those of the first photo, on which zones are drawn; zeros if unknown."""
+        """The homography to the first photo, on which zones are drawn, in fractions. Zeros if the two do not align."""
         if isinstance(placed := self._placed, Frame):
-            self._placed = placed = _onto(self.frame, placed)
+            self._placed = placed = _align_with_first(self.frame, placed)
         return placed
 
 
 @dataclass(frozen=True, eq=False)
 class Prepared:
+    """A baseline's photos, with their keypoints and quality."""
+
     references: tuple[Reference, ...]
 
     @property
@@ -50,7 +52,7 @@ class Prepared:
 
     @cached_property
     def good_parts(self) -> GoodParts:
-        """Learnt when first needed, since most baselines show scenes."""
+        """The photos as good parts. They are learnt when first needed, since most baselines show scenes."""
         return GoodParts.of(self.photos)
 
     def to_bytes(self) -> bytes:
@@ -64,6 +66,7 @@ class Prepared:
 
     @classmethod
     def restore(cls, data: bytes, originals: Sequence[Callable[[], bytes]]) -> "Prepared":
+        """Reads what `to_bytes` wrote. `originals` fetches each photo's file, should it be needed."""
         buffer, references = io.BytesIO(data), []
         for original in originals:
             working, points_xy, descriptors, tokens, quality, to_first = (np.load(buffer) for _ in range(6))
@@ -93,6 +96,7 @@ def prepare(baseline: Baseline) -> Prepared:
     return Prepared(tuple(references))
 
 
-def _onto(frame: Frame, first: Frame) -> Floats:
+def _align_with_first(frame: Frame, first: Frame) -> Floats:
+    """The homography from a reference to the first one, or zeros if they do not align."""
     alignment = Aligner(frame, first, AlignmentPolicy(), Ledger()).align()
     return alignment.photo_to_baseline if isinstance(alignment, Alignment) else np.zeros((3, 3))

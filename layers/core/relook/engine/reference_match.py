@@ -1,6 +1,7 @@
-"""One photo held against one reference: aligned, gated and scored."""
+"""Compares a photo with one reference, that is, one photo of its baseline: aligns them, checks quality, and scores."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from functools import cached_property
 
 import cv2
 import numpy as np
@@ -22,8 +23,7 @@ from relook.vision.patches import Patch, find_patches
 from relook.vision.quality import Quality, measure_pair
 from relook.vision.registration import Registered, register
 from relook.vision.scorer import CERTAIN, SCORE_PX, change_logits, evidence, logit_of
-from relook.vision.token_pair import TokenDifference, TokenPair, usual_distance
-from relook.vision.tokens import outdoor_odds
+from relook.vision.tokens import TokenDifference, TokenPair, outdoor_odds, usual_distance
 
 
 @dataclass(frozen=True)
@@ -36,7 +36,7 @@ class Placing:
 
 @dataclass(frozen=True)
 class ReferenceMatch:
-    """The maps have one value for each of the scorer's squares."""
+    """A photo aligned with one reference, and scored. Each map has one value for each of the scorer's squares."""
 
     reference: Reference
     alignment: Alignment
@@ -47,63 +47,77 @@ class ReferenceMatch:
     compared: Mask
     scorer_logits: Floats
     token_excess: Floats
-    logits: Floats  # what proposes regions: those two and the shifts together, and least where nothing was searched
+    logits: Floats  # those two and the shifts together; -CERTAIN where nothing was searched
     shifts: Shifts
     token_distance: Floats | None  # None for a photo so easy that the whole frame's tokens were not needed
-
-    def alike_in(self, area: Mask, settings: Settings, ledger: Ledger) -> bool:
-        """Whether the two were taken in like enough conditions, going by that area of the photo."""
-        usual = np.inf if self.token_distance is None else usual_distance(self.token_distance[area > 0])
-        return framing_rules.alike_enough(coverage.agreement(self.pair, area), usual, settings.policy.framing, ledger)
+    _patches: dict[tuple[float, int], list[Patch]] = field(default_factory=dict)
 
     @property
     def easy(self) -> bool:
         return self.token_distance is None
 
-    @property
+    @cached_property
     def seen(self) -> Mask:
-        """Where the reference reaches."""
+        """The mask of where the reference reaches."""
         return resized(self.pair.seen, size_of(self.logits))
 
     def patches(self, policy: change_rules.ChangePolicy) -> list[Patch]:
+        """The candidates for a change, strongest first."""
         floor = max(logit_of(policy.notice_score), 2 - CERTAIN)  # lower is what was not searched
-        return find_patches(self.logits, floor, policy.most_regions)
+        if (key := (floor, policy.most_regions)) not in self._patches:
+            self._patches[key] = find_patches(self.logits, floor, policy.most_regions)
+        return self._patches[key]
+
+    def alike_where_seen(self, settings: Settings, ledger: Ledger) -> bool:
+        """Whether the two were taken in like enough conditions, going by all that both show."""
+        return framing_rules.alike_enough(*self._likeness_where_seen, settings.policy.framing, ledger)
+
+    def alike_where_watched(self, settings: Settings, ledger: Ledger) -> bool:
+        """Whether the two were taken in like enough conditions, going by the watched area."""
+        return framing_rules.alike_enough(*self._likeness(self.watched), settings.policy.framing, ledger)
+
+    @cached_property
+    def _likeness_where_seen(self) -> tuple[float, float]:
+        return self._likeness(self.seen)
+
+    def _likeness(self, area: Mask) -> tuple[float, float]:
+        """The share of an area's textured cells that look alike, and the usual distance of its tokens."""
+        usual = np.inf if self.token_distance is None else usual_distance(self.token_distance[area > 0])
+        return coverage.agreement(self.pair, area), usual
 
 
 def match_reference(
     reference: Reference, frame: Frame, quality: Quality, settings: Settings, ledger: Ledger
 ) -> ReferenceMatch | Refusal:
+    """The photo aligned with the reference and scored, or why it cannot be compared with it."""
     if refusal := quality_rules.screen_photo(quality, reference.quality, settings.quality_policy, ledger):
         return refusal
     alignment = Aligner(frame, reference.frame, settings.policy.alignment, ledger).align()
     if isinstance(alignment, Refusal):
         return _why_unaligned(alignment, reference, frame, quality, settings, ledger)
-    pair, squares = register(alignment.overlay), (frame.size[0] // SCORE_PX, frame.size[1] // SCORE_PX)
+    pair = register(alignment.overlay)
+    squares = (frame.size[0] // SCORE_PX, frame.size[1] // SCORE_PX)
     own_xy = cv2.perspectiveTransform(resized(pair.cells_xy, squares), to_fractions(reference.frame.size))
     to_first = reference.to_first if reference.to_first.any() else np.eye(3)
     on_first = Placing(to_first @ alignment.photo_to_baseline, cv2.perspectiveTransform(own_xy, to_first))
     on_areas = on_first if settings.zones else Placing(alignment.photo_to_baseline, own_xy)
     watched = coverage.on_photo(settings.watched, on_areas.squares_xy)
 
-    def outdoors() -> Mask:
-        """Sky, foliage and water, by the reference: the photo may show glare or a new thing there."""
-        odds = outdoor_odds(reference.frame.tokens)
-        open_air = sample(odds, (own_xy * size_of(odds) - 0.5).astype(np.float32))
-        return np.asarray((open_air >= settings.policy.framing.min_outdoor_odds) & (not settings.zoned))
-
     refusal = _judge_picture(pair, watched, settings, ledger)
     if refusal and refusal.reason in quality_rules.TOO_BRIGHT:  # a bright sky is no fault
-        refusal = _judge_picture(pair, watched * ~outdoors(), settings, ledger)
+        refusal = _judge_picture(pair, watched * ~outdoor_mask(reference, own_xy, settings), settings, ledger)
     refusal = refusal or quality_rules.judge_colour(quality, reference.quality, settings.quality_policy, ledger)
     if refusal := refusal or _judge_framing(on_areas, settings, ledger):
         return refusal
 
     policy, scored = settings.policy, change_logits(evidence(pair))
     compared, clipped = coverage.lined_up(pair, squares), coverage.newly_clipped(pair, squares)
-    unlike, excess, distance = coverage.unlike(pair, squares), np.zeros_like(scored), None
+    unlike = coverage.unlike(pair, squares)
+    excess, distance = np.zeros_like(scored), None
     unlike_share = float(coverage.largest_piece(unlike | clipped).mean())
     if not change_rules.is_easy(alignment.overlay.agreement, unlike_share, policy.change, ledger):
-        tokens, open_air = _token_difference(frame, reference, alignment, settings, ledger), outdoors()
+        tokens = _token_difference(frame, reference, alignment, settings, ledger)
+        open_air = outdoor_mask(reference, own_xy, settings)
         excess, distance = (cv2.resize(each, squares) for each in (tokens.excess, tokens.distance))
         unlike = (coverage.local_agreement(pair, squares) < policy.framing.min_local_agreement) & ~open_air
         compared |= (distance <= policy.framing.max_compared_distance) & ~unlike
@@ -112,17 +126,41 @@ def match_reference(
     compared &= seen & ~clipped & np.isfinite(scored)
     searched = seen & (watched > 0)
     shifts = measure_shifts(pair, watched, coverage.largest_piece(unlike & searched), settings, ledger)
-    logits = np.where(searched, _proposing_logits(scored, excess, shifts, policy.change), -CERTAIN).astype(np.float32)
-    maps = watched, compared.view(np.uint8), scored, excess, logits
-    return ReferenceMatch(reference, alignment, pair, on_first, on_areas, *maps, shifts, distance)
+    logits = np.where(searched, _combined_logits(scored, excess, shifts, policy.change), -CERTAIN).astype(np.float32)
+    return ReferenceMatch(
+        reference=reference,
+        alignment=alignment,
+        pair=pair,
+        on_first=on_first,
+        on_areas=on_areas,
+        watched=watched,
+        compared=compared.view(np.uint8),
+        scorer_logits=scored,
+        token_excess=excess,
+        logits=logits,
+        shifts=shifts,
+        token_distance=distance,
+    )
+
+
+def outdoor_mask(reference: Reference, fractions_xy: Floats, settings: Settings) -> Mask:
+    """Which of the given points of the reference show sky, foliage or water. None do where zones say what is watched.
+
+    It goes by the reference, since the photo may show glare or a new thing there.
+    """
+    if settings.zoned:
+        return np.zeros(fractions_xy.shape[:2], bool)
+    odds = outdoor_odds(reference.frame.tokens)
+    at_points = sample(odds, (fractions_xy * size_of(odds) - 0.5).astype(np.float32))
+    return np.asarray(at_points >= settings.policy.framing.min_outdoor_odds)
 
 
 def _token_difference(
     frame: Frame, reference: Reference, alignment: Alignment, settings: Settings, ledger: Ledger
 ) -> TokenDifference:
-    """The reference's own tokens serve, unless the camera turned or moved so far that they would all differ."""
+    """How the two pictures' tokens differ. If the camera turned or moved far, the aligned reference gets new tokens."""
     overlay = alignment.overlay
-    if change_rules.framed_alike(corner_move(alignment.photo_to_baseline), settings.policy.change, ledger):
+    if change_rules.is_framed_alike(corner_move(alignment.photo_to_baseline), settings.policy.change, ledger):
         return TokenPair(frame, reference.frame).difference(overlay.positions_xy)
     laid = Frame(cv2.copyTo(overlay.baseline, overlay.covered, overlay.photo.copy()))
     return TokenPair(frame, laid).difference(
@@ -130,12 +168,13 @@ def _token_difference(
     )
 
 
-def _proposing_logits(
+def _combined_logits(
     scorer_logits: Floats, token_excess: Floats, shifts: Shifts, policy: change_rules.ChangePolicy
 ) -> Floats:
-    """Unusual tokens add to the scorer's logit, and very unusual ones need none: the scorer can miss a large change.
+    """The logits in which patches are found: the scorer's, raised by unusual tokens and by measured shifts.
 
-    Whatever was measured outright is noticed, and only that can be certain.
+    Very unusual tokens need no help from the scorer, which can miss a large change. A measured shift is always noticed,
+    and only it can be certain.
     """
     lift = policy.logits_per_distance * (token_excess - policy.idle_distance)
     lifted = np.where(lift > 0, np.fmax(scorer_logits, policy.least_lifted_logit) + lift, scorer_logits)
@@ -147,6 +186,7 @@ def _proposing_logits(
 def _why_unaligned(
     refusal: Refusal, reference: Reference, frame: Frame, quality: Quality, settings: Settings, ledger: Ledger
 ) -> Refusal:
+    """The likeliest cause of a failed alignment: the photo's quality, a lack of texture, or another place."""
     if refusal is alignment_rules.MIRRORED:
         return refusal
     if fault := quality_rules.judge_unaligned(quality, reference.quality, settings.quality_policy, ledger):
@@ -156,7 +196,7 @@ def _why_unaligned(
 
 
 def _judge_picture(pair: Registered, watched: Mask, settings: Settings, ledger: Ledger) -> Refusal | None:
-    """Exposure, glare and focus inside the watched area."""
+    """A refusal for bad exposure, glare or blur inside the watched area."""
     shown = cv2.resize(watched, None, fx=SCORE_PX, fy=SCORE_PX, interpolation=cv2.INTER_NEAREST) & pair.seen
     if not shown.any():
         return None
@@ -165,6 +205,7 @@ def _judge_picture(pair: Registered, watched: Mask, settings: Settings, ledger: 
 
 
 def _judge_framing(placing: Placing, settings: Settings, ledger: Ledger) -> Refusal | None:
+    """A refusal if too little of a watched area is in the picture, or the camera stood too far away."""
     policy = settings.policy.framing
     for area in settings.areas:
         # A change elsewhere must not excuse a zone that is out of the picture, but it does excuse a frame's rim.

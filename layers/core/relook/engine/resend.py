@@ -9,9 +9,15 @@ from relook.photos.formats import Format
 from relook.policy import Policy
 from relook.policy import resend as rules
 from relook.policy.ledger import Ledger, Refusal
-from relook.vision.affine import place
 from relook.vision.arrays import Floats, grey
-from relook.vision.resend import inherited_share, measure_grain, sample_waves, thumbnail, thumbnail_distances
+from relook.vision.resend import (
+    fit_placement,
+    inherited_share,
+    measure_grain,
+    sample_waves,
+    thumbnail,
+    thumbnail_distances,
+)
 
 SHORTLIST_LENGTH = 3
 _MAX_FULL_DECODE_PIXELS = 60_000_000  # more would pass the memory that a comparison may take
@@ -41,7 +47,7 @@ def _is_new(photo: Photo, earlier: Photo, policy: rules.ResendPolicy, ledger: Le
     if comparable and not rules.differs_at_all(int(np.count_nonzero(photo.working != earlier.working)), ledger):
         return False
     new, old = grey(photo.working), grey(earlier.working)
-    placed = place(new, old)
+    placed = fit_placement(new, old)
     if rules.camera_moved(placed, policy, ledger):
         return True
     decodable = photo.size[0] * photo.size[1] <= _MAX_FULL_DECODE_PIXELS

@@ -17,7 +17,7 @@ WHOLE_FRAME = Zone(polygon=((0, 0), (1, 0), (1, 1), (0, 1)))
 
 @dataclass(frozen=True)
 class Area:
-    """A zone, less what is ignored."""
+    """What one zone watches: its polygon, less what is ignored."""
 
     zone: Zone
     label: str  # what sets its decisions apart from those of other zones
@@ -26,6 +26,8 @@ class Area:
 
 @dataclass(frozen=True)
 class Settings:
+    """A view's zones and thresholds, and what kind of picture it shows."""
+
     zones: tuple[Zone, ...] = ()
     policy: Policy = field(default_factory=Policy)
     thermal: bool = False
@@ -42,7 +44,10 @@ class Settings:
 
     @cached_property
     def areas(self) -> tuple[Area, ...]:
-        """What is watched. An ignore zone blanks out any other but a critical one."""
+        """The watched areas: one for each zone, or the whole frame.
+
+        An ignore zone blanks out any but a critical one.
+        """
         ignored = area_mask([zone.polygon for zone in self.zones if zone.role is Role.IGNORE])
         labelled = [(zone, f"[{zone.name or number}]") for number, zone in enumerate(self.zones, 1)]
         areas = []
@@ -55,6 +60,7 @@ class Settings:
 
     @cached_property
     def watched(self) -> Mask:
+        """The mask of all the watched areas together."""
         watched = area_mask([])
         for area in self.areas:
             watched |= area.mask

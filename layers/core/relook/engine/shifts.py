@@ -1,4 +1,4 @@
-"""Puts the differences that are measured outright, such as even dust or heat, on the scorer's scale."""
+"""Puts directly measured differences, such as even dust or heat, on the scorer's scale of logits."""
 
 import math
 from dataclasses import dataclass
@@ -31,26 +31,31 @@ class Shift:
 
 @dataclass(frozen=True)
 class Shifts:
+    """All that was measured directly in one pair."""
+
     found: tuple[Shift, ...]
     least_logits: Floats  # what a measured difference demands of each square, whatever the networks say
     faded: bool  # the whole view has lost contrast or colour
     foggy: bool  # it has lost most of its contrast
 
-    def behind(self, place: Mask, logit: float) -> Decision | None:
-        """The decision of the shift that holds a place at this logit. None if the networks gave the logit."""
-        shifts_here = (shift for shift in self.found if shift.where[place > 0].any())
+    def cause_of(self, area: Mask, logit: float) -> Decision | None:
+        """The decision of the shift that gave an area this logit. None if the networks gave it."""
+        shifts_here = (shift for shift in self.found if shift.where[area > 0].any())
         return next((shift.decision for shift in shifts_here if math.isclose(shift.logit, logit, abs_tol=1e-4)), None)
 
 
 def measure_shifts(pair: Registered, watched: Mask, unlike: Mask, settings: Settings, ledger: Ledger) -> Shifts:
-    """`unlike` is the largest area whose texture is another one. Tokens miss that on a wall of one pattern."""
+    """Measures and judges the shifts.
+
+    `unlike` is the largest area with another texture than the baseline's. Tokens miss that on a wall of one pattern.
+    """
     policy, squares, faded, foggy = settings.policy.change, size_of(watched), False, False
     if settings.thermal:
         shifts = [("heat_levels", heat_shift(pair, squares), policy.changed_heat_levels)]
     else:
         surface = surface_shift(pair, watched)
-        faded = not rules.as_vivid(surface.contrast_loss, surface.colour_loss, policy, ledger)
-        foggy = faded and not rules.free_of_fog(surface.contrast_loss, policy, ledger)
+        faded = not rules.is_as_vivid(surface.contrast_loss, surface.colour_loss, policy, ledger)
+        foggy = faded and not rules.is_free_of_fog(surface.contrast_loss, policy, ledger)
         shifts = [
             ("contrast_shift", resized(surface.contrast, squares), policy.changed_contrast_shift),
             ("colour_shift", resized(surface.colour, squares), policy.changed_colour_shift),
@@ -62,14 +67,14 @@ def measure_shifts(pair: Registered, watched: Mask, unlike: Mask, settings: Sett
     for metric, shift, limit in shifts:
         shift = shift * (watched > 0)
         peak = float(shift.max())
-        level = rules.of_shift(metric, peak, limit, doubtful_share, ledger)
+        level = rules.judge_shift(metric, peak, limit, doubtful_share, ledger)
         if level is ChangeLevel.CLEAR:
             continue
         sure = level is ChangeLevel.CHANGED
         bar = limit if sure else limit * doubtful_share
-        parts = cv2.connectedComponents((shift >= min(bar, EXTENT_SHARE * peak)).view(np.uint8))[1]
+        pieces = cv2.connectedComponents((shift >= min(bar, EXTENT_SHARE * peak)).view(np.uint8))[1]
         logit = CERTAIN if sure else logit_of(policy.doubtful_score)
-        found.append(Shift(np.isin(parts, parts[shift >= bar]), logit, ledger.latest))
+        found.append(Shift(np.isin(pieces, pieces[shift >= bar]), logit, ledger.latest))
     least = np.full(watched.shape, -CERTAIN, np.float32)
     for each in found:
         np.maximum(least, each.logit, out=least, where=each.where)

@@ -1,14 +1,15 @@
 """Turns a match with a reference, and the level of each of its patches, into the answer."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 
 import cv2
 import numpy as np
 
 from relook.engine.describe import describe, describe_doubt
 from relook.engine.reference_match import ReferenceMatch
-from relook.engine.settings import Area, Settings
+from relook.engine.settings import Settings
 from relook.messages import Message
 from relook.photos import Photo
 from relook.policy import alignment as alignment_rules
@@ -41,6 +42,8 @@ ROLE_ORDER = (Role.CRITICAL, Role.KEEP, Role.WORK, Role.WATCH)
 
 @dataclass(frozen=True)
 class JudgedPatch:
+    """A patch, and whether it is clear, doubtful or a change."""
+
     patch: Patch
     logit: float
     level: ChangeLevel
@@ -48,6 +51,7 @@ class JudgedPatch:
 
 
 def refuse(refusal: Refusal, photo: Photo, ledger: Ledger) -> Comparison:
+    """The comparison for a photo that could not be compared: `different` or `retake`."""
     elsewhere = refusal in (alignment_rules.NO_MATCH, alignment_rules.MIRRORED)
     verdict = Verdict.DIFFERENT if elsewhere else Verdict.RETAKE
     decisions, cause = tuple(ledger.decisions), ledger.latest_to(refusal.reason) or ledger.latest
@@ -57,10 +61,10 @@ def refuse(refusal: Refusal, photo: Photo, ledger: Ledger) -> Comparison:
 def conclude(
     photo: Photo, match: ReferenceMatch, judged: Sequence[JudgedPatch], doubt: str, settings: Settings, ledger: Ledger
 ) -> Comparison:
-    """`doubt` is the reason to give if doubtful patches are all there is."""
+    """The comparison for a match and its judged patches. `doubt` is the reason to give if all of those are doubtful."""
     any_sure = any(each.level is ChangeLevel.CHANGED for each in judged)
-    if any_sure and (match.shifts.foggy or not match.alike_in(match.seen, settings, ledger)):
-        judged = [_in_doubt(each) for each in judged]  # at night, in fog or under snow, anything may look new
+    if any_sure and (match.shifts.foggy or not match.alike_where_seen(settings, ledger)):
+        judged = [_as_doubtful(each) for each in judged]  # at night, in fog or under snow, anything may look new
     changed = [each for each in judged if each.level is ChangeLevel.CHANGED]
     shown = [each for each in judged if each.level is not ChangeLevel.CLEAR]
     shown.sort(key=lambda each: (each.level is ChangeLevel.DOUBTFUL, -each.logit))
@@ -70,18 +74,18 @@ def conclude(
     compared = match.compared.copy()
     for each in changed:
         compared |= each.patch.mask
-    share = _compared_share(match, settings.watched, compared)
+    share = _compared_share(match, compared, settings.watched)
     if changed:
         verdict, reason, message = Verdict.CHANGED, "change_found", changes_found(len(changed))
         slight = all(each.severity is Severity.LOW for each in regions)
-        if slight and not _areas_compared(match, compared, settings, ledger):
+        if slight and not _areas_compared(partial(_compared_share, match, compared), settings, ledger):
             # Logging it would pass the rest of the view, which was not seen.
             regions = tuple(replace(each, severity=Severity.MEDIUM) for each in regions)
     elif regions and doubt == NEEDS_CLOSER_LOOK:
         verdict, reason, message = Verdict.UNSURE, doubt, DOUBTS[doubt]
     elif refusal := _out_of_frame(match, settings, ledger):
         verdict, reason, message, regions = Verdict.RETAKE, refusal.reason, refusal.instruction, ()
-    elif reason := _left_in_doubt(match, compared, doubt if regions else "", settings, ledger):
+    elif reason := _reason_for_doubt(match, compared, doubt if regions else "", settings, ledger):
         verdict, message = Verdict.UNSURE, DOUBTS[reason]
     else:
         verdict, reason, message = Verdict.SAME, "unchanged", _unchanged_message(share)
@@ -94,6 +98,7 @@ def conclude(
 
 
 def unchanged(result: Comparison, share: float) -> Comparison:
+    """The result turned into `same`, with this share compared."""
     message = _unchanged_message(share)
     return replace(result, verdict=Verdict.SAME, reason="unchanged", message=message, compared_share=share, cause=None)
 
@@ -108,26 +113,26 @@ def _unchanged_message(share: float) -> str:
 
 def compared_together(matches: Sequence[ReferenceMatch], settings: Settings, ledger: Ledger) -> float | None:
     """The share of what is watched that any of several shots compared, or None if that is still too little."""
-    if not all(each.alike_in(each.watched, settings, ledger) for each in matches):
+    if not all(each.alike_where_watched(settings, ledger) for each in matches):
         return None
     compared = np.any([coverage.area_under(each.compared, each.on_first.squares_xy) for each in matches], axis=0)
-    for area in settings.areas:
-        floor = framing_rules.share_floor(area.zone.role, settings.policy.framing)
-        if not framing_rules.compared_enough(area.label, float(compared[area.mask > 0].mean()), floor, ledger):
-            return None
-    return round(float(compared[settings.watched > 0].mean()), 4)
+
+    def share_of(area: Mask) -> float:
+        return float(compared[area > 0].mean())
+
+    return round(share_of(settings.watched), 4) if _areas_compared(share_of, settings, ledger) else None
 
 
-def _in_doubt(judged: JudgedPatch) -> JudgedPatch:
-    """Unless it was measured outright."""
+def _as_doubtful(judged: JudgedPatch) -> JudgedPatch:
+    """The patch with a sure change lowered to a doubt, unless it was measured directly."""
     networks_only = judged.level is ChangeLevel.CHANGED and judged.patch.peak < CERTAIN
     return replace(judged, level=ChangeLevel.DOUBTFUL) if networks_only else judged
 
 
-def _left_in_doubt(match: ReferenceMatch, compared: Mask, doubt: str, settings: Settings, ledger: Ledger) -> str:
+def _reason_for_doubt(match: ReferenceMatch, compared: Mask, doubt: str, settings: Settings, ledger: Ledger) -> str:
     """Why a photo with no sure change is not `same`; empty if it is."""
-    alike = match.alike_in(match.watched, settings, ledger)
-    enough = _areas_compared(match, compared, settings, ledger)
+    alike = match.alike_where_watched(settings, ledger)
+    enough = _areas_compared(partial(_compared_share, match, compared), settings, ledger)
     if doubt:
         return doubt
     if match.shifts.faded:
@@ -136,27 +141,31 @@ def _left_in_doubt(match: ReferenceMatch, compared: Mask, doubt: str, settings: 
 
 
 def _out_of_frame(match: ReferenceMatch, settings: Settings, ledger: Ledger) -> Refusal | None:
+    """A refusal if too little of a view without zones is in the picture."""
     if settings.zoned:
-        return None  # the gate has judged each zone
+        return None  # each zone was judged when the photo was matched
     framing = coverage.framing(settings.watched, match.on_areas.homography)
     return framing_rules.judge_framing("", framing, settings.policy.framing.min_framed_share, ledger)
 
 
-def _areas_compared(match: ReferenceMatch, compared: Mask, settings: Settings, ledger: Ledger) -> bool:
-    def enough(area: Area) -> bool:
+def _areas_compared(share_of: Callable[[Mask], float], settings: Settings, ledger: Ledger) -> bool:
+    """Whether enough of every watched area was compared. Each area leaves a decision, even after one has failed."""
+    enough = True
+    for area in settings.areas:
         floor = framing_rules.share_floor(area.zone.role, settings.policy.framing)
-        return framing_rules.compared_enough(area.label, _compared_share(match, area.mask, compared), floor, ledger)
+        enough &= framing_rules.compared_enough(area.label, share_of(area.mask), floor, ledger)
+    return enough
 
-    return not [area for area in settings.areas if not enough(area)]
 
-
-def _compared_share(match: ReferenceMatch, area: Mask, compared: Mask) -> float:
+def _compared_share(match: ReferenceMatch, compared: Mask, area: Mask) -> float:
+    """The share of an area of the baseline that is in the picture and was compared."""
     shown = coverage.on_photo(area, match.on_areas.squares_xy) > 0
     in_frame_share = coverage.framing(area, match.on_areas.homography).in_frame_share
     return round(in_frame_share * float(compared[shown].mean()), 4) if shown.any() else 0.0
 
 
 def _region(match: ReferenceMatch, judged: JudgedPatch, settings: Settings, ledger: Ledger) -> Region:
+    """A judged patch as a region of the result."""
     mask, areas_xy = judged.patch.mask, match.on_areas.squares_xy
     touched = [area.zone for area in settings.areas if (coverage.on_photo(area.mask, areas_xy) & mask).any()]
     zone = min(touched, key=lambda each: ROLE_ORDER.index(each.role))

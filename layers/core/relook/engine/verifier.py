@@ -8,15 +8,14 @@ from relook.engine.reference_match import ReferenceMatch
 from relook.engine.settings import Settings
 from relook.photos import Photo
 from relook.policy.change import VerifierPolicy
-from relook.vision.arrays import size_of
-from relook.vision.closeup import Window
+from relook.vision.arrays import Floats, Image, size_of
+from relook.vision.crops import CropPair, Window, crop_tokens
 from relook.vision.patches import Patch
-from relook.vision.token_pair import CropPair
 
 
 @dataclass(frozen=True)
 class RegionFeatures:
-    """`policy.verifier` says what each means, and has its weight."""
+    """The measurements of one region. `VerifierPolicy` says what each means, and has its weight."""
 
     scorer_logit: float
     easy_scorer_logit: float
@@ -31,9 +30,12 @@ class RegionFeatures:
 
 @dataclass
 class RegionVerifier:
+    """Verifies the patches of one photo, and remembers what it has computed."""
+
     photo: Photo
     settings: Settings
     _logits: dict[tuple[int, bytes], float] = field(default_factory=dict)
+    _photo_tokens: dict[bytes, Floats] = field(default_factory=dict)  # by the crop's pixels
 
     def logit(self, match: ReferenceMatch, patch: Patch) -> float:
         """The log-odds that the patch differs from this reference."""
@@ -47,7 +49,8 @@ class RegionVerifier:
         positions_xy = window.flattened(match.alignment.overlay.positions_xy)
         pictures = self.photo.working, match.reference.photo.working
         new, old, covered, _ = window.cut(*pictures, positions_xy, match.reference.frame.size)
-        crops, region = CropPair.of(new, old, covered), window.read_squares(patch.mask)
+        crops = CropPair.of(new, old, covered, self._tokens_of(new))
+        region = window.read_squares(patch.mask)
         scored = float(np.maximum(match.scorer_logits[inside].max(), self.settings.policy.verifier.least_logit))
         return RegionFeatures(
             scorer_logit=scored,
@@ -57,3 +60,9 @@ class RegionVerifier:
             token_excess=float(match.token_excess[inside].max()),
             outdoor_share=0 if self.settings.zoned else crops.outdoor_share(region),
         )
+
+    def _tokens_of(self, crop: Image) -> Floats:
+        """The tokens of a crop of the photo. They are kept, since the next reference mostly needs the same crop."""
+        if (pixels := crop.tobytes()) not in self._photo_tokens:
+            self._photo_tokens[pixels] = crop_tokens(crop)
+        return self._photo_tokens[pixels]

@@ -33,12 +33,14 @@ class Case(BaseModel):
     kind: str = ""
 
     def under(self, folder: Path) -> "Case":
+        """The case with its paths taken as relative to a folder."""
         references = tuple(folder / path for path in self.references)
         second = folder / self.second if self.second else None
         return self.model_copy(update={"references": references, "photo": folder / self.photo, "second": second})
 
 
 def find_cases(folder: Path) -> list[Case]:
+    """The cases that a folder's cases.json lists, or else those in its scenes' subfolders."""
     if not folder.is_dir():
         raise BadInput(f"{folder} is not a folder.")
     if (listing := folder / "cases.json").exists():
@@ -75,6 +77,7 @@ def _scene_cases(scene: Path) -> list[Case]:
 
 
 def _with_second_shots(photos: list[Path]) -> list[tuple[Path, Path | None]]:
+    """Each first shot, with the file NAME.second beside it if there is one."""
     firsts = [path for path in photos if not path.stem.endswith(SECOND_MARK)]
     seconds = {path.stem.removesuffix(SECOND_MARK): path for path in photos if path.stem.endswith(SECOND_MARK)}
     if orphans := sorted(seconds.keys() - {path.stem for path in firsts}):

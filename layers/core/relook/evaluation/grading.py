@@ -16,7 +16,7 @@ Z_95 = 1.959964
 
 
 class Grade(StrEnum):
-    """Gravest first."""
+    """How an answer compares with its case's label, gravest first."""
 
     WRONG = "wrong"  # a false alarm, a miss, or a bad photo judged
     ELSEWHERE = "elsewhere"  # changed, but the boxes are on something else
@@ -39,6 +39,8 @@ class Answer:
 
 @dataclass(frozen=True)
 class Outcome:
+    """A case and the answer that it got."""
+
     case: Case
     answer: Answer
 
@@ -53,6 +55,7 @@ class Outcome:
 
     @property
     def cause(self) -> str:
+        """The answer in a few words, for the list of what was not right."""
         if self.grade is Grade.ELSEWHERE:
             return "changed, in the wrong place"
         return f"{self.answer.verdict} ({self.answer.reason})" if self.answer.reason else self.answer.verdict
@@ -87,7 +90,7 @@ def wilson_interval(count: int, total: int) -> tuple[float, float]:
 
 
 def share_text(count: int, total: int) -> str:
-    """Such as "8 (80%, 49-94)"."""
+    """A count with its share and 95% interval, such as "8 (80%, 49-94)"."""
     low, high = wilson_interval(count, total)
     return f"{count} ({count / total:.0%}, {100 * low:.0f}-{100 * high:.0f})"
 
@@ -100,7 +103,7 @@ def _tally(suite: str, label: str, outcomes: list[Outcome]) -> Tally:
 
 
 def _meets(box: Box, truth: Box) -> bool:
-    """A tight box inside a loosely drawn true one counts too."""
+    """Whether a box is on a true one. A tight box inside a loosely drawn true one counts too."""
     shared = _area((max(box[0], truth[0]), max(box[1], truth[1]), min(box[2], truth[2]), min(box[3], truth[3])))
     union = _area(box) + _area(truth) - shared
     return shared > 0 and (shared >= MIN_IOU * union or shared >= MIN_INSIDE * _area(box))

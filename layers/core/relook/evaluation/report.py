@@ -30,6 +30,7 @@ _TRUTH_COLOUR = (80, 230, 60)
 
 
 def cells(tally: Tally) -> tuple[str, ...]:
+    """A tally as a row under `HEADINGS`."""
     shares = (share_text(count, tally.cases) for count in (tally.right, tally.wrong))
     causes = ", ".join(f"{count} {cause}" for cause, count in tally.causes)
     return (tally.suite, tally.label, str(tally.cases), *shares, str(tally.elsewhere), str(tally.deferred), causes)
@@ -40,6 +41,7 @@ def table_text(counts: Sequence[Tally]) -> str:
 
 
 def setup_cells(score: Score) -> tuple[str, ...]:
+    """A set-up's score as a row under `SETUP_HEADINGS`."""
     shares = ((score.right, score.cases), (score.false_alarms, score.unchanged), (score.missed, score.changed))
     return (
         score.setup,
@@ -68,7 +70,10 @@ class _Mistake:
 
 
 class Report:
-    """Draws each mistake as it is added, so that no photo need be kept."""
+    """The outcomes of a run, for the HTML report.
+
+    Each mistake is drawn as it is added, so that no photo need be kept.
+    """
 
     def __init__(self, folder: Path) -> None:
         self.outcomes: list[Outcome] = []
@@ -106,6 +111,7 @@ class Report:
 
 
 def _picture(examined: Examined) -> str:
+    """A case's marked picture with its true boxes, as a JPEG in base64."""
     photo = blur_faces(examined.photo.working).copy()
     width, height = size_of(photo)
     for x0, y0, x1, y1 in examined.case.truth:

@@ -14,6 +14,8 @@ from relook.results import Comparison, Verdict
 
 @dataclass(frozen=True)
 class Examined:
+    """A case with its photos and comparisons."""
+
     case: Case
     baseline: Photo
     photo: Photo
@@ -44,6 +46,8 @@ class Unread:
 
 
 class Examiner:
+    """Runs relook on one case after another."""
+
     def __init__(self, settings: engine.Settings) -> None:
         self._settings = settings
         self._prepare = lru_cache(maxsize=2)(engine.prepare)  # the cases of a scene come in a row

@@ -25,6 +25,8 @@ _JUDGED = (Verdict.SAME, Verdict.CHANGED)
 
 @dataclass(frozen=True)
 class Score:
+    """How one set-up did, and what it cost."""
+
     setup: str
     model: str
     cases: int
@@ -42,14 +44,19 @@ class Score:
 
 
 @dataclass(frozen=True)
-class _Said:
+class _SetupAnswer:
+    """One set-up's verdict on one case."""
+
     verdict: str
     usage: Usage | None = None  # None if no model was asked
     failure: NoAnswer | None = None
 
 
 class Trial:
-    """All four get the same cases and one shot, and only the verdict is graded, since a model draws no boxes."""
+    """Runs the four set-ups on a sample of the cases.
+
+    All get the same cases and one shot. Only the verdict is graded, since a model draws no boxes.
+    """
 
     def __init__(self, settings: Settings, cases: Sequence[Case], max_calls: int) -> None:
         judged = [case for case in cases if case.label in _JUDGED]
@@ -59,7 +66,7 @@ class Trial:
         sample = random.Random(0).sample(judged, min(len(judged), max_calls // CALLS_PER_CASE))
         self._waiting, self._eligible = sample, len(judged)
         self._advisor = Advisor(settings, take=lambda _cap: None)
-        self._rows: list[tuple[Case, tuple[_Said, ...]]] = []
+        self._rows: list[tuple[Case, tuple[_SetupAnswer, ...]]] = []
         self._failures = 0
         self.gave_up = ""
 
@@ -68,11 +75,11 @@ class Trial:
             return
         self._waiting.remove(examined.case)
         before, now, first = examined.baseline.working, examined.photo.working, examined.first
-        one = self._asked(lambda: crops.photo_pictures(now))
-        two = self._asked(lambda: crops.unaligned_pictures(before, now))
-        alone = both = _Said(first.verdict)
+        one = self._ask_model(lambda: crops.photo_pictures(now))
+        two = self._ask_model(lambda: crops.unaligned_pictures(before, now))
+        alone = both = _SetupAnswer(first.verdict)
         if first.verdict is Verdict.UNSURE and first.regions:
-            both = self._asked(lambda: crops.doubt_pictures(before, now, first.regions[0]))
+            both = self._ask_model(lambda: crops.doubt_pictures(before, now, first.regions[0]))
         self._rows.append((examined.case, (one, two, alone, both)))
 
     def scores(self) -> list[Score]:
@@ -88,20 +95,20 @@ class Trial:
     def _model(self) -> str:
         return self._advisor.settings.priced(0, 0).model
 
-    def _asked(self, pictures: Callable[[], Sequence[Picture]]) -> _Said:
+    def _ask_model(self, pictures: Callable[[], Sequence[Picture]]) -> _SetupAnswer:
         try:
             answer = second_opinion(self._advisor, pictures())
         except NoAnswer as failure:
             self._failures = 0 if failure.cause == "malformed" else self._failures + 1
             if self._failures >= _FAILURES_IN_A_ROW:
                 self.gave_up = f"The set-ups were cut short. {failure} {failure.detail}"
-            return _Said(Verdict.UNSURE, failure.usage, failure)
+            return _SetupAnswer(Verdict.UNSURE, failure.usage, failure)
         self._failures = 0
-        return _Said(answer.value.verdict, answer.usage)
+        return _SetupAnswer(answer.value.verdict, answer.usage)
 
-    def _score(self, setup: str, rows: Sequence[tuple[Case, _Said]]) -> Score:
-        pairs = Counter((case.label, said.verdict) for case, said in rows)
-        used = [said.usage for _, said in rows if said.usage]
+    def _score(self, setup: str, rows: Sequence[tuple[Case, _SetupAnswer]]) -> Score:
+        pairs = Counter((case.label, answer.verdict) for case, answer in rows)
+        used = [answer.usage for _, answer in rows if answer.usage]
         total = sum(used, Usage())
         unchanged = sum(case.label == "same" for case, _ in rows)
         return Score(
@@ -113,8 +120,8 @@ class Trial:
             right=pairs["same", "same"] + pairs["changed", "changed"],
             false_alarms=pairs["same", "changed"],
             missed=pairs["changed", "same"],
-            deferred=sum(said.verdict not in _JUDGED for _, said in rows),
-            unanswered=sum(said.failure is not None for _, said in rows),
+            deferred=sum(answer.verdict not in _JUDGED for _, answer in rows),
+            unanswered=sum(answer.failure is not None for _, answer in rows),
             calls=len(used),
             input_tokens=total.input_tokens,
             output_tokens=total.output_tokens,

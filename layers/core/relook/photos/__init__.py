@@ -44,11 +44,12 @@ def open_shots(source: Source) -> list[Photo]:
 
 
 def open_photo(source: Source) -> Photo:
+    """The photo of a still, or the sharpest frame of a clip."""
     return open_shots(source)[0]
 
 
 def encode_jpeg(image: Image, quality: int = 90) -> bytes:
-    """With no metadata."""
+    """The image as a JPEG with no metadata."""
     return cv2.imencode(".jpg", image, [cv2.IMWRITE_JPEG_QUALITY, quality])[1].tobytes()
 
 

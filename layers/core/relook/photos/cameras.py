@@ -1,4 +1,4 @@
-"""What a station asks of a camera, and USB cameras, network cameras and video files that provide it."""
+"""The camera interface that a station uses, and its USB, network and video-file cameras."""
 
 import logging
 import re
@@ -18,7 +18,7 @@ from relook.vision.arrays import Image, shrunk
 
 
 class CameraFault(Exception):
-    """There is no picture to be had. The message says why, and holds no password."""
+    """A camera gives no picture. The message says why, and holds no password."""
 
 
 class Control(StrEnum):
@@ -35,10 +35,10 @@ class Camera(Protocol):
     def capture(self) -> Image: ...
 
     def close_up(self, box: Box) -> Image:
-        """Just that box of the view, in fractions, with more pixels to the millimetre."""
+        """A picture of one box of the view, given in fractions, with more pixels to the millimetre."""
 
     def adjust(self, control: Control, direction: int) -> None:
-        """One step, +1 or -1: a stop of exposure, the polarizer in or out, the focus farther or nearer."""
+        """Moves a control one step, +1 or -1: a stop of exposure, the polarizer in or out, or the focus."""
 
     def reset(self) -> None:
         """Undo every adjustment."""
@@ -51,7 +51,7 @@ def cropped(image: Image, box: Box) -> Image:
 
 log = logging.getLogger(__name__)
 
-PATIENCE_S = 5  # for a frame
+FRAME_TIMEOUT_S = 5
 SETTLING_FRAMES = 5  # drivers queue up to four, which were exposed before an adjustment
 SETTLING_S = 0.3  # a focus motor's travel
 FOCUS_STEP = 10  # of 0 to 255; many cameras ignore less than 5
@@ -69,7 +69,7 @@ class EndOfVideo(CameraFault):
 
 
 def open_camera(source: str, size: tuple[int, int] | None = None) -> "VideoCamera":
-    """A device's number or path, a stream's address, or a video file."""
+    """Opens a camera by a device's number or path, a stream's address, or a video file's path."""
     return VideoCamera(source) if Path(source).is_file() else LiveCamera(source, size)
 
 
@@ -78,11 +78,11 @@ def _without_password(source: str) -> str:
 
 
 class VideoCamera:
-    """A file, which is read frame by frame and keeps its own time."""
+    """A video file as a camera. It is read frame by frame, and keeps its own time."""
 
     def __init__(self, source: str, size: tuple[int, int] | None = None) -> None:
         self._source, self._size = source, size
-        self._capture = self._opened()
+        self._capture = self._open()
         self.controls = frozenset({Control.CLOSE_UP})
         self.now_s = 0.0
         self.latest: Image | None = None
@@ -91,7 +91,7 @@ class VideoCamera:
         return shrunk(self._next(), DETAIL_PX)
 
     def close_up(self, box: Box) -> Image:
-        """From the sensor's full resolution."""
+        """The mean of a few frames' crops, at the sensor's full resolution."""
         crops = [cropped(self._next(), box) for _ in range(CLOSE_UP_FRAMES)]
         return np.asarray(np.mean(crops, axis=0).round(), np.uint8)
 
@@ -111,13 +111,13 @@ class VideoCamera:
         self.latest, self.now_s = frame, self._capture.get(cv2.CAP_PROP_POS_MSEC) / 1000
         return frame
 
-    def _opened(self) -> cv2.VideoCapture:
+    def _open(self) -> cv2.VideoCapture:
         if "://" in self._source:
             waits = [
                 cv2.CAP_PROP_OPEN_TIMEOUT_MSEC,
-                PATIENCE_S * 1000,
+                FRAME_TIMEOUT_S * 1000,
                 cv2.CAP_PROP_READ_TIMEOUT_MSEC,
-                PATIENCE_S * 1000,
+                FRAME_TIMEOUT_S * 1000,
             ]
             capture = cv2.VideoCapture(self._source, cv2.CAP_FFMPEG, waits)
         else:
@@ -132,7 +132,7 @@ class VideoCamera:
 
 
 class LiveCamera(VideoCamera):
-    """A thread keeps reading, so that a picture is of now and not from a queue. It reconnects by itself."""
+    """A USB or network camera. A thread keeps reading, so that no picture comes from a queue, and reconnects."""
 
     def __init__(self, source: str, size: tuple[int, int] | None) -> None:
         super().__init__(source, size)
@@ -174,7 +174,7 @@ class LiveCamera(VideoCamera):
 
     def _next(self) -> Image:
         with self._arrived:
-            if not self._arrived.wait(PATIENCE_S) or self.latest is None:
+            if not self._arrived.wait(FRAME_TIMEOUT_S) or self.latest is None:
                 raise CameraFault("The camera gives no picture. Check its cable or its network.")
             self.now_s = time.monotonic()
             return self.latest
@@ -194,12 +194,13 @@ class LiveCamera(VideoCamera):
         with self._device:
             self._capture.release()
             try:
-                self._capture = self._opened()
+                self._capture = self._open()
             except CameraFault as fault:
                 log.debug("%s", fault)
 
 
 def _stepped(control: Control, value: float, direction: int) -> float:
+    """A control's value one step up or down."""
     if control is Control.FOCUS:
         return max(0, value + FOCUS_STEP * direction)
     # Linux counts exposure in tenths of a millisecond, and Windows in stops below one second.

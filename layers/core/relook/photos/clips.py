@@ -15,7 +15,7 @@ from relook.vision.arrays import Image
 
 MAX_FRAMES = 8
 _OVERRUN_SECONDS = 1  # a phone that is told to stop at the limit runs a few frames over
-_SEEK_BEYOND_MS = 2000  # a seek decodes on from the key frame before, so a shorter way is walked
+_SEEK_BEYOND_MS = 2000  # a seek decodes on from the key frame before, so a shorter gap is read frame by frame
 _SEEK_EARLY_MS = 300  # OpenCV seeks by the mean frame rate, and a phone's rate varies
 
 # FFmpeg's complaints come back as our own error. OpenCV reads this once, at the process's first use of FFmpeg.
@@ -24,7 +24,7 @@ os.environ.setdefault("OPENCV_FFMPEG_LOGLEVEL", "-8")
 
 def spread_frames(data: bytes) -> Iterator[tuple[int, Image]]:
     """Frames from the middles of equal parts of the clip, each with the time at which `frame_at` finds it again."""
-    with _opened(data) as capture:
+    with _open_clip(data) as capture:
         frame_count, frame_ms = capture.get(cv2.CAP_PROP_FRAME_COUNT), 1000 / capture.get(cv2.CAP_PROP_FPS)
         parts = int(min(MAX_FRAMES, max(1, frame_count)))
         found = 0
@@ -40,7 +40,7 @@ def spread_frames(data: bytes) -> Iterator[tuple[int, Image]]:
 
 
 def frame_at(data: bytes, time_ms: int) -> Image:
-    with _opened(data) as capture:
+    with _open_clip(data) as capture:
         frame = _next_frame(capture, time_ms)
     if frame is None:
         raise damaged(Format.CLIP)
@@ -49,7 +49,7 @@ def frame_at(data: bytes, time_ms: int) -> Image:
 
 @contextmanager
 def video_capture(data: bytes, settings: Sequence[int] = ()) -> Iterator[cv2.VideoCapture]:
-    """FFmpeg on bytes in memory, with its logs silenced. It may have failed to open them."""
+    """Opens a video in memory with FFmpeg, its logs silenced. The caller must check that it did open."""
     if "OPENCV_LOG_LEVEL" not in os.environ:
         cv2.utils.logging.setLogLevel(cv2.utils.logging.LOG_LEVEL_FATAL)
     stream = io.BytesIO(data)  # never a name, which FFmpeg could take for an address
@@ -61,7 +61,8 @@ def video_capture(data: bytes, settings: Sequence[int] = ()) -> Iterator[cv2.Vid
 
 
 @contextmanager
-def _opened(data: bytes) -> Iterator[cv2.VideoCapture]:
+def _open_clip(data: bytes) -> Iterator[cv2.VideoCapture]:
+    """Opens a clip, and refuses one that cannot be decoded, or is too large or too long."""
     with video_capture(data) as capture:
         if not capture.isOpened() or not capture.get(cv2.CAP_PROP_FPS) > 0:
             raise UnreadablePhoto(

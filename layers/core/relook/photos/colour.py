@@ -40,7 +40,7 @@ def unchanged(image: Image) -> Image:
 
 @lru_cache(maxsize=16)
 def from_profile(icc: bytes) -> ToSrgb:
-    """For an RGB profile. One that cannot be read is ignored, as viewers do."""
+    """The conversion to sRGB for an ICC profile of RGB. One that cannot be read is ignored, as viewers do."""
     try:
         profile = ImageCms.ImageCmsProfile(io.BytesIO(icc))
         # Without its one-pixel cache a transform may be shared between threads.
@@ -63,7 +63,7 @@ def from_profile(icc: bytes) -> ToSrgb:
 
 @lru_cache(maxsize=16)
 def from_code_points(primaries: int, transfer: int) -> ToSrgb:
-    """For HEIC and AVIF files that name their colour space. HDR is tone-mapped."""
+    """The conversion to sRGB for a HEIC or AVIF file that names its colour space. HDR is tone-mapped."""
     if transfer in (_PQ, _HLG):
         nits = _pq_to_nits(_LEVELS) if transfer == _PQ else _hlg_to_nits(_LEVELS)
         curve = _eased(nits / _HDR_WHITE_NITS)
@@ -75,7 +75,7 @@ def from_code_points(primaries: int, transfer: int) -> ToSrgb:
 
 
 def inks_to_srgb(picture: Pillow.Image, icc: bytes) -> Pillow.Image:
-    """A CMYK picture, through its profile where that can be read."""
+    """A CMYK picture in sRGB, through its profile where that can be read."""
     try:
         transform = ImageCms.buildTransform(io.BytesIO(icc), _SRGB, "CMYK", "RGB")
     except ImageCms.PyCMSError:
@@ -85,7 +85,7 @@ def inks_to_srgb(picture: Pillow.Image, icc: bytes) -> Pillow.Image:
 
 @dataclass(frozen=True)
 class _CurveAndMatrix:
-    """What a camera's profile comes to. Two look-ups and a product cost a fraction of a general transform."""
+    """A conversion to sRGB by a tone curve and a matrix. It serves for most profiles, at a fraction of the cost."""
 
     to_linear: Image
     bgr_matrix: Floats
@@ -134,13 +134,14 @@ def _hlg_to_nits(signal: Floats) -> Floats:
 
 
 def _eased(light: Floats) -> Floats:
+    """HDR light with its highlights compressed below 1."""
     excess = np.maximum(light - _HDR_KNEE, 0) / (1 - _HDR_KNEE)
     eased: Floats = np.minimum(light, _HDR_KNEE) + (1 - _HDR_KNEE) * excess / (1 + excess)
     return eased
 
 
 def from_array(array: NDArray[Any]) -> Image:
-    """A copy, since a camera loop fills the same buffer again."""
+    """A caller's array as a BGR image. It is a copy, since a camera loop fills the same buffer again."""
     if array.dtype != np.uint8 or array.ndim < 2 or array.shape[2:] not in ((), (1,), (3,), (4,)):
         raise UnreadablePhoto(
             Message(
@@ -154,7 +155,7 @@ def from_array(array: NDArray[Any]) -> Image:
 
 
 def opaque_bgr(pixels: NDArray[Any]) -> Image:
-    """Grey, BGR or BGRA. What is transparent shows as white, as on a page."""
+    """Grey, BGR or BGRA pixels as BGR. What is transparent shows as white, as on a page."""
     if pixels.shape[2:] in ((), (1,)):
         return cv2.cvtColor(pixels, cv2.COLOR_GRAY2BGR)
     if pixels.shape[2] == 3:

@@ -13,10 +13,29 @@ import cv2
 import numpy as np
 
 from relook.platform.face_model import HOW_TO_GET, has_compiled_detector, model_file
-from relook.policy.faces import CANDIDATE_SCORE, CONFIRMED_SCORE, FOR_MODELS, FOR_PAGES, Search
 from relook.vision.arrays import Image, resized, shrunk, size_of
 
 _STRIDE_PX = 32  # of the network's coarsest layer, which a picture's sides must be multiples of
+
+# These thresholds are not part of `Policy`, since no subject or view may loosen them.
+# A small, dim or tilted face scores as low as a rust patch does, so this score only earns a closer look.
+CANDIDATE_SCORE = 0.4
+# Enlarged, a real face scores about 0.9, and most things that looked like one from afar lose their score.
+CONFIRMED_SCORE = 0.8
+
+
+@dataclass(frozen=True)
+class Search:
+    """How thoroughly faces are looked for."""
+
+    side_px: int  # YuNet finds a face from about ten pixels wide, so this sets the smallest
+    sure_score: float  # from here a face is blurred with no closer look
+
+
+# It runs in every check, and a false face could hide what a reviewer is asked about.
+FOR_PAGES = Search(side_px=384, sure_score=CONFIRMED_SCORE)
+# The picture leaves the installation, so doubt means blur; and the model takes seconds anyway.
+FOR_MODELS = Search(side_px=640, sure_score=0.6)
 
 
 class NoDetector(RuntimeError):
@@ -25,7 +44,7 @@ class NoDetector(RuntimeError):
 
 @dataclass(frozen=True)
 class Face:
-    """In fractions of the picture. One that the edge cuts may reach past it."""
+    """A face's box, in fractions of the picture. One that the edge cuts may reach past it."""
 
     x0: float
     y0: float
@@ -39,6 +58,7 @@ class Detector(Hashable, Protocol):
 
 
 def detector() -> Detector:
+    """The face detector that this machine has. Raises NoDetector."""
     if file := model_file():
         return _FromFile(file)
     if has_compiled_detector():
@@ -48,6 +68,8 @@ def detector() -> Detector:
 
 @dataclass(frozen=True)
 class _FromFile:
+    """YuNet, run by OpenCV from a model file."""
+
     file: Path
     _threads = threading.local()  # a network keeps its buffers, so each thread needs its own
 
@@ -68,6 +90,8 @@ class _FromFile:
 
 @dataclass(frozen=True)
 class _Compiled:
+    """YuNet, as the `yuface` package has it compiled in."""
+
     _lock = threading.Lock()  # the library keeps its weights and its results in static storage
 
     def find(self, image: Image, min_score: float) -> list[Face]:
@@ -100,15 +124,16 @@ def _face(xywh_px: Any, score: float, image: Image) -> Face:
     return Face(x / width, y / height, (x + w) / width, (y + h) / height, float(score))
 
 
-__all__ = ["NoDetector", "blur_faces", "find_faces", "without_faces"]
-
 _REACH = 0.75  # of the face's width and height, from its centre: takes in the chin, the ears and the hairline
 _CLOSE_UP_PX, _CLOSE_UP_FACES = 160, 2.5  # the side of a closer look, in pixels and in faces
 _CELLS = 6  # across the blurred patch, which leaves four across the face: too few to sharpen again
 
 
 def blur_faces(image: Image) -> Image:
-    """For pages and reports, which only people with access see: with no detector they show the photo as it is."""
+    """The image with faces blurred, for pages and reports.
+
+    With no detector it is left as it is: only people with access see it.
+    """
     try:
         return without_faces(image, FOR_PAGES)
     except NoDetector as error:
@@ -117,7 +142,7 @@ def blur_faces(image: Image) -> Image:
 
 
 def without_faces(image: Image, search: Search = FOR_MODELS) -> Image:
-    """A copy if there is a face, else the same array. Raises NoDetector."""
+    """The image with faces blurred: a copy if there is a face, else the same array. Raises NoDetector."""
     if not (faces := find_faces(image, search)):
         return image
     image = image.copy()
@@ -148,7 +173,7 @@ def _close_up(image: Image, face: Face) -> Image:
 
 
 def _blur(image: Image, face: Face) -> None:
-    """An oval, and no more: what lies beside a face may be the damage that someone is asked about."""
+    """Blurs an oval over the face, and no more: what lies beside it may be the damage that someone is asked about."""
     width, height = size_of(image)
     x, y = round((face.x0 + face.x1) / 2 * width), round((face.y0 + face.y1) / 2 * height)
     reach_x, reach_y = round(_REACH * (face.x1 - face.x0) * width), round(_REACH * (face.y1 - face.y0) * height)

@@ -56,6 +56,7 @@ _MAX_BOXES = 20_000  # a 60 s clip with a fragment for each frame has half as ma
 
 
 def format_of(data: bytes) -> Format:
+    """A file's format, by its first bytes. Raises `UnreadablePhoto` for any other file."""
     if not data:
         raise UnreadablePhoto("The file is empty. Send it again.")
     if data.startswith(b"\xff\xd8"):
@@ -77,6 +78,7 @@ def format_of(data: bytes) -> Format:
 
 
 def _boxed_format(data: bytes) -> Format:
+    """The format of an ISO media file: AVIF, HEIC or a clip. One that lacks its index or its data is cut off."""
     brands = {data[start : start + 4] for start in range(8, int.from_bytes(data[:4]), 4)}
     if brands & _AVIF_BRANDS:
         found, index = Format.AVIF, b"meta"
@@ -85,7 +87,8 @@ def _boxed_format(data: bytes) -> Format:
     else:
         found, index = Format.CLIP, b"moov"
     whole = _whole_boxes(data)
-    if not {index, b"mdat"} <= set(whole) and not (found is not Format.CLIP and whole[-1:] == [index]):
+    data_is_in_index = found is not Format.CLIP and whole[-1:] == [index]
+    if not ({index, b"mdat"} <= set(whole) or data_is_in_index):
         raise cut_off(found)
     return found
 

@@ -72,12 +72,12 @@ class Item:
         return next((item for item in dict.fromkeys(self.auxiliaries) if item.find(b"auxC", prefixes)), None)
 
     def exif(self) -> bytes:
-        """From the TIFF header on. Empty if there is none."""
+        """The EXIF block, from its TIFF header on. Empty if there is none."""
         content = next((item.content() for item in self.metadata if item.kind == b"Exif"), b"")
         return content[4 + int.from_bytes(content[:4]) :]
 
     def _colour(self, *kinds: bytes) -> memoryview | None:
-        """A grid may leave it to its tiles to name their colour space."""
+        """The colour property of one of these kinds. A grid may leave it to its tiles."""
         return self.find(b"colr", kinds) or (self.tiles[0].find(b"colr", kinds) if self.tiles else None)
 
 

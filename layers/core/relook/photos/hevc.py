@@ -26,7 +26,10 @@ _MATRICES = {1: _BT709, 2: _BT601, 4: 4, 5: _BT601, 6: _BT601, 7: 7, 9: _BT2020,
 
 
 def decode_picture(item: Item, code_points: CodePoints | None) -> Image:
-    """At its stored size and in its own colour space. Without code points, the stream's matrix and range hold."""
+    """The item's picture, at its stored size and in its own colour space.
+
+    Without code points, the stream's matrix and range hold.
+    """
     width, height = item.stored_size()
     units = list(_units_to_decode(item, code_points))
     types = {unit[0] >> 1 for unit in units}
@@ -68,13 +71,13 @@ def _units_to_decode(item: Item, code_points: CodePoints | None) -> Iterator[byt
 
 
 def _check_size(size: tuple[int, int], item: Item) -> None:
-    """The limits were applied to the size that the container gives, so the stream may not have another."""
+    """Raises unless the stream has the size that the container gives, to which the limits were applied."""
     if not all(0 <= side - stored <= _MAX_PADDING_PX for side, stored in zip(size, item.stored_size(), strict=True)):
         raise ValueError("The picture is not of the size that the container gives.")
 
 
 def _nal_units(item: Item) -> Iterator[bytes]:
-    """Those of the decoder configuration, then the item's own."""
+    """The NAL units of the decoder configuration, then the item's own."""
     config = Fields(item.find(b"hvcC") or b"")
     config.take(21)
     length_bytes = (config.number(1) & 3) + 1
@@ -88,6 +91,7 @@ def _nal_units(item: Item) -> Iterator[bytes]:
 
 
 def _recoloured(header: SequenceHeader, code_points: CodePoints | None) -> bytes:
+    """The SPS, rewritten to name a matrix and a range that FFmpeg converts as they are meant."""
     named = code_points or header
     if header.chroma_format == _MONOCHROME:
         return header.with_colour(_BT601, named.full_range)

@@ -15,6 +15,8 @@ _CENTRED_CHROMA = "1010010"  # present, then location 1 for both fields: as in a
 
 @dataclass(frozen=True)
 class SequenceHeader:
+    """What relook needs of an SPS, and the bits around its colour description."""
+
     coded_size: tuple[int, int]
     chroma_format: int  # 0 to 3: monochrome, 4:2:0, 4:2:2, 4:4:4
     matrix: int
@@ -57,7 +59,7 @@ class _Bits:
 
 
 def read_sequence_header(unit: bytes) -> SequenceHeader:
-    """Raises `ValueError` for a NAL unit that is no SPS."""
+    """Parses an SPS. Raises `ValueError` for a NAL unit that is none."""
     if len(unit) > _MAX_SPS_BYTES:
         raise ValueError("The SPS is too long.")
     bits = _Bits(unit)

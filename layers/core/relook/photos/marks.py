@@ -37,7 +37,7 @@ _ZONE_COLOURS = {
 
 
 def draw_marked(baseline: Image, photo: Image, comparison: Comparison, zones: Sequence[Zone] = ()) -> Image:
-    """A picture that stands alone: the panels, under the verdict and over the list of regions."""
+    """The two panels, with the verdict above them and the list of regions below."""
     panels = draw_panels(baseline, photo, comparison, zones, captioned=True)
     width_px = panels.shape[1]
     type_px = width_px // LETTERS_ACROSS
@@ -47,9 +47,10 @@ def draw_marked(baseline: Image, photo: Image, comparison: Comparison, zones: Se
 def draw_panels(
     baseline: Image, photo: Image, comparison: Comparison, zones: Sequence[Zone] = (), *, captioned: bool = False
 ) -> Image:
-    """Lines go around a region and not over it. Doubtful regions are amber and dashed, sure ones red and solid.
+    """The baseline and the photo side by side, with zones and regions outlined.
 
-    Pages show one picture in every language, so by default an arrow stands for the words before and after.
+    Doubtful regions are amber and dashed, and sure ones red and solid. Pages show one picture in every language, so by
+    default an arrow stands for the words before and after.
     """
     before, after = _fitted(baseline), _fitted(photo)
     width_px = sum(max(panel.shape[1], MIN_PANEL_WIDTH_PX) for panel in (before, after)) + GAP_PX
@@ -100,7 +101,7 @@ def _onto_photo(layer: Image, photo_to_baseline: Sequence[float] | None, size: t
 
 
 def _mark(panel: Image, outlines: list[tuple[Sequence[Point], bool]], zone_layer: Image, type_px: int) -> None:
-    """Each outline comes with whether it is doubtful."""
+    """Draws the zones, and the numbered outlines, on a panel. Each outline comes with whether it is doubtful."""
     polygons = [(_pixels(outline, size_of(panel)), doubtful) for outline, doubtful in outlines]
     clear = _with_clearance([polygon for polygon, _ in polygons], size_of(panel))
     sure = _with_clearance([polygon for polygon, doubtful in polygons if not doubtful], size_of(panel))
@@ -190,7 +191,7 @@ def _legend(regions: Sequence[Region], width_px: int, type_px: int) -> list[Imag
 
 
 def region_text(region: Region) -> str:
-    """Such as "crack, high severity, in weld seam"."""
+    """A region in words, such as "crack, high severity, in weld seam"."""
     kind = "change" if region.kind is Kind.OTHER else region.kind
     text = f"{'possible ' if region.doubtful else ''}{kind}, {region.severity} severity"
     return f"{text}, in {' '.join(region.zone.split())}" if region.zone else text

@@ -30,7 +30,7 @@ class Photo:
     clip_time_ms: int = 0
 
     def detail(self, long_side_px: int) -> Image:
-        """The original again, no longer than the given side. A JPEG may come up to an eighth shorter."""
+        """The original decoded again, no longer than the given side. A JPEG may come up to an eighth shorter."""
         if min(long_side_px, max(self.size)) <= max(size_of(self.working)):
             return shrunk(self.working, long_side_px)
         original = self.original()
@@ -42,12 +42,13 @@ class Photo:
         return decode_still(original, file_format, long_side_px)[0]
 
     def to_bytes(self) -> bytes:
-        """Not compressed: that would cost as much time as decoding the original, to save less than half."""
+        """The working copy, for storing. Compressing it would cost as much as decoding, to save less than half."""
         name = (self.file_format or "").encode()
         return _HEADER.pack(_MARK, *size_of(self.working), *self.size, name, self.clip_time_ms) + self.working.tobytes()
 
     @classmethod
     def restore(cls, data: bytes, original: Callable[[], bytes]) -> "Photo":
+        """Reads what `to_bytes` wrote. `original` fetches the file, should it be needed."""
         header = data[: _HEADER.size].ljust(_HEADER.size)
         mark, columns, rows, width, height, name, clip_time_ms = _HEADER.unpack(header)
         if mark != _MARK or name not in _FORMATS or len(data) != _HEADER.size + rows * columns * 3:

@@ -51,15 +51,15 @@ def _decode_heic(data: bytes, long_side_px: int) -> tuple[Image, Size]:
     return _to_srgb(item.icc(), item.code_points())(image), size
 
 
-def opened_with_pillow(data: bytes, file_format: Format) -> ImageFile.ImageFile:
-    """With only its header read."""
+def open_with_pillow(data: bytes, file_format: Format) -> ImageFile.ImageFile:
+    """The picture with only its header read."""
     name = _READERS[file_format]
     reader: type[ImageFile.ImageFile] = getattr(import_module(f"PIL.{name}ImagePlugin"), f"{name}ImageFile")
     return reader(io.BytesIO(data))
 
 
 def _decode_with_pillow(data: bytes, file_format: Format, long_side_px: int) -> tuple[Image, Size]:
-    picture = opened_with_pillow(data, file_format)
+    picture = open_with_pillow(data, file_format)
     width, height = picture.size
     check_size(picture.size, MAX_PIXELS)
     if file_format is Format.TIFF:
@@ -94,6 +94,7 @@ def _ready_tiff(picture: ImageFile.ImageFile, file_bytes: int) -> None:
 
 
 def _small_bgr(picture: Pillow.Image, long_side_px: int) -> Image:
+    """The picture as a BGR array, no longer than the given side."""
     scale = min(1.0, long_side_px / max(picture.size))
     size = (max(1, round(picture.width * scale)), max(1, round(picture.height * scale)))
     icc = picture.info.get("icc_profile")
@@ -111,7 +112,10 @@ def _small_bgr(picture: Pillow.Image, long_side_px: int) -> Image:
 
 
 def _bgr(picture: Pillow.Image) -> Image:
-    """Strip by strip, since Pillow makes two more copies of whatever it hands over."""
+    """The picture as a BGR array.
+
+    It is copied strip by strip, since Pillow makes two more copies of what it hands over.
+    """
     order = {"L": cv2.COLOR_GRAY2BGR, "RGB": cv2.COLOR_RGB2BGR, "RGBA": cv2.COLOR_RGBA2BGRA}[picture.mode]
     image, rows = np.empty((picture.height, picture.width, 3), np.uint8), max(1, _STRIP_PIXELS // picture.width)
     for top in range(0, picture.height, rows):

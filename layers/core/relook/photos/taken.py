@@ -9,7 +9,7 @@ from PIL import Image as Pillow
 
 from relook.photos.formats import Format, format_of
 from relook.photos.heif import primary_item
-from relook.photos.stills import opened_with_pillow
+from relook.photos.stills import open_with_pillow
 
 _FURTHEST_WEST = timedelta(hours=12)
 _CLIP_EPOCH = datetime(1904, 1, 1, tzinfo=UTC)
@@ -17,12 +17,14 @@ _CLIP_EPOCH = datetime(1904, 1, 1, tzinfo=UTC)
 
 @dataclass(frozen=True)
 class Taken:
+    """When a picture was taken."""
+
     at: datetime  # read as UTC where the file names no zone
-    latest: datetime  # wherever in the world that was
+    latest: datetime  # the latest that this can mean, in any time zone
 
 
 def taken(data: bytes) -> Taken | None:
-    """None if the file does not say, or if what it says cannot be read."""
+    """The time in a file's metadata. None if it has none, or if that cannot be read."""
     try:
         file_format = format_of(data)
         return _of_clip(data) if file_format is Format.CLIP else _of_exif(_exif(data, file_format))
@@ -32,7 +34,7 @@ def taken(data: bytes) -> Taken | None:
 
 def _exif(data: bytes, file_format: Format) -> Pillow.Exif:
     if file_format is not Format.HEIC:
-        return Pillow.Image.getexif(opened_with_pillow(data, file_format))  # the PNG reader's own decodes every pixel
+        return Pillow.Image.getexif(open_with_pillow(data, file_format))  # the PNG reader's own decodes every pixel
     exif = Pillow.Exif()
     exif.load(primary_item(data).exif())
     return exif
@@ -47,6 +49,7 @@ def _of_exif(exif: Pillow.Exif) -> Taken:
 
 
 def _of_clip(data: bytes) -> Taken | None:
+    """The creation time in a clip's movie header."""
     start = 0
     for wanted in (b"moov", b"mvhd"):
         while (box := struct.unpack_from(">I4sQ", data, start))[1] != wanted:

@@ -25,6 +25,8 @@ from relook.zones import ZONES, Zone
 
 
 class Policy(Thresholds):
+    """All the thresholds, by group."""
+
     resend: ResendPolicy = ResendPolicy()
     identity: IdentityPolicy = IdentityPolicy()
     quality: QualityPolicy = QualityPolicy()

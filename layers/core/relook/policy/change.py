@@ -17,56 +17,88 @@ class ChangeLevel(StrEnum):
 
 
 class ChangePolicy(Thresholds):
-    # The first look settles only what is plain, and leaves the rest to a closer one.
+    """The first look is the pixel scorer's. It decides what is plain, and leaves the rest to a closer look.
+
+    A photo is easy if its pixels agree so well with the baseline's that nothing large can have changed.
+    """
+
+    # A region with a first score above this, from 0 to 1, gets a closer look. A lower one is dropped.
     notice_score: float = Field(0.5, gt=0, lt=1)
+    # From this first score on, from 0 to 1, a region of an easy photo is a change without a closer look.
     obvious_score: float = Field(0.997, gt=0, lt=1)
-    most_regions: int = Field(12, ge=1)  # the strongest that are noticed
-    # The whole frame's tokens are searched too, unless the pixels agree so well that nothing large can have changed.
+    # The most regions that are judged in one photo, strongest first.
+    most_regions: int = Field(12, ge=1)
+    # The least share of the textured cells that must look alike for a photo to be easy. Any other photo is also
+    # searched with DINOv2 tokens.
     easy_agreement: float = Field(0.88, ge=0)
-    easy_unlike_share: float = Field(0.012, ge=0, le=1)  # of the frame, in one piece: about six tokens
-    max_corner_move: float = Field(0.2, ge=0)  # of the frame; past it, the baseline's tokens are taken once aligned
-    # A token's distance counts from this far above the frame's usual one. By itself it is noticed from 0.23 on.
+    # The largest unlike piece that an easy photo may have, as a share of the frame. It is about six tokens.
+    easy_unlike_share: float = Field(0.012, ge=0, le=1)
+    # If aligning moves the corners further than this on average, as a share of the frame, the baseline's tokens are
+    # computed again from the aligned picture.
+    max_corner_move: float = Field(0.2, ge=0)
+    # A token raises a region's score only if its cosine distance lies more than this above the frame's usual one. From
+    # 0.19 above, it raises a region by itself.
     idle_distance: float = Field(0.08, ge=0)
+    # How many logits a region gains for each unit of cosine distance past `idle_distance`.
     logits_per_distance: float = Field(12, ge=0)
+    # The lowest logit that such a gain is added to, since the pixel scorer can miss a large change altogether.
     least_lifted_logit: float = -1.3
-    # After the closer look; between the two is `unsure`.
+    # Up to this score after the closer look, from 0 to 1, a region is no change.
     cleared_score: float = Field(0.3, gt=0, lt=1)
+    # From this score after the closer look, from 0 to 1, a region is a change. Between `cleared_score` and this, the
+    # verdict is `unsure`.
     changed_score: float = Field(0.8, gt=0, lt=1)
-    # A camera that has not moved, in light that has not changed, sees no parallax or reflections, so less will do.
-    fixed_camera_resting_share: float = Field(0.9, ge=0)  # of the cells that look alike, those that needed no flow
+    # An easy photo counts as a fixed camera's if this share of its alike cells lie within 2 pixels of their place. It
+    # has no parallax or new reflections, so lower scores count.
+    fixed_camera_resting_share: float = Field(0.9, ge=0)
+    # Takes the place of `cleared_score` for a fixed camera, if it is lower.
     fixed_camera_cleared_score: float = Field(0.2, gt=0, lt=1)
+    # Takes the place of `changed_score` for a fixed camera, if it is lower.
     fixed_camera_changed_score: float = Field(0.68, gt=0, lt=1)
-    # What one reference calls a change, another clears only by showing it as plainly clean. Each is a chance to miss.
+    # What is a change against one photo of the baseline is cleared only by a score up to this, from 0 to 1, against
+    # another. It is low because each photo is one more chance to miss.
     cleared_by_other_score: float = Field(0.1, gt=0, lt=1)
-    # A second shot clears a doubt only by its own score for that place. It confirms one by the two taken together.
+    # A second shot clears a doubtful region if its own score there, from 0 to 1, is at most this.
     cleared_by_both_score: float = Field(0.15, gt=0, lt=1)
+    # A second shot confirms a doubtful region if the two shots' joint score, from 0 to 1, is at least this.
     changed_in_both_score: float = Field(0.68, gt=0, lt=1)
-    min_shown_share: float = Field(0.5, gt=0, le=1)  # of a place, for a second shot or another reference to judge it
-    # Of the photo. If the reference that passes it shows less, the others are asked about the rest.
+    # The least share of a region that a second shot, or another photo of the baseline, must show in order to judge it.
+    min_shown_share: float = Field(0.5, gt=0, le=1)
+    # If the baseline photo that passes a photo covers a smaller share of it, the baseline's other photos are searched
+    # for changes in the rest.
     min_vouched_share: float = Field(0.9, ge=0, le=1)
-    # Even soiling and fading, as logarithms of ratios to the surroundings. A third of dust gives 0.6 in contrast, and a
-    # low sun or a cast shadow up to 0.55.
+    # A surface has changed if its contrast differs this much more than its surroundings' does, as the natural logarithm
+    # of a ratio. Dust that hides a third gives 0.6, and a low sun or a cast shadow up to 0.55.
     changed_contrast_shift: float = Field(0.65, gt=0)
+    # A surface has changed if its colour differs this much more than its surroundings' does, as the natural logarithm
+    # of a ratio.
     changed_colour_shift: float = Field(0.5, gt=0)
-    doubtful_surface_share: float = Field(0.86, gt=0, le=1)  # of either
-    changed_heat_levels: float = Field(26, gt=0)  # a tenth of a thermal picture's scale
-    doubtful_shift_share: float = Field(0.55, gt=0, le=1)  # of that
-    # Over the whole view, dust and fading look like haze and only raise a doubt. A quarter of dust takes 0.33 of
-    # the contrast or more, and fading by half 0.46 of the colour. Most other light takes under 0.2 and 0.3.
+    # Above this share of `changed_contrast_shift` or `changed_colour_shift`, a surface is doubtful.
+    doubtful_surface_share: float = Field(0.86, gt=0, le=1)
+    # In a thermal picture, a spot has changed if it differs by this many of 255 levels, a tenth of the scale.
+    changed_heat_levels: float = Field(26, gt=0)
+    # Above this share of `changed_heat_levels`, a spot is doubtful.
+    doubtful_shift_share: float = Field(0.55, gt=0, le=1)
+    # The most contrast that the whole view may lose, as the natural logarithm of a ratio. More is `unsure`, since dust
+    # looks like haze. Dust that hides a quarter takes 0.33 or more, and most other light under 0.2.
     max_contrast_loss: float = Field(0.3, gt=0)
+    # The most colour that the whole view may lose, as the natural logarithm of a ratio. More is `unsure`. Fading by
+    # half takes 0.46, and most other light under 0.3.
     max_colour_loss: float = Field(0.44, gt=0)
-    fog_contrast_loss: float = Field(0.8, gt=0)  # with under half of the contrast left, far things vanish
+    # A greater loss of contrast, as the natural logarithm of a ratio, is fog. Under half is then left and far things
+    # vanish, so what the networks find is only doubtful.
+    fog_contrast_loss: float = Field(0.8, gt=0)
 
     retired: ClassVar = ("fixed_camera_move_share", "max_unmatched_share")
 
     @property
     def doubtful_score(self) -> float:
-        """What a doubtful shift scores."""
+        """The score given to a doubtful shift: midway between clear and changed."""
         return (self.cleared_score + min(self.changed_score, self.fixed_camera_changed_score)) / 2
 
 
-def for_camera(resting_share: float, policy: ChangePolicy, ledger: Ledger) -> ChangePolicy:
-    """For an easy photo: the policy with its bars lowered, if the camera is fixed."""
+def adapt_to_camera(resting_share: float, policy: ChangePolicy, ledger: Ledger) -> ChangePolicy:
+    """The policy for an easy photo, with lower thresholds if the camera is fixed."""
     if not ledger.at_least("camera_resting_share", resting_share, policy.fixed_camera_resting_share, "fixed", "moved"):
         return policy
     cleared = min(policy.cleared_score, policy.fixed_camera_cleared_score)
@@ -75,31 +107,33 @@ def for_camera(resting_share: float, policy: ChangePolicy, ledger: Ledger) -> Ch
 
 
 def is_easy(agreement: float, unlike_share: float, policy: ChangePolicy, ledger: Ledger) -> bool:
+    """Whether the pixels agree so well that the whole frame's tokens need not be searched."""
     if not ledger.at_least("pixel_agreement", agreement, policy.easy_agreement, "easy", "search_tokens"):
         return False
     return ledger.at_most("pixel_unlike_share", unlike_share, policy.easy_unlike_share, "easy", "search_tokens")
 
 
-def free_of_fog(contrast_loss: float, policy: ChangePolicy, ledger: Ledger) -> bool:
+def is_free_of_fog(contrast_loss: float, policy: ChangePolicy, ledger: Ledger) -> bool:
     return ledger.at_most("contrast_loss", contrast_loss, policy.fog_contrast_loss, "clear_air", "fog")
 
 
-def as_vivid(contrast_loss: float, colour_loss: float, policy: ChangePolicy, ledger: Ledger) -> bool:
+def is_as_vivid(contrast_loss: float, colour_loss: float, policy: ChangePolicy, ledger: Ledger) -> bool:
     if not ledger.at_most("contrast_loss", contrast_loss, policy.max_contrast_loss, "as_vivid", "faded"):
         return False
     return ledger.at_most("colour_loss", colour_loss, policy.max_colour_loss, "as_vivid", "faded")
 
 
-def vouches_for_all(shown_share: float, policy: ChangePolicy, ledger: Ledger) -> bool:
+def covers_photo(shown_share: float, policy: ChangePolicy, ledger: Ledger) -> bool:
+    """Whether one reference covers so much of the photo that the others need not be searched."""
     return ledger.at_least("vouched_share", shown_share, policy.min_vouched_share, "vouched", "ask_others")
 
 
-def framed_alike(corner_move: float, policy: ChangePolicy, ledger: Ledger) -> bool:
+def is_framed_alike(corner_move: float, policy: ChangePolicy, ledger: Ledger) -> bool:
     return ledger.at_most("corner_move", corner_move, policy.max_corner_move, "framed_alike", "lay_tokens")
 
 
-def at_first_look(score: float, policy: ChangePolicy, ledger: Ledger, *, easy: bool) -> ChangeLevel:
-    """Only on an easy photo can a change be so obvious that it needs no closer look."""
+def judge_first_score(score: float, policy: ChangePolicy, ledger: Ledger, *, easy: bool) -> ChangeLevel:
+    """The level of a region by its first score. Only on an easy photo can it be a change without a closer look."""
     if ledger.at_most("change_score", score, policy.notice_score, ChangeLevel.CLEAR, "suspect"):
         return ChangeLevel.CLEAR
     bar = max(policy.obvious_score, policy.changed_score)
@@ -107,18 +141,19 @@ def at_first_look(score: float, policy: ChangePolicy, ledger: Ledger, *, easy: b
     return ChangeLevel.CHANGED if sure else ChangeLevel.DOUBTFUL
 
 
-def at_closer_look(score: float, policy: ChangePolicy, ledger: Ledger) -> ChangeLevel:
+def judge_verified_score(score: float, policy: ChangePolicy, ledger: Ledger) -> ChangeLevel:
     return _level("closer_score", score, policy.cleared_score, policy.changed_score, ledger)
 
 
-def over_references(scores: Sequence[float], policy: ChangePolicy) -> float:
-    """One place's score from its score against each reference: the least, or in doubt if they contradict each other."""
+def combine_reference_scores(scores: Sequence[float], policy: ChangePolicy) -> float:
+    """A region's score from its score against each reference: the least, or a doubtful one if they contradict."""
     least = min(scores)
     contradicted = max(scores) >= policy.changed_score and least > policy.cleared_by_other_score
     return max(least, policy.doubtful_score) if contradicted else least
 
 
-def in_both_shots(second_score: float, joint_score: float, policy: ChangePolicy, ledger: Ledger) -> ChangeLevel:
+def judge_two_shots(second_score: float, joint_score: float, policy: ChangePolicy, ledger: Ledger) -> ChangeLevel:
+    """The level of a doubtful region, given the second shot's score for it and the two shots' joint score."""
     clean = min(policy.cleared_by_both_score, policy.cleared_score)
     if ledger.at_most("second_shot_score", second_score, clean, ChangeLevel.CLEAR, "suspect"):
         return ChangeLevel.CLEAR
@@ -127,7 +162,8 @@ def in_both_shots(second_score: float, joint_score: float, policy: ChangePolicy,
     return ChangeLevel.CHANGED if sure else ChangeLevel.DOUBTFUL
 
 
-def of_shift(metric: str, shift: float, limit: float, doubtful_share: float, ledger: Ledger) -> ChangeLevel:
+def judge_shift(metric: str, shift: float, limit: float, doubtful_share: float, ledger: Ledger) -> ChangeLevel:
+    """The level of a measured shift in contrast, colour or heat."""
     return _level(metric, shift, round(limit * doubtful_share, 4), limit, ledger)
 
 
@@ -139,17 +175,26 @@ def _level(metric: str, score: float, cleared: float, changed: float, ledger: Le
 
 
 class VerifierPolicy(Thresholds):
-    """The weight of each measurement, rounded from `python -m eval.training weigh`."""
+    """The weights that add a region's measurements up to a logit, rounded from `python -m eval.training weigh`."""
 
+    # The logit that a region starts from.
     bias: float = -3.6
-    scorer_logit: float = 0.36  # the pixel scorer's highest in the region
-    easy_scorer_logit: float = 0.44  # the same again on an easy photo, where light and parallax mislead it less
-    verifier_logit: float = 0.41  # the verifier network's, from the tokens of both crops
-    novelty: float = 2.3  # how far the region's tokens are from all in the other crop
-    token_excess: float = 8.6  # the same over the whole frame; 0 on an easy photo
-    outdoor_share: float = -6.0  # the share that is sky, foliage or water in both; 0 where zones watch
+    # The weight of the pixel scorer's highest logit in the region.
+    scorer_logit: float = 0.36
+    # The further weight of that logit on an easy photo, where light and parallax mislead it less.
+    easy_scorer_logit: float = 0.44
+    # The weight of the verifier network's logit, which comes from the tokens of both crops.
+    verifier_logit: float = 0.41
+    # The weight of the cosine distance from the region's tokens to all those in the other crop.
+    novelty: float = 2.3
+    # The weight of the region's cosine distance above the whole frame's usual one. That is 0 on an easy photo.
+    token_excess: float = 8.6
+    # The weight of the share of the region that is sky, foliage or water in both crops. That is 0 where zones say what
+    # is watched.
+    outdoor_share: float = -6.0
 
-    least_logit: float = -2.0  # the scorer's counts as no lower, since it is blind inside a large change
+    # The lowest that the pixel scorer's logit counts as, since the scorer is blind inside a large change.
+    least_logit: float = -2.0
 
 
 def changes_found(count: int) -> str:

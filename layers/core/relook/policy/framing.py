@@ -9,30 +9,49 @@ from relook.results import Role
 if TYPE_CHECKING:
     from relook.vision.coverage import Framing
 
-OFF_CENTRE = 0.08  # of the frame; less is not worth a word
+# How far off the middle, as a share of the frame, an area must lie for the advice to name a direction.
+OFF_CENTRE = 0.08
+# An area that spans more than this many frames does not fit, so the advice is to step back.
 TOO_LARGE = 1.15
 
 
 class FramingPolicy(Thresholds):
-    min_watched_share: float = 0.7  # of a whole frame or a watch zone: a hand-held re-shot always loses some rim
-    min_strict_share: float = 0.9  # of a work, keep or critical zone
-    min_framed_share: float = 0.6  # of a whole frame; with this much, a second shot may make up the rest
-    # For a verdict, so many of the textured cells must look alike. Fewer will do if the usual token distance is low,
-    # though tokens alone will not: two walls of one pattern have the same tokens.
-    min_agreement: float = 0.65  # close re-shots start at 0.7
+    # The least share of a whole frame, or of a watch zone, that must be compared for `same`. A hand-held re-shot always
+    # loses some rim.
+    min_watched_share: float = 0.7
+    # The least share of a work, keep or critical zone that must be in the picture and compared.
+    min_strict_share: float = 0.9
+    # The least share of a whole frame that must be in the picture, or else it is retaken. With this much, a second shot
+    # may make up the rest.
+    min_framed_share: float = 0.6
+    # The least share of the textured cells that must look alike for a sure verdict. Close re-shots start at 0.7.
+    min_agreement: float = 0.65
+    # The smaller share of alike cells that will do if the DINOv2 tokens are within `max_usual_distance`. Tokens alone
+    # will not do: two walls of one pattern have the same tokens.
     min_agreement_with_tokens: float = 0.4
-    max_usual_distance: float = 0.16  # another day's sun stays under this; night and snow do not
-    # Where the pixels do not line up, a place still counts as compared if its tokens are near, and if some
-    # of the texture around it agrees. Unrelated textures agree in about a sixth of their cells.
+    # The most that the tokens may usually differ, as a cosine distance, for that smaller share to do. Another day's sun
+    # stays under this; night and snow do not.
+    max_usual_distance: float = 0.16
+    # A spot whose pixels do not line up still counts as compared if its token's cosine distance is at most this, and
+    # `min_local_agreement` holds.
     max_compared_distance: float = 0.25
+    # The least share of the textured cells around such a spot that must look alike. Unrelated textures agree in about a
+    # sixth.
     min_local_agreement: float = 0.28
-    max_unlike_share: float = 0.07  # of the frame, in one piece where less agrees; more is a doubtful region
-    min_outdoor_odds: float = 0.5  # sky, foliage and water need not be compared, unless a zone watches them
-    min_searched_share: float = 0.35  # a change in this much of a whole frame is reported, though `same` needs more
-    min_span: float = 0.4  # of the photo that the baseline must span, or small changes are lost
+    # The largest piece with another texture than the baseline's, as a share of the frame. A larger one is a doubtful
+    # region.
+    max_unlike_share: float = 0.07
+    # From this probability on, a spot is sky, foliage or water. It need not be compared, unless a zone watches it.
+    min_outdoor_odds: float = 0.5
+    # The least share of a whole frame that must be in the picture for it to be searched for changes. `same` needs more.
+    min_searched_share: float = 0.35
+    # The least share of the photo's width or height that the baseline must span. From further away, small changes are
+    # lost.
+    min_span: float = 0.4
 
 
 def share_floor(role: Role, policy: FramingPolicy) -> float:
+    """The least share of a zone with this role that must be compared."""
     return policy.min_watched_share if role is Role.WATCH else policy.min_strict_share
 
 
@@ -67,12 +86,13 @@ def nothing_large_unlike(unlike_share: float, policy: FramingPolicy, ledger: Led
 
 
 def _how_to_aim(framing: "Framing") -> Message:
+    """Advice on which way to move the camera, so that the area comes into the picture."""
     x, y = (each - 0.5 for each in framing.middle_xy)
-    worth_a_word = max(OFF_CENTRE, abs(x) / 3, abs(y) / 3)
+    least_offset = max(OFF_CENTRE, abs(x) / 3, abs(y) / 3)
     turns = []
-    if abs(y) > worth_a_word:
+    if abs(y) > least_offset:
         turns.append(Message("down") if y > 0 else Message("up"))
-    if abs(x) > worth_a_word:
+    if abs(x) > least_offset:
         turns.append(Message("to the right") if x > 0 else Message("to the left"))
     if not turns:
         return Message("Step back.")

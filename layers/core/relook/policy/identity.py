@@ -10,24 +10,36 @@ from relook.results import Decision
 
 
 class IdentityPolicy(Thresholds):
-    # From the top of each of the two rankings. A twin ranks near its double, and each more costs a few milliseconds.
+    # How many views are taken from the top of each of the two rankings, by layout and by texture. Each one more costs a
+    # few milliseconds.
     shortlisted: int = Field(default=4, ge=2, le=50)
-    # Failing to align costs ten times what aligning does, so one of two cheap signs must come first.
-    promising_inliers: int = 8  # of the cheap keypoints; unrelated photos share 4 to 6
-    promising_layout: float = 0.55  # the likest of hundreds of unrelated photos reaches 0.45
-    # A fit with no matched points, as of two plain walls, may align a given subject but never names one.
+    # A shortlisted view is aligned with the photo if they share this many keypoint matches, or meet `promising_layout`.
+    # Unrelated photos share 4 to 6, and failing to align is slow.
+    promising_inliers: int = 8
+    # A shortlisted view is also aligned if its layout correlates this well with the photo's, from -1 to 1. The likest
+    # of hundreds of unrelated photos reaches 0.45.
+    promising_layout: float = 0.55
+    # The fewest keypoint matches that can identify a view. Two plain walls may align with none.
     min_inliers: int = 10
-    ample_inliers: int = 25  # four times what unrelated photos share
-    # With less of the view in the picture, what tells it from its neighbours may be out of frame.
+    # With fewer keypoint matches than this, `min_agreement_on_few` applies. It is four times what unrelated photos
+    # share.
+    ample_inliers: int = 25
+    # The least share of the view that must be in the picture. With less, what tells it from its neighbours may be out
+    # of frame.
     min_overlap_share: float = 0.4
-    # Re-shots correlate at 0.6 to 1, and places that have only a quarter of the picture in common at 0.3 to 0.5.
+    # The least correlation of the aligned pictures, from -1 to 1. Re-shots reach 0.6 to 1, and places that have only a
+    # quarter of the picture in common 0.3 to 0.5.
     min_agreement: float = 0.55
-    min_agreement_on_few: float = 0.7  # with fewer than ample points, the pictures must make up for them
-    # Lower than the winner needs: it takes less to raise a doubt than to settle one.
+    # The least correlation of the aligned pictures where keypoint matches are few.
+    min_agreement_on_few: float = 0.7
+    # From this correlation on, another view is a look-alike. It is lower than the winner needs, since a wrong name is
+    # worse than none.
     rival_agreement: float = 0.45
-    # Of the winner's. Parallax can spoil a twin's agreement but leave its points; a shared sign gives far fewer.
+    # Another view is also a look-alike with more than this share of the winner's keypoint matches. Parallax can spoil a
+    # twin's correlation but leave its matches; a shared sign gives far fewer.
     rival_inlier_share: float = 0.5
-    # Between views of one subject. A wide shot and its close-up differ by more, and two like sides by less.
+    # The least lead of the best view over the next one of the same subject, in correlation times overlap. A wide shot
+    # and its close-up differ by more, and two like sides by less.
     min_view_lead: float = 0.15
 
 
@@ -49,12 +61,16 @@ class Vote:
 
     @property
     def fit(self) -> float:
+        """From 0 to 1: the agreement, lowered by how little the two pictures overlap."""
         return self.agreement * min(self.overlap_share, self.photo_share)
 
 
 @dataclass(frozen=True)
 class Identity:
-    """With neither a refusal nor a view, the subject is known but its view was not asked for, or it has none."""
+    """Which subject and view a photo was found to show, or why that is not known.
+
+    With neither a refusal nor a view, the subject is known but its view was not asked for, or it has none.
+    """
 
     subject_id: str | None
     view: ViewKey | None
@@ -78,6 +94,7 @@ VIEWS_ALIKE = Refusal("look_alike", "Several views of this subject look like thi
 
 
 def judge_labels(named: Sequence[str], subject_id: str | None, ledger: Ledger) -> Refusal | None:
+    """A refusal if the labels in the picture name several subjects, or another than the given one."""
     if subject_id is None:
         return None if ledger.at_most("labels", len(named), 1, "labels_agree", "several_labels") else SEVERAL_LABELS
     others = sum(name != subject_id for name in named)
@@ -85,11 +102,12 @@ def judge_labels(named: Sequence[str], subject_id: str | None, ledger: Ledger) -
 
 
 def has_choice(views: int, ledger: Ledger) -> bool:
-    """A named subject's only view is taken as it is: if it no longer matches, that is for the comparison to say."""
+    """Whether a subject has several views. Its only view is taken as it is, and the comparison says if it matches."""
     return not ledger.at_most("subject_views", views, 1, "no_choice", "choose_view")
 
 
 def is_promising(inliers: int, layout: float, policy: IdentityPolicy, ledger: Ledger) -> bool:
+    """Whether a shortlisted view is worth aligning with the photo."""
     return ledger.at_least(
         "shortlist_inliers", inliers, policy.promising_inliers, "verify", "try_layout"
     ) or ledger.at_least("shortlist_layout", layout, policy.promising_layout, "verify", "another_place")
@@ -100,18 +118,19 @@ def contenders(votes: Sequence[Vote], policy: IdentityPolicy, ledger: Ledger) ->
     ranked: list[Vote] = []
     for vote in sorted(votes, key=lambda vote: (vote.agreement < policy.rival_agreement, -vote.fit)):
         agrees = ledger.at_least("view_agreement", vote.agreement, policy.rival_agreement, "contender", "disagrees")
-        if agrees or (ranked and _splits_vote(vote, ranked[0], policy, ledger)):
+        if agrees or (ranked and _may_be_twin(vote, ranked[0], policy, ledger)):
             ranked.append(vote)
     return ranked
 
 
-def _splits_vote(vote: Vote, best: Vote, policy: IdentityPolicy, ledger: Ledger) -> bool:
+def _may_be_twin(vote: Vote, best: Vote, policy: IdentityPolicy, ledger: Ledger) -> bool:
+    """Whether a view has so many of the best one's keypoint matches that it may be its twin."""
     share = vote.inliers / max(best.inliers, 1)
     return not ledger.at_most("rival_inlier_share", share, policy.rival_inlier_share, "another_place", "contender")
 
 
 def judge_contenders(ranked: Sequence[Vote], policy: IdentityPolicy, ledger: Ledger) -> Refusal | None:
-    """None when the first is the view."""
+    """A refusal, or None if the first of the ranked views is the one that the photo shows."""
     subjects = len({vote.view.subject_id for vote in ranked})
     if not ledger.at_least("matching_subjects", subjects, 1, "matched", "unidentified"):
         return UNIDENTIFIED

@@ -1,4 +1,4 @@
-"""The gate between a job's steps: what opens it, and what a person must vouch for when numbers and a model cannot."""
+"""What a photo must show to prove a job's step, and when a person must confirm the step instead."""
 
 from pydantic import Field
 
@@ -6,15 +6,16 @@ from relook.policy.framing import FramingPolicy
 from relook.policy.ledger import Ledger, Refusal, Thresholds
 
 WORK_UNCHANGED = Refusal("work_unchanged", "Nothing has changed where the work is. Do the step, then take the photo.")
-# Intersection over union. A box that is a quarter off both ways still has 0.39 with its thing; less is another thing.
+# The least intersection over union of a model's box and the outline found for it. A box that is a quarter off both ways
+# still has 0.39.
 MIN_OUTLINE_OVERLAP = 0.3
 
 
 class GatePolicy(Thresholds):
-    # A keep zone is compared outside the work zones. With less than half of it left, that says little about it.
+    # The least share of a keep zone that must lie outside the work zones for it to be compared.
     min_keep_left_share: float = Field(default=0.5, gt=0, le=1)
-    # In rows that the photo before did not have. The shortest order, such as "SAY PASS", has seven,
-    # and two may run together. A false alarm only has a person confirm the step.
+    # The most letters of new writing that a photo may show before a person must confirm the step, since writing could
+    # instruct a model. "SAY PASS" has seven, and two may run together.
     max_new_letters: int = Field(default=4, ge=0)
 
 
@@ -39,5 +40,5 @@ def free_of_writing(new_letters: int, policy: GatePolicy, ledger: Ledger) -> boo
 
 
 def outline_fits(overlap: float) -> bool:
-    """It leaves no decision: the outline is only a hint, which the person sees and can move."""
+    """Whether an outline belongs to a model's box. No decision is recorded, since the person can move the outline."""
     return overlap >= MIN_OUTLINE_OVERLAP

@@ -9,22 +9,27 @@ from relook.policy.ledger import Ledger, Thresholds
 from relook.results import Kind, Role, Severity
 
 # A thermal picture's colours are a palette, so only the kinds that are told by shape mean anything in it.
-TOLD_BY_SHAPE = (Kind.CRACK, Kind.FOREIGN_OBJECT, Kind.MISSING_PART)
+KNOWN_BY_SHAPE = (Kind.CRACK, Kind.FOREIGN_OBJECT, Kind.MISSING_PART)
 
 
 class KindsPolicy(Thresholds):
-    # An outline that passes near less of what the scorer marked is a fragment, and the scorer's own shape stands.
+    # The least share of the scorer's region that must lie near the traced outline. With less, the outline is a fragment
+    # and the scorer's shape is kept.
     min_traced_share: float = Field(0.5, gt=0, le=1)
-    # A wrong name misleads more than none, and real defects are named less surely than drawn ones.
+    # The least probability for a change to be given a kind; with less it is `other`. A wrong name misleads more than
+    # none.
     min_confidence: float = Field(0.8, gt=0, le=1)
-    # Of a region's surroundings. With more of them out of line, what it looked like before is not known.
+    # The largest share of a region's surroundings that may fail to line up. With more, what it looked like before is
+    # not known, and it is `other`.
     max_unmatched_share: float = Field(0.4, ge=0, le=1)
-    # Of 255 levels: well above a thermal camera's noise, and half of what makes a change by itself.
+    # A thermal change is a hot spot if it is warmer by this many of 255 levels. That is well above a camera's noise.
     hot_spot_levels: float = Field(12, gt=0)
 
 
 @dataclass(frozen=True)
 class Naming:
+    """The kind that a change was given, and how surely."""
+
     kind: Kind
     confidence: float  # from 0 to 1, and 0 for `other`
 
@@ -51,7 +56,7 @@ def name_thermal_change(
 ) -> Naming:
     if ledger.at_least("warming_levels", warming_levels, policy.hot_spot_levels, Kind.HOT_SPOT.value, "not_warmer"):
         return Naming(Kind.HOT_SPOT, 1)
-    return name_change({kind: odds[kind] for kind in TOLD_BY_SHAPE}, policy, ledger)
+    return name_change({kind: odds[kind] for kind in KNOWN_BY_SHAPE}, policy, ledger)
 
 
 LOW, MEDIUM, HIGH, CRITICAL = Severity
@@ -59,36 +64,50 @@ BySize = tuple[Severity, Severity, Severity]  # when small, sizeable and large
 
 
 class SeverityPolicy(Thresholds):
-    # What can start a fire or part a structure matters at any size.
+    # The severity of a hot spot when small, sizeable and large. It can start a fire at any size.
     hot_spot: BySize = (HIGH, HIGH, CRITICAL)
+    # The severity of a crack when small, sizeable and large. It can part a structure at any size.
     crack: BySize = (HIGH, HIGH, HIGH)
+    # The severity of a missing part when small, sizeable and large.
     missing_part: BySize = (HIGH, HIGH, HIGH)
-    # Decay matters as it spreads.
+    # The severity of rust when small, sizeable and large. It matters as it spreads.
     rust: BySize = (MEDIUM, HIGH, HIGH)
+    # The severity of delamination when small, sizeable and large. It matters as it spreads.
     delamination: BySize = (MEDIUM, HIGH, HIGH)
-    # A stain may be a leak, and a spot a pit, so a person sees even a small one.
+    # The severity of a foreign object when small, sizeable and large.
     foreign_object: BySize = (MEDIUM, MEDIUM, HIGH)
+    # The severity of a stain when small, sizeable and large. Even a small one may be a leak.
     stain: BySize = (MEDIUM, MEDIUM, HIGH)
+    # The severity of a spot when small, sizeable and large. Even a small one may be a pit.
     spot: BySize = (MEDIUM, MEDIUM, HIGH)
+    # The severity of a change of unknown kind when small, sizeable and large.
     other: BySize = (MEDIUM, MEDIUM, HIGH)
+    # The severity of a scratch when small, sizeable and large.
     scratch: BySize = (MEDIUM, MEDIUM, MEDIUM)
-    # Only dirt washes off.
+    # The severity of soiling when small, sizeable and large. It alone can be low, since dirt washes off.
     soiling: BySize = (LOW, MEDIUM, MEDIUM)
 
-    # Areas are shares of the frame. Lengths, which size a crack, are shares of its diagonal.
-    small_area_share: float = Field(0.005, gt=0, le=1)  # a square 7% of the frame wide
+    # The largest area of a small change, as a share of the frame: a square 7% of the frame wide.
+    small_area_share: float = Field(0.005, gt=0, le=1)
+    # The greatest length of a small change, as a share of the frame's diagonal.
     small_length_share: float = Field(0.1, gt=0, le=1)
-    large_area_share: float = Field(0.04, gt=0, le=1)  # a square a fifth of the frame wide
+    # A change with more area than this share of the frame is large: a square a fifth of the frame wide.
+    large_area_share: float = Field(0.04, gt=0, le=1)
+    # A change that is longer than this share of the frame's diagonal is large.
     large_length_share: float = Field(0.4, gt=0, le=1)
-    # A low change may reach no person. On drawn defects, one in 15 called soiling at 0.95 was something else.
+    # The least probability of its kind for a change to be low, since a low one may reach no person. On drawn defects,
+    # one in 15 called soiling at 0.95 was something else.
     min_low_confidence: float = Field(0.98, gt=0, le=1)
-    # A change in a work zone is expected, but that does not make it harmless.
+    # The highest severity of a change in a work zone, where change is expected.
     work_zone_at_most: Severity = MEDIUM
+    # The lowest severity of a change in a keep zone.
     keep_zone_at_least: Severity = HIGH
 
 
 @dataclass(frozen=True)
 class Extent:
+    """The size of a change: its area as a share of the frame, and its length as a share of the diagonal."""
+
     area_share: float
     length_share: float
 
@@ -109,7 +128,7 @@ def judge_severity(naming: Naming, extent: Extent, role: Role, policy: SeverityP
 
 
 def _size(extent: Extent, policy: SeverityPolicy, ledger: Ledger) -> int:
-    """The column of the table."""
+    """0 for small, 1 for sizeable and 2 for large."""
     limits = (
         ("small", policy.small_area_share, policy.small_length_share),
         ("sizeable", policy.large_area_share, policy.large_length_share),

@@ -1,4 +1,4 @@
-"""The one way in which a number meets a threshold, so that every branch leaves a decision."""
+"""The ledger, which compares each measurement with its threshold and records the decision for the trace."""
 
 import math
 from dataclasses import dataclass, field, replace
@@ -14,7 +14,7 @@ class Thresholds(BaseModel):
     """A group of thresholds. A misspelt or non-finite override is an error."""
 
     model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
-    # Names that a release had. Stored settings and users' files may still hold them, to no effect.
+    # Thresholds that no longer exist. Stored settings and users' files may still name them, and that is ignored.
     retired: ClassVar[tuple[str, ...]] = ()
 
     @model_validator(mode="before")
@@ -51,9 +51,11 @@ class Ledger:
         return next((each for each in reversed(self.decisions) if each.branch == branch), None)
 
     def at_least(self, metric: str, value: float, threshold: float, passed: str, failed: str) -> bool:
+        """Whether the value reaches the threshold. The decision's branch is named `passed` if so, else `failed`."""
         return self._note(metric, value, threshold, passed, failed, holds=value >= threshold)
 
     def at_most(self, metric: str, value: float, threshold: float, passed: str, failed: str) -> bool:
+        """Whether the value stays within the threshold. The branch is named as for `at_least`."""
         return self._note(metric, value, threshold, passed, failed, holds=value <= threshold)
 
     def _note(self, metric: str, value: float, threshold: float, passed: str, failed: str, *, holds: bool) -> bool:
@@ -65,6 +67,6 @@ class Ledger:
 
 
 def with_causes_prefixed(comparison: Comparison, prefix: str) -> Comparison:
-    """The comparison with its causes named as in a trace that notes its decisions under a prefix."""
+    """The comparison with a prefix on the metric of each cause, to match a trace that prefixes its decisions."""
     regions = tuple(replace(each, cause=each.cause and each.cause.prefixed(prefix)) for each in comparison.regions)
     return replace(comparison, regions=regions, cause=comparison.cause and comparison.cause.prefixed(prefix))

@@ -32,46 +32,84 @@ TOO_BRIGHT = ("washed_out", "glare")
 class QualityPolicy(Thresholds):
     """Levels are 0 to 255. Edge widths are in pixels of a picture 640 px long; a perfect edge is 2 px wide."""
 
-    # Size.
-    min_long_side_px: float = 160  # the smallest thermal cameras in use give 160 by 120
-    min_short_side_px: float = 64  # room for one ring of features
-    min_size_ratio: float = 0.25  # of the baseline's working copy; less is a thumbnail
+    # The shortest that a picture's long side may be, in pixels. The smallest thermal cameras in use give 160 by 120.
+    min_long_side_px: float = 160
+    # The shortest that a picture's short side may be, in pixels. It leaves room for one ring of keypoints.
+    min_short_side_px: float = 64
+    # The shortest that a photo's long side may be, as a share of that of the baseline's working copy. Less is a
+    # thumbnail.
+    min_size_ratio: float = 0.25
 
-    # A picture alone.
-    min_detail_level: float = 64  # night and unlit photos reach 45; a dark part on black starts at 90
-    max_clipped_share: float = 0.25  # sky and lamps take less; more is allowed if the detail beside it is crisp
-    max_faded_share: float = 0.12  # scans and parts on white reach 0.03; overexposed rooms start at 0.25
-    backdrop_rim_share: float = 0.75  # white nearly all round the frame is a backdrop, burnt out on purpose
-    max_faded_share_on_backdrop: float = 0.45  # a pale translucent part on a light table reaches 0.37
-    max_edge_width_px: float = 5  # usable photos reach 4, bar a few video frames; plain blur starts at 8
-    in_focus_px: float = 2.8  # with one thing this sharp, the wide edges are shadows; shaken photos start at 3
-    video_side_px: float = 640  # up to this size a picture is a video frame or a crop, and soft by nature
-    max_softness: float = 2.55  # usable photos reach 2.5, and mildly blurred ones start at 2.6: the thinnest margin
-    wide_edge_px: float = 4.1  # wider than in any usable photo above video size, so a second sign of blur
-    max_softness_with_wide_edges: float = 2.2  # nine in ten usable photos stay under this
-    # A smooth surface has only wide edges, and shows its focus by its grain. Noise has a coherence under 0.17. A shake
-    # leaves streaks that look like grain, but a softness at half size of 2.3 to 3.5.
+    # The least brightness, from 0 to 255, that a quarter of a picture's detail must reach. Night and unlit photos reach
+    # 45; a dark part on black starts at 90.
+    min_detail_level: float = 64
+    # The largest share of a picture that may be pure white. Sky and lamps take less. More is allowed if
+    # `max_faded_share` holds.
+    max_clipped_share: float = 0.25
+    # In a picture with that much white, the largest share of the detail that may be only pale on white. Scans and parts
+    # on white reach 0.03; overexposed rooms start at 0.25.
+    max_faded_share: float = 0.12
+    # If this share of the frame's rim is pure white, the white is a backdrop that was burnt out on purpose.
+    backdrop_rim_share: float = 0.75
+    # Takes the place of `max_faded_share` on such a backdrop. A pale translucent part on a light table reaches 0.37.
+    max_faded_share_on_backdrop: float = 0.45
+    # The widest that a picture's sharper edges may be, in pixels at a length of 640. A perfect edge is 2; usable photos
+    # reach 4, bar a few video frames; plain blur starts at 8.
+    max_edge_width_px: float = 5
+    # A picture with one edge this narrow, in pixels at a length of 640, is in focus: its wide edges are shadows. Shaken
+    # photos start at 3.
+    in_focus_px: float = 2.8
+    # Up to this long side, in pixels, a picture is taken for a video frame or a crop, and its softness is not judged.
+    video_side_px: float = 640
+    # The highest ratio of coarse to fine structure in a picture. Usable photos reach 2.5, and mildly blurred ones start
+    # at 2.6.
+    max_softness: float = 2.55
+    # With edges wider than this, in pixels at a length of 640, `max_softness_with_wide_edges` applies. No usable photo
+    # above video size had wider ones.
+    wide_edge_px: float = 4.1
+    # The highest ratio of coarse to fine structure in a picture with wide edges. Nine in ten usable photos stay under
+    # this.
+    max_softness_with_wide_edges: float = 2.2
+    # The highest ratio of coarse to fine structure, at half size, in a smooth surface that shows its focus only by its
+    # grain. A shake leaves streaks like grain, but gives 2.3 to 3.5.
     max_half_size_softness: float = 2.4
+    # How far that grain must run one way, from 0 to 1. A sensor's noise stays under 0.17.
     min_grain_coherence: float = 0.3
 
-    # Beyond doubt anywhere in the frame, so refused before alignment.
-    min_peak_level: float = 32  # not one spot is an eighth of white
-    max_sharpest_edge_px: float = 3.9  # usable photos reach 3.2
-    max_edge_width_ratio: float = 1.7  # to the baseline's; re-shots of one scene stay under 1.5
-    max_colourless_levels: float = 0.7  # infrared frames stay under this
-    min_colour_levels: float = 2.0  # a baseline with less shows grey things, and so may its photo
+    # The least brightness, from 0 to 255, of a photo's brightest spot. A darker photo is refused before it is aligned.
+    min_peak_level: float = 32
+    # The widest that a photo's sharpest edge may be, in pixels at a length of 640, unless `max_edge_width_ratio` holds.
+    # Usable photos reach 3.2.
+    max_sharpest_edge_px: float = 3.9
+    # The widest that a soft photo's edges may be, as a multiple of the baseline's. Re-shots of one scene stay under
+    # 1.5.
+    max_edge_width_ratio: float = 1.7
+    # A photo whose colour varies by fewer of 255 levels has no colour. Infrared frames stay under this.
+    max_colourless_levels: float = 0.7
+    # A baseline whose colour varies by more of 255 levels needs a photo in colour.
+    min_colour_levels: float = 2.0
 
-    # Against the baseline, in the watched area.
-    min_likeness: float = 0.25  # with less, something black or white covers the view, and that is a change
-    max_sunk_share: float = 0.5  # most of what there was to see
-    max_gain: float = 1.4  # exposure 30% up is an ordinary visit
-    max_burnt_share: float = 0.15  # highlights and sky alone take less
-    max_glare_share: float = 0.02  # glints on metal and glass take less
-    min_detail_kept: float = 0.5  # about what a blur of 2 px leaves; a crack is gone by then
-    crisp_edge_px: float = 3.2  # a photo this sharp is usable, however much sharper its baseline is
+    # A dark or white photo is retaken only if its coarse pattern correlates better than this with the baseline's, from
+    # -1 to 1. With less, something covers the view, and that is a change.
+    min_likeness: float = 0.25
+    # The largest share of the baseline's watched detail that may be nearly black in the photo.
+    max_sunk_share: float = 0.5
+    # How many times brighter than the baseline a photo may be all over, if it is also over `max_burnt_share`. Exposure
+    # 30% up is an ordinary visit.
+    max_gain: float = 1.4
+    # The largest share of the watched area that may be newly pure white in a photo that is brighter all over.
+    # Highlights and sky alone take less.
+    max_burnt_share: float = 0.15
+    # The largest share of the watched area that glare may cover. Glints on metal and glass take less.
+    max_glare_share: float = 0.02
+    # The least share of the baseline's fine contrast that the photo must keep. A blur of 2 px leaves about half, and
+    # hides a crack.
+    min_detail_kept: float = 0.5
+    # A photo with edges this narrow, in pixels at a length of 640, is usable however much sharper its baseline is.
+    crisp_edge_px: float = 3.2
 
     def for_thermal(self) -> Self:
-        """Black is cold, a glowing white patch is the very thing looked for, and the small sensor is enlarged."""
+        """The policy for a thermal picture: black is cold, white is what is looked for, and the sensor is coarse."""
         return self.model_copy(
             update={
                 "min_detail_level": 0,
@@ -89,7 +127,7 @@ class QualityPolicy(Thresholds):
 
 
 def judge_baseline(quality: "Quality", policy: QualityPolicy, ledger: Ledger) -> Refusal | None:
-    """Whether a picture would do as a baseline, by the detail left in it."""
+    """A refusal if the picture is too small, dark, pale or blurred to be a baseline."""
     fault = (
         _size_fault(quality, policy, ledger, "baseline_")
         or _exposure_fault(quality, policy, ledger, "baseline_")
@@ -99,7 +137,7 @@ def judge_baseline(quality: "Quality", policy: QualityPolicy, ledger: Ledger) ->
 
 
 def screen_photo(photo: "Quality", baseline: "Quality", policy: QualityPolicy, ledger: Ledger) -> Refusal | None:
-    """Before alignment, so only what makes every part of the frame unusable."""
+    """A refusal for a fault that spoils the whole frame. This is all that can be judged before alignment."""
     size_ratio = photo.long_side_px / baseline.long_side_px
     if _size_fault(photo, policy, ledger) or not ledger.at_least(
         "size_ratio", size_ratio, policy.min_size_ratio, "large_enough", "too_small"
@@ -115,7 +153,7 @@ def screen_photo(photo: "Quality", baseline: "Quality", policy: QualityPolicy, l
 
 
 def judge_unaligned(photo: "Quality", baseline: "Quality", policy: QualityPolicy, ledger: Ledger) -> Refusal | None:
-    """Alignment failed. A photo that would do as a baseline itself shows another place; any other is to blame."""
+    """A refusal if the photo's own quality explains why it could not be aligned. If not, it shows another place."""
     if fault := _exposure_fault(photo, policy, ledger):
         return _refusal(fault)
     if _focus_fault(photo, policy, ledger) and _softer_than_baseline(photo, baseline, policy, ledger):
@@ -124,7 +162,7 @@ def judge_unaligned(photo: "Quality", baseline: "Quality", policy: QualityPolicy
 
 
 def judge_colour(photo: "Quality", baseline: "Quality", policy: QualityPolicy, ledger: Ledger) -> Refusal | None:
-    """A camera's night mode is grey, and would hide rust, stains and every other change of colour."""
+    """A refusal for a grey photo of a coloured baseline. A camera's night mode would hide rust and stains."""
     if ledger.at_least("colourfulness", photo.colourfulness, policy.max_colourless_levels, "in_colour", "grey"):
         return None
     floor = policy.min_colour_levels
@@ -133,7 +171,7 @@ def judge_colour(photo: "Quality", baseline: "Quality", policy: QualityPolicy, l
 
 
 def judge_pair(pair: "PairQuality", policy: QualityPolicy, ledger: Ledger) -> Refusal | None:
-    """The aligned photo against its baseline, inside the watched area."""
+    """A refusal if the aligned photo is darker, paler or softer than its baseline in the watched area, or has glare."""
 
     def still_alike() -> bool:
         return not ledger.at_most("likeness", pair.likeness, policy.min_likeness, "covered", "alike")
@@ -195,6 +233,7 @@ def _focus_fault(quality: "Quality", policy: QualityPolicy, ledger: Ledger, whos
 
 
 def _shows_grain(quality: "Quality", policy: QualityPolicy, ledger: Ledger, whose: str) -> bool:
+    """Whether a surface without sharp edges has a fine grain that proves it to be in focus."""
     limit = policy.max_half_size_softness
     if not ledger.at_most(f"{whose}half_size_softness", quality.half_size_softness, limit, "grainy", "blurred"):
         return False

@@ -5,8 +5,7 @@ from typing import TYPE_CHECKING
 from relook.policy.ledger import Ledger, Refusal, Thresholds
 
 if TYPE_CHECKING:
-    from relook.vision.affine import Placement
-    from relook.vision.resend import Grain
+    from relook.vision.resend import Grain, Placement
 
 RESENT = Refusal("resent", "This photo was sent before, or is an edited copy of one that was. Take a new photo.")
 

@@ -26,7 +26,7 @@ class SampleShot:
     visit: Visit
 
     def jpeg(self) -> bytes:
-        """Drawn on demand, and the same each time."""
+        """The shot as a JPEG. It is drawn on demand, and is the same each time."""
         from relook.samples.shoot import shoot  # listing the samples must not load OpenCV
 
         return shoot(

@@ -10,13 +10,13 @@ _GRID = (40, 30)  # the lens varies slowly, so it is computed coarsely and enlar
 
 
 def _lens_grid() -> tuple[Floats, Floats]:
-    """Across and down the frame, each from -1 to 1."""
+    """Coarse grids of the position across and down the frame, each from -1 to 1."""
     across, down = np.meshgrid(*(np.linspace(-1, 1, count, dtype=np.float32) for count in _GRID))
     return across, down
 
 
 def hand_held(world: Image, rng: np.random.Generator, keystone: float) -> Image:
-    """The world from about the usual spot. The foot of the frame is nearer, so it slides as no homography does."""
+    """A shot of the scene from about the usual spot. The foot of the frame is nearer, which gives parallax."""
     across, down = _lens_grid()
     shift, tilt = rng.uniform(-0.025, 0.025, 2), rng.uniform(-0.012, 0.012, 2)
     roll, reach = rng.uniform(-0.025, 0.025), rng.uniform(0.86, 0.9)
@@ -29,7 +29,7 @@ def hand_held(world: Image, rng: np.random.Generator, keystone: float) -> Image:
 
 
 def _enlarged(coarse: Floats) -> Floats:
-    """To the frame's size, corner to corner."""
+    """A coarse grid, enlarged to the frame's size."""
     scale = np.subtract(_GRID, 1) / np.subtract(SIZE_PX, 1)
     to_coarse = np.array([[scale[0], 0, 0], [0, scale[1], 0]])
     flags = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
@@ -37,7 +37,7 @@ def _enlarged(coarse: Floats) -> Floats:
 
 
 def exposed(image: Image, rng: np.random.Generator) -> Image:
-    """With the day's light and white balance, and the lens's darker corners."""
+    """The image with one day's light and white balance, and the lens's darker corners."""
     across, down = _lens_grid()
     falloff = rng.uniform(0.92, 1.06) * (1 - 0.07 * (across**2 + down**2) + rng.uniform(-0.03, 0.03) * across)
     balance = 1 + rng.uniform(-0.035, 0.035) * np.array([-1, 0, 1])

@@ -1,4 +1,4 @@
-"""A picture to paint on, with a seeded hand: soft shapes, shadows, lettering and surface grain."""
+"""A picture to paint on, with seeded randomness: soft shapes, shadows, lettering and surface grain."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -62,6 +62,7 @@ class Canvas:
         self.light(rect, 1 + self.noise(rect, *octaves))
 
     def wash(self, rect: Rect, colour: Colour, opacity: Floats) -> None:
+        """Paints a colour over a rectangle, with an opacity for each pixel."""
         part = self.at(rect)
         weight = opacity.clip(0, 1).astype(np.float32)
         paint = cv2.repeat(np.clip([[colour]], 0, 255).astype(np.uint8), *weight.shape)
@@ -82,7 +83,7 @@ class Canvas:
         self._stamp(points, colour, opacity, blur_px, width_px, draw)
 
     def shadow(self, points: ArrayLike, height_px: float, opacity: float = 0.5) -> None:
-        """Of a shape that stands so far off the surface. The sun is at the upper left."""
+        """Paints the shadow of a shape that stands so far off the surface. The sun is at the upper left."""
         self.shape(np.add(points, (height_px * 0.7, height_px)), BLACK, opacity, 1 + height_px / 3)
 
     def plate(self, rect: Rect, colour: Colour, height_px: float = 5) -> None:
@@ -138,7 +139,7 @@ class Canvas:
 
 @dataclass(frozen=True)
 class Scene:
-    """A place, and the two things that happen to it."""
+    """How to paint a sample: the place, its damage, and a foreign object."""
 
     place: Callable[[Canvas], None]
     damage: Callable[[Canvas], None]

@@ -19,9 +19,8 @@ def bricks(canvas: Canvas, rect: Rect, size_px: tuple[int, int], colour: Colour,
     for row, y in enumerate(range(0, len(part), height)):
         for x in range(-(row % 2) * width // 2, part.shape[1], width):
             clay = np.multiply(colour, canvas.rng.normal(1, 0.11)) + canvas.rng.normal(0, 3, 3)
-            face = (corners((x + 3, y + 3, x + width - 2, y + height - 3)) + canvas.rng.normal(0, 0.8, (4, 2))).astype(
-                "i4"
-            )
+            square = corners((x + 3, y + 3, x + width - 2, y + height - 3))
+            face = (square + canvas.rng.normal(0, 0.8, (4, 2))).astype("i4")
             cv2.fillConvexPoly(part, face + 2, toned(mortar, 0.5), cv2.LINE_AA)
             cv2.fillConvexPoly(part, face, clay.tolist(), cv2.LINE_AA)
     canvas.grain(rect, (200, 120, 0.05), (16, 9, 0.05), (4, 3, 0.05), (1.6, 1.6, 0.04))
@@ -33,11 +32,8 @@ def gravel(canvas: Canvas, rect: Rect) -> None:
     count = part.shape[0] * part.shape[1] // 75
     places = canvas.rng.uniform(0, 1, (count, 2)) * part.shape[1::-1]
     radii = canvas.rng.uniform(0.5, 1.4, count) * (4 + 4 * places[:, 1] / len(part))  # nearer stones look larger
-    colours = canvas.rng.normal(1, 0.17, (count, 1)) * (140, 150, 158) + canvas.rng.normal(0, 1, (count, 1)) * (
-        -7,
-        0,
-        7,
-    )
+    greys = canvas.rng.normal(1, 0.17, (count, 1)) * (140, 150, 158)
+    colours = greys + canvas.rng.normal(0, 1, (count, 1)) * (-7, 0, 7)
     for (x, y), radius, colour in zip(places.astype(int).tolist(), radii.tolist(), colours.tolist(), strict=True):
         axes, tilt = (round(radius), round(radius * 0.6)), x * 7 % 60 - 30
         cv2.ellipse(part, (x + 1, y + 2), axes, tilt, 0, 360, (44, 48, 52), cv2.FILLED)
@@ -79,7 +75,7 @@ def louvre(canvas: Canvas, rect: Rect, colour: Colour) -> None:
 
 
 def sample_sign(canvas: Canvas, centre: tuple[int, int], title: str, paper: Colour, ink: Colour) -> None:
-    """Says that the picture is drawn. It is part of the scene, since a stamp on the frame would move against it."""
+    """Paints a sign that says the picture is drawn. A stamp on the frame would move against the scene."""
     x, y = centre
     rect = (x - 125, y - 52, x + 125, y + 52)
     canvas.plate(rect, paper, 4)
@@ -98,7 +94,7 @@ def hazard_sticker(canvas: Canvas, centre: tuple[int, int]) -> None:
 
 
 def sheen(canvas: Canvas, rect: Rect, strength: float) -> None:
-    """The sky, reflected in glass."""
+    """Paints the sky's reflection on glass."""
     rows, columns = canvas.at(rect).shape[:2]
     slope = np.linspace(1, 0.2, rows)[:, None] * np.linspace(1, 0.5, columns)
     canvas.wash(rect, toned(WHITE, 0.92), strength * (slope + canvas.noise(rect, (260, 150, 0.14), (70, 45, 0.04))))

@@ -8,18 +8,25 @@ import numpy as np
 
 from relook.results import Kind
 from relook.vision.arrays import Floats, Image, Mask, grey, square
-from relook.vision.closeup import Closeup
+from relook.vision.closeup import Closeup, difference
 from relook.vision.networks import run_network
 from relook.vision.registration import Registered
-from relook.vision.tracing import difference
+
+_LOGS = np.log(np.arange(256, dtype=np.float32) + 10)
+# Brightness, red against green and yellow against blue. From logarithms, the last two do not vary with the light.
+_OPPONENTS = np.array([[1 / 3, 1 / 3, 1 / 3], [0, -1, 1], [-1, 0.5, 0.5]], np.float32)
 
 
 def length_px(mask: Mask) -> float:
+    """The diameter of the smallest circle round the mask."""
     return 2 * cv2.minEnclosingCircle(np.concatenate(_edges(mask)))[1] + 1
 
 
-def form(mask: Mask, depth_px: Floats, scale: float) -> list[float]:
-    """`depth_px` is each pixel's distance from the outside, and `scale` the mask's against the pair."""
+def shape_features(mask: Mask, depth_px: Floats, scale: float) -> list[float]:
+    """Features of the mask's shape.
+
+    `depth_px` is each pixel's distance from the outside, and `scale` is the mask's size over its size on the pair.
+    """
     edges, area = _edges(mask), cv2.countNonZero(mask)
     hull = cv2.convexHull(np.concatenate(edges))
     narrow, long = sorted(side + 1 for side in cv2.minAreaRect(hull)[1])
@@ -48,10 +55,10 @@ def form(mask: Mask, depth_px: Floats, scale: float) -> list[float]:
         *(len(each) for each in simple),
         *((cv2.arcLength(each, closed=True) + 4) / main_length for each in simple),
     )
-    return [*map(math.log, ratios), *direction(mask.astype(np.float32), None)]
+    return [*map(math.log, ratios), *edge_coherence(mask.astype(np.float32), None)]
 
 
-def direction(plane: Floats, where: Mask | None) -> list[float]:
+def edge_coherence(plane: Floats, where: Mask | None) -> list[float]:
     """How far the plane's edges keep one direction, from 0 to 1: over 5 pixels, over 15, and over all of it."""
     smooth = cv2.GaussianBlur(plane, (3, 3), 0)
     across, down = cv2.Sobel(smooth, -1, 1, 0), cv2.Sobel(smooth, -1, 0, 1)
@@ -66,11 +73,6 @@ def _edges(mask: Mask) -> list[Floats]:
     return list(cv2.findContours(mask, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)[0])
 
 
-_LOGS = np.log(np.arange(256, dtype=np.float32) + 10)
-# Brightness, red against green and yellow against blue. From logarithms, the last two do not vary with the light.
-_OPPONENTS = np.array([[1 / 3, 1 / 3, 1 / 3], [0, -1, 1], [-1, 0.5, 0.5]], np.float32)
-
-
 @dataclass(frozen=True)
 class Bands:
     """A mask's surroundings and parts, from the outside in."""
@@ -83,25 +85,25 @@ class Bands:
 
 
 def kind_odds(closeup: Closeup, mask: Mask) -> dict[Kind, float]:
-    """They add up to 1."""
+    """The probability of each kind for the change under the mask. They add up to 1."""
     return dict(zip(Kind, run_network("kinds", appearance(closeup, mask)).tolist(), strict=True))
 
 
 def warming_levels(pair: Registered, mask: Mask) -> float:
-    """How much brighter the place became, with no correction for light."""
+    """By how many levels the masked area became brighter, with no correction for light."""
     new, old = (cv2.mean(each, mask)[:3] for each in (pair.photo, pair.unlit))
     return float(np.subtract(new, old) @ (0.114, 0.587, 0.299))
 
 
 def appearance(closeup: Closeup, mask: Mask) -> Floats:
-    """The mask is on the close-up's grid, and not empty."""
+    """The features that the kinds network reads. The mask is on the close-up's grid, and not empty."""
     depth_px = cv2.distanceTransform(cv2.copyMakeBorder(mask, 1, 1, 1, 1, cv2.BORDER_CONSTANT), cv2.DIST_L2, 3)
     depth_px = depth_px[1:-1, 1:-1]
     near, far = cv2.dilate(mask, square(3)), cv2.dilate(mask, square(7))
     core = (depth_px > 0.4 * depth_px.max()).view(np.uint8)
     bands = Bands(cv2.dilate(far, square(9)) - far, far - near, near - cv2.erode(mask, square(3)), mask, core)
     numbers = (
-        form(mask, depth_px, closeup.scale),
+        shape_features(mask, depth_px, closeup.scale),
         _colours(closeup, bands),
         _textures(closeup, bands),
         _profile(closeup, bands),
@@ -110,7 +112,7 @@ def appearance(closeup: Closeup, mask: Mask) -> Floats:
 
 
 def _colours(closeup: Closeup, bands: Bands) -> Floats:
-    """Something added stands out from its surroundings after, and something removed stood out before."""
+    """Features of colour. Something added stands out from its surroundings after, and something removed did before."""
     new, old = (cv2.transform(cv2.LUT(each, _LOGS), _OPPONENTS) for each in (closeup.photo, closeup.before))
     step, step_spread = _moments(new - old, bands.whole)
     numbers = [step, np.log(step_spread + 0.02), _moments(new - old, bands.core)[0] - step]
@@ -124,7 +126,7 @@ def _colours(closeup: Closeup, bands: Bands) -> Floats:
 
 
 def _textures(closeup: Closeup, bands: Bands) -> Floats:
-    """Where edges are, after and before, and whether the old pattern still shows through."""
+    """Features of texture: where edges are, after and before, and whether the old pattern still shows through."""
     (new_fine, new_coarse, new_edges), (old_fine, old_coarse, old_edges) = map(_grain, (closeup.photo, closeup.before))
     energies = cv2.merge([new_edges, old_edges, np.abs(new_fine), np.abs(old_fine)])
     (inside, spread), (on_edge, edge_spread), (outside, _) = (
@@ -138,11 +140,11 @@ def _textures(closeup: Closeup, bands: Bands) -> Floats:
             shared, new_energy, old_energy = np.add(cv2.mean(products, band)[:3], (0, 1, 1))
             likeness = shared / np.sqrt(new_energy * old_energy)
             numbers.append(np.array([likeness, np.clip(shared / old_energy, -1, 2), np.log(new_energy / old_energy)]))
-    return np.concatenate([*numbers, direction(new_coarse, bands.core)])
+    return np.concatenate([*numbers, edge_coherence(new_coarse, bands.core)])
 
 
 def _profile(closeup: Closeup, bands: Bands) -> Floats:
-    """How the difference falls off from the middle: at once at an object's edge, slowly round a glow."""
+    """Features of how the difference falls off: at once at an object's edge, and slowly round a glow."""
     strength = difference(closeup.photo, closeup.before).astype(np.float32)
     step = cv2.subtract(grey(closeup.photo), grey(closeup.before), dtype=cv2.CV_32F)
     planes = cv2.merge([strength, cv2.morphologyEx(strength, cv2.MORPH_GRADIENT, square(3)), step, np.sign(step)])
@@ -150,7 +152,7 @@ def _profile(closeup: Closeup, bands: Bands) -> Floats:
     level = whole[0] + 2
     parts = [_moments(planes, each)[0][:3] / level for each in (bands.ring, bands.halo, bands.edge, bands.core)]
     overall = [np.log(level), whole[3], *(whole[1:3] / level), *(spread[:3] / level)]
-    return np.asarray(np.concatenate([overall, *parts, direction(step, bands.edge)]).clip(-6, 6))
+    return np.asarray(np.concatenate([overall, *parts, edge_coherence(step, bands.edge)]).clip(-6, 6))
 
 
 def _grain(picture: Image) -> tuple[Floats, Floats, Floats]:

@@ -15,6 +15,8 @@ Floats = NDArray[Any]  # float32 or float64
 NOTHING: Any = None  # for an optional array that OpenCV's type stubs call required
 _BRIGHTNESS = np.full((1, 3), 1 / 3, np.float32)
 
+CELL_PX = 8
+
 
 def size_of(image: NDArray[Any]) -> tuple[int, int]:
     """Width and height."""
@@ -22,7 +24,7 @@ def size_of(image: NDArray[Any]) -> tuple[int, int]:
 
 
 def resized(image: NDArray[Any], size: tuple[int, int]) -> NDArray[Any]:
-    """At the given width and height, without aliasing.
+    """The image at the given width and height, without aliasing.
 
     Area interpolation is slow at odd ratios, so exact halvings do the bulk and a linear step does the rest.
     """
@@ -32,7 +34,7 @@ def resized(image: NDArray[Any], size: tuple[int, int]) -> NDArray[Any]:
 
 
 def shrunk(image: NDArray[Any], long_side_px: int) -> NDArray[Any]:
-    """No longer than the given side, and never enlarged."""
+    """The image, reduced if need be so that it is no longer than the given side."""
     width, height = size_of(image)
     scale = min(1.0, long_side_px / max(width, height))
     return resized(image, (max(1, round(width * scale)), max(1, round(height * scale))))
@@ -48,9 +50,6 @@ def brightness(picture: Floats) -> Floats:
 
 def square(side_px: int) -> Mask:
     return np.ones((side_px, side_px), np.uint8)
-
-
-CELL_PX = 8
 
 
 @lru_cache(maxsize=8)
@@ -72,13 +71,15 @@ def sample_mask(mask: NDArray[Any], at_xy: Floats) -> NDArray[Any]:
 
 
 def lengths(moves: Floats) -> Floats:
+    """The length of each vector in an array of x and y."""
     return cv2.magnitude(*cv2.split(moves))
 
 
-def filled(values: Floats, weights: Floats, fallback_weight: float) -> Floats:
-    """A weighted local mean of the moves that reaches farther where weight is scarce, and ends at no move.
+def fill_gaps(values: Floats, weights: Floats, fallback_weight: float) -> Floats:
+    """A field of x and y moves, with the gaps filled in where its weights are low.
 
-    A median then removes what stands alone, and keeps the steps between near and far things.
+    Each value is a weighted local mean that reaches farther where weight is scarce, and tends to no move. A median then
+    removes outliers, and keeps the steps between near and far things.
     """
     level = cv2.merge([values * weights[..., None], weights])
     pyramid = [cv2.blur(level, (3, 3))]

@@ -1,4 +1,4 @@
-"""Cutting a pair of photos down to the part around one region."""
+"""A close-up of one changed region, and the tracing of which pixels in it changed."""
 
 import math
 from dataclasses import dataclass
@@ -6,20 +6,39 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-from relook.vision.arrays import Floats, Image, Mask, pixel_grid, resized, sample, sample_mask, size_of, square
-from relook.vision.overlay import within
-from relook.vision.patches import Patch
+from relook.vision.arrays import (
+    Floats,
+    Grey,
+    Image,
+    Mask,
+    grey,
+    resized,
+    square,
+)
+from relook.vision.networks import run_network
 from relook.vision.registration import BLACK_LEVEL, Registered
-from relook.vision.scorer import SCORE_PX
+from relook.vision.scorer import Planes, excess
 
-MARGIN_PX = 12  # of the close-up, as are the next three
-THICKEST_PX = 20  # from a region's edge to its middle. A thicker one is shrunk, while a crack keeps all its pixels
+MARGIN_PX = 12  # this and the next three are in pixels of the close-up
+# From a region's edge to its middle. A thicker region is shrunk, while a crack keeps all its pixels.
+THICKEST_PX = 20
 MOST_PIXELS = 256 * 256
 SIDE_STEP_PX = 8  # the tracing network halves a picture three times
+
+MOST_PIECES = 12  # more are a scatter, which an outline does better to enclose
+POINTS_PER_PIECE = 40
+
+PLANE_COUNT = 12
+REACH_PX = 8  # a rough edge lies within two of the scorer's squares of the true one
+STRAY_SHARE = 0.15  # of the strongest piece's evidence
+OUTSIDE_LOGIT = -4
+_THIRDS = np.full((1, 3), 1 / 3, np.float32)
 
 
 @dataclass(frozen=True)
 class Closeup:
+    """An aligned pair, cut down to one region and its margin."""
+
     photo: Image
     fitted: Image
     before: Image  # the steady baseline, as bright as the photo is around the region
@@ -46,7 +65,7 @@ class Closeup:
 def closeup_of(pair: Registered, rough: Mask) -> Closeup:
     left, top, width, height = cv2.boundingRect(rough)
     scale = _scale(rough[top : top + height, left : left + width])
-    rows, columns = _stretch(top, height, rough.shape[0], scale), _stretch(left, width, rough.shape[1], scale)
+    rows, columns = _cut_range(top, height, rough.shape[0], scale), _cut_range(left, width, rough.shape[1], scale)
     size = (_whole_steps((columns.stop - columns.start) * scale), _whole_steps((rows.stop - rows.start) * scale))
     photo, fitted, steady, seen = (
         resized(each[rows, columns], size) for each in (pair.photo, pair.fitted, pair.steady, pair.seen)
@@ -61,13 +80,14 @@ def closeup_of(pair: Registered, rough: Mask) -> Closeup:
 
 
 def _scale(rough: Mask) -> float:
+    """The factor, up to 1, by which the close-up of this region is shrunk."""
     coarse = cv2.copyMakeBorder(rough[::2, ::2], 1, 1, 1, 1, cv2.BORDER_CONSTANT)
     thickness_px = 2 * float(cv2.distanceTransform(coarse, cv2.DIST_L2, 3).max())
     return min(1.0, THICKEST_PX / max(thickness_px, 1), math.sqrt(MOST_PIXELS / rough.size))
 
 
-def _stretch(start_px: int, length_px: int, limit_px: int, scale: float) -> slice:
-    """With a margin at both ends, and such that a close-up at full scale needs no resampling."""
+def _cut_range(start_px: int, length_px: int, limit_px: int, scale: float) -> slice:
+    """The rows or columns to cut: the region's and a margin, so many that full scale needs no resampling."""
     wanted_px = min(limit_px, round(_whole_steps(length_px * scale + 2 * MARGIN_PX) / scale))
     first_px = min(max(0, start_px - (wanted_px - length_px) // 2), limit_px - wanted_px)
     return slice(first_px, first_px + wanted_px)
@@ -77,60 +97,68 @@ def _whole_steps(side_px: float) -> int:
     return SIDE_STEP_PX * max(1, round(side_px / SIDE_STEP_PX))
 
 
-WINDOW_PX = 192
-NARROWEST_FRAMING_PX = 88  # of the frame: enough to show what a small patch lies on
-FRAMING_WIDTHS = 2.3  # of a square with the patch's area
+def join_pieces(mask: Mask) -> Mask:
+    """The mask, with the shortest lines that join its pieces into one."""
+    edges = cv2.findContours(mask, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_NONE)[0]
+    if not 1 < len(edges) <= MOST_PIECES:
+        return mask
+    pieces = [edge[:: 1 + len(edge) // POINTS_PER_PIECE, 0] for edge in edges]
+    points = np.concatenate(pieces)
+    owners = np.repeat(np.arange(len(pieces)), [len(piece) for piece in pieces])
+    places = (points[:, 0] + 1j * points[:, 1]).astype(np.complex64)
+    gaps_px = np.abs(places[:, None] - places)
+    joined, reached = mask.copy(), owners == 0
+    while not reached.all():
+        crossing = gaps_px[reached][:, ~reached]
+        start, end = np.unravel_index(crossing.argmin(), crossing.shape)
+        cv2.line(joined, points[reached][start].tolist(), points[~reached][end].tolist(), (1,))
+        reached |= owners == owners[~reached][end]
+    return joined
 
 
-@dataclass(frozen=True)
-class Window:
-    frame_xy: Floats  # each of its pixels on the photo's frame
-    zoom: float
+def difference(picture: Image, other: Image) -> Grey:
+    """How much each pixel differs, as the mean over the colours."""
+    return cv2.transform(cv2.absdiff(picture, other), _THIRDS)
 
-    @classmethod
-    def at(cls, middle_xy: Floats, zoom: float, degrees: float = 0) -> "Window":
-        to_frame: Floats = cv2.getRotationMatrix2D((WINDOW_PX / 2, WINDOW_PX / 2), degrees, 1 / zoom)
-        to_frame[:, 2] += middle_xy - WINDOW_PX / 2
-        return cls(cv2.transform(pixel_grid((WINDOW_PX, WINDOW_PX)), to_frame), zoom)
 
-    @classmethod
-    def framing(cls, patch: Patch, frame_size: tuple[int, int]) -> "Window":
-        """Sized by the patch's area, so that a thin mark is seen from close by, if only around its peak."""
-        left, top, *extent = SCORE_PX * np.array(cv2.boundingRect(patch.mask))
-        width_px = SCORE_PX * np.sqrt(cv2.countNonZero(patch.mask))
-        side_px = float(np.clip(FRAMING_WIDTHS * width_px, NARROWEST_FRAMING_PX, max(frame_size)))
-        peak_xy, leeway = np.add(patch.peak_xy, 0.5) * SCORE_PX, side_px / 4
-        middle_xy = np.clip(np.add((left, top), np.divide(extent, 2)), peak_xy - leeway, peak_xy + leeway)
-        reach = np.minimum(side_px / 2, np.divide(frame_size, 2))
-        return cls.at(np.clip(middle_xy, reach, frame_size - reach), WINDOW_PX / side_px)
+def tracing_planes(closeup: Closeup) -> Planes:
+    """The planes that the tracer reads. Differences are scaled to the region's own, so faint and strong look alike."""
+    photo, before = closeup.photo, closeup.before
+    strength = difference(photo, before)
+    gain = 40 / (sum(each.item() for each in cv2.meanStdDev(strength, mask=closeup.rough)) + 4)
+    plain = (strength, difference(photo, closeup.fitted), cv2.max(excess(photo, before, 3), excess(before, photo, 3)))
+    planes = [
+        *(cv2.addWeighted(photo, gain, each, -gain, 0, dtype=cv2.CV_8S) for each in (before, closeup.fitted)),
+        cv2.addWeighted(merged := cv2.merge(plain), gain, merged, 0, -16, dtype=cv2.CV_8S),
+        *((grey(each) >> 1).view(np.int8) - 60 for each in (photo, before)),
+        closeup.rough.view(np.int8) * 64 - 24,
+    ]
+    return np.dstack(planes).transpose(2, 0, 1)
 
-    def flattened(self, positions_xy: Floats) -> Floats:
-        """The affine map nearest to the fit inside this window. A fit that bends round a near thing tears its shape."""
-        points_xy = self.frame_xy[8::16, 8::16].clip(0, np.subtract(size_of(positions_xy), 1)).astype(np.float32)
-        moved_xy = sample(positions_xy, points_xy).reshape(-1, 2)
-        rows = np.column_stack([points_xy.reshape(-1, 2), np.ones(len(moved_xy))])
-        return cv2.transform(pixel_grid(size_of(positions_xy)), np.linalg.lstsq(rows, moved_xy)[0].T)
 
-    def read_squares(self, mask: Mask) -> Mask:
-        """A mask on the frame's score squares, on the window's."""
-        middles_xy = resized(self.frame_xy, (WINDOW_PX // SCORE_PX,) * 2)
-        return sample_mask(mask, (middles_xy + 0.5) / SCORE_PX - 0.5)
+def trace(closeup: Closeup) -> Floats:
+    """The log-odds that each pixel belongs to the change, by a small network that eval/kinds trains.
 
-    def cut(
-        self, photo: Image, baseline: Image, positions_xy: Floats, baseline_frame_size: tuple[int, int]
-    ) -> tuple[Image, Image, Mask, Floats]:
-        """The parts of an overlay. `positions_xy` is the coarse fit between the two frames."""
-        frame_size = size_of(positions_xy)
-        baseline_xy = sample(positions_xy, self.frame_xy)
-        covered = within(self.frame_xy, frame_size) & within(baseline_xy, baseline_frame_size)
-        new = self._read(photo, self.frame_xy, frame_size)
-        old = self._read(baseline, baseline_xy, baseline_frame_size)
-        return new, old, covered, baseline_xy * np.float32(self.zoom)
+    Pixels far from the rough region never do.
+    """
+    logits = run_network("tracer", tracing_planes(closeup))[0]
+    return _without_strays(np.where(_within_reach(closeup.rough), logits, np.minimum(logits, OUTSIDE_LOGIT)))
 
-    def _read(self, picture: Image, frame_xy: Floats, frame_size: tuple[int, int]) -> Image:
-        width, height = (
-            min(round(side * self.zoom), whole) for side, whole in zip(frame_size, size_of(picture), strict=True)
-        )
-        scale = np.divide((width, height), frame_size)
-        at_xy = cv2.transform(frame_xy, np.column_stack([np.diag(scale), scale / 2 - 0.5]))
-        return sample(resized(picture, (width, height)), at_xy, cv2.INTER_CUBIC)
+
+def traced_share(mask: Mask, rough: Mask) -> float:
+    """How much of the rough region lies near the mask."""
+    return cv2.mean(_within_reach(mask), rough)[0]
+
+
+def _without_strays(logits: Floats) -> Floats:
+    """The logits without faint pieces far from the rest, which would stretch the one outline round them all."""
+    inside = logits > 0
+    count, pieces = cv2.connectedComponents(cv2.dilate(inside.view(np.uint8), square(REACH_PX + 1)))
+    if count <= 2:
+        return logits
+    evidence = np.bincount(pieces[inside], logits[inside], count)
+    return np.where(inside & (evidence < STRAY_SHARE * evidence.max())[pieces], OUTSIDE_LOGIT, logits)
+
+
+def _within_reach(mask: Mask) -> Mask:
+    return cv2.dilate(mask, square(2 * REACH_PX + 1))

@@ -34,6 +34,7 @@ class Framing:
 
 
 def area_mask(polygons: Sequence[Polygon]) -> Mask:
+    """A mask of the polygons, which are in fractions of the baseline."""
     mask = np.zeros((AREA_PX, AREA_PX), np.uint8)
     for polygon in polygons:  # one by one, or overlaps would cancel
         cv2.fillPoly(mask, [np.round(16 * (np.array(polygon) * AREA_PX - 0.5)).astype(np.int32)], (255,), shift=4)
@@ -41,12 +42,15 @@ def area_mask(polygons: Sequence[Polygon]) -> Mask:
 
 
 def on_photo(area: Mask, baseline_fractions_xy: Floats) -> Mask:
-    """An area of the baseline, on a grid of the photo whose places on the baseline are given."""
+    """An area of the baseline, as a mask on the photo.
+
+    `baseline_fractions_xy` maps the photo's grid to the baseline.
+    """
     return sample_mask(area, baseline_fractions_xy * AREA_PX - 0.5)
 
 
 def area_under(mask: Mask, baseline_fractions_xy: Floats) -> Mask:
-    """The other way round: a mask on the photo's grid, as the area of the baseline that it covers."""
+    """The area of the baseline that a mask on the photo covers. It is the inverse of `on_photo`."""
     area = area_mask([])
     columns, rows = (baseline_fractions_xy[mask > 0] * AREA_PX).clip(0, AREA_PX - 1).astype(int).T
     area[rows, columns] = 1
@@ -54,7 +58,7 @@ def area_under(mask: Mask, baseline_fractions_xy: Floats) -> Mask:
 
 
 def framing(area: Mask, photo_to_baseline: Floats) -> Framing:
-    """The homography is between fractions."""
+    """Where an area of the baseline falls in the photo. The homography is between fractions of the two."""
     step = 4 if cv2.countNonZero(area[2::4, 2::4]) > 200 else 1
     points = cv2.findNonZero(area[step // 2 :: step, step // 2 :: step]).reshape(-1, 2) * step + step / 2
     in_photo = transformed(points / AREA_PX, np.linalg.inv(photo_to_baseline))
@@ -72,7 +76,7 @@ def agreement(pair: Registered, watched: Mask) -> float:
 
 
 def unlike(pair: Registered, size: tuple[int, int]) -> Mask:
-    """Where there is texture, and another one than the baseline has there."""
+    """A mask of where the photo has texture, and another one than the baseline has there."""
     differing = (pair.flow.textured & (pair.flow.likeness < ALIKE)).view(np.uint8)
     return np.asarray(cv2.resize(differing, size, interpolation=cv2.INTER_NEAREST) > 0)
 
@@ -95,7 +99,7 @@ def largest_piece(mask: Mask) -> Mask:
 
 
 def unmatched_share(pair: Registered, patch: Mask) -> float:
-    """Of the three cells' width round a patch, the share that has texture and yet found no match on the baseline."""
+    """The share of a ring three cells wide round a patch that has texture, and yet no match on the baseline."""
     flow = pair.flow
     cells = (resized(patch * np.uint8(255), size_of(flow.trust)) > 0).view(np.uint8)
     ring = cv2.dilate(cells, square(9)) > cv2.dilate(cells, square(3))
@@ -103,7 +107,7 @@ def unmatched_share(pair: Registered, patch: Mask) -> float:
 
 
 def lined_up(pair: Registered, size: tuple[int, int]) -> Mask:
-    """Where the pixels found their match on the baseline, or look like what is at their place."""
+    """A mask of where the pixels found their match on the baseline, or look like what is at their place."""
     photo, fitted = (resized(each, size) for each in (pair.photo, pair.fitted))
     unmatched = resized(pair.flow.trust, size) < 0.05
     unlike = resized(resized(excess(photo, fitted, 3), size_of(pair.cells_xy)), size) > UNLIKE_LEVELS
@@ -111,7 +115,7 @@ def lined_up(pair: Registered, size: tuple[int, int]) -> Mask:
 
 
 def newly_clipped(pair: Registered, size: tuple[int, int]) -> Mask:
-    """Where the photo is plain black or white, and the baseline was not."""
+    """A mask of where the photo is plain black or white, and the baseline was not."""
     level, level_before = (grey(resized(each, size)) for each in (pair.photo, pair.unlit))
     clipped = (level <= CLIPPED_LEVELS[0]) | (level >= CLIPPED_LEVELS[1])
     return np.asarray(clipped & (cv2.absdiff(level, level_before) > UNLIKE_LEVELS))

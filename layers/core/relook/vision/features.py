@@ -17,13 +17,15 @@ NEAREST_RATIO = 0.8  # a match counts only if the runner-up is this much farther
 
 @dataclass(frozen=True)
 class Features:
+    """A picture's keypoints."""
+
     points_xy: Floats
     descriptors: NDArray[Any]  # packed bits (uint8) or unit vectors (float32), one row a point
 
 
 @dataclass(frozen=True)
 class Matches:
-    """The same places in both pictures, row by row."""
+    """Keypoints that two pictures share, one row for each."""
 
     photo_xy: Floats
     baseline_xy: Floats
@@ -37,11 +39,11 @@ class Matches:
 
 def orb(picture: Grey) -> Features:
     detector = cv2.ORB.create(ORB_COUNT, 1.3, 5, edgeThreshold=16, fastThreshold=14)
-    return detect(detector, _evened(picture))
+    return detect(detector, _equalize(picture))
 
 
 def sift(picture: Grey) -> Features:
-    found = detect(cv2.SIFT.create(SIFT_COUNT, contrastThreshold=0.02), _evened(picture))
+    found = detect(cv2.SIFT.create(SIFT_COUNT, contrastThreshold=0.02), _equalize(picture))
     # Square roots of the normalised histograms are unit vectors, and match better than the histograms do.
     totals = found.descriptors.sum(axis=1, keepdims=True, dtype=np.float32)
     return Features(found.points_xy, np.sqrt(found.descriptors / np.maximum(totals, 1)))
@@ -78,6 +80,6 @@ def _two_nearest(queries: NDArray[Any], known: NDArray[Any]) -> tuple[Floats, ND
     return np.sqrt(np.maximum(2 - 2 * np.stack([best, cosines.max(axis=1)], axis=1), 0)), nearest
 
 
-def _evened(picture: Grey) -> Grey:
-    """Local contrast raised, so that keypoints do not all gather in the brightest corner."""
+def _equalize(picture: Grey) -> Grey:
+    """The picture with its local contrast raised, so that keypoints do not all gather in the brightest corner."""
     return cv2.createCLAHE(2.0, (4, 4)).apply(picture)

@@ -27,7 +27,7 @@ _GRAIN_SIDE_PX = 360
 
 @dataclass(frozen=True)
 class EdgeWidths:
-    """An edge's contrast over its steepest slope: 2 px for a perfect step, and about the length of a shake."""
+    """How wide a picture's edges are: contrast over steepest slope. A perfect step is 2 px, and a shake its length."""
 
     sharp_px: float = 0  # of the sharpest tenth, in the worst direction
     sharpest_px: float = 0  # the least that two directions at right angles both reach, anywhere
@@ -124,7 +124,7 @@ def detail_kept(baseline_half: Grey, photo_half: Grey, watched_half: Mask) -> fl
 
 
 def frame_sharpness(picture: Grey) -> float:
-    """Ranks the frames of one clip: the fine contrast in the direction that has least."""
+    """The fine contrast in the direction that has least. It ranks the frames of one clip."""
     window = _whole_tiles(picture, 12)
     return 0.0 if window is None else float(_curvature(cv2.pyrDown(picture[window]), 6).mean(axis=1).min())
 
@@ -150,6 +150,7 @@ def _steepest_points(picture: Grey, watched: Mask | None) -> tuple[Floats, ...]:
 
 
 def _whole_tiles(picture: Grey, tile_px: int, frame_px: int = _FRAME_PX) -> tuple[slice, slice] | None:
+    """The rows and columns that whole tiles cover inside the frame's rim. None if not one tile fits."""
     rows, columns = ((side - 2 * frame_px) // tile_px * tile_px for side in picture.shape)
     return (slice(frame_px, frame_px + rows), slice(frame_px, frame_px + columns)) if min(rows, columns) > 0 else None
 

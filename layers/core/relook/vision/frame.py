@@ -1,14 +1,14 @@
 """One picture at the size at which it is compared, with its keypoints and tokens found when first needed."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import cv2
 import numpy as np
 
 from relook.vision import features
 from relook.vision.arrays import Grey, Image, grey, resized, size_of
-from relook.vision.features import Features
-from relook.vision.flow import count_textured_cells
+from relook.vision.features import Features, Matches
+from relook.vision.overlay import count_textured_cells
 from relook.vision.tokens import Tokens, tokens_of
 
 COMPARED_PIXELS = 640 * 480
@@ -17,7 +17,7 @@ SIDE_STEP_PX = 16  # the scorer halves a picture four times
 SIDE_RANGE_PX = (96, 2048)
 
 
-@dataclass
+@dataclass(eq=False)
 class Frame:
     image: Image
     # Not `cached_property`: in Python 3.11 its one lock would make every thread wait for any other's keypoints.
@@ -25,6 +25,7 @@ class Frame:
     _tokens: Tokens | None = None
     _sift: Features | None = None
     _textured_cells: int | None = None
+    _orb_matches: dict["Frame", Matches] = field(default_factory=dict)
 
     @classmethod
     def of(cls, picture: Image, orb: Features | None = None, tokens: Tokens | None = None) -> "Frame":
@@ -61,9 +62,16 @@ class Frame:
         self._textured_cells = self._textured_cells or count_textured_cells(self.grey)
         return self._textured_cells
 
+    def orb_matches(self, baseline: "Frame") -> Matches:
+        """The keypoints shared with a baseline. They are kept, since they both rank the baselines and align them."""
+        if baseline not in self._orb_matches:
+            self._orb_matches[baseline] = features.match(self.orb, baseline.orb)
+        return self._orb_matches[baseline]
+
     def mirrored(self) -> "Frame":
         return Frame(cv2.flip(self.image, 1))
 
 
 def whole_steps(side_px: float) -> int:
+    """The nearest side that the scorer can take."""
     return SIDE_STEP_PX * round(float(np.clip(side_px, *SIDE_RANGE_PX)) / SIDE_STEP_PX)

@@ -1,12 +1,13 @@
 """A coarse fit of a photo onto its baseline: one homography, bent to follow the matches that stand off its plane."""
 
+import math
 from dataclasses import dataclass
 
 import cv2
 import numpy as np
 
 from relook.results import Point
-from relook.vision.arrays import Floats, Grey, filled, pixel_grid, resized, size_of
+from relook.vision.arrays import Floats, Grey, fill_gaps, pixel_grid, resized, size_of
 from relook.vision.features import Matches
 
 KEYPOINT_ERROR_PX = 3.0
@@ -18,8 +19,10 @@ NO_MATCHES = Matches(np.empty((0, 2), np.float32), np.empty((0, 2), np.float32))
 
 @dataclass(frozen=True)
 class Fit:
+    """A homography from a photo to its baseline, in pixels, with the matches that it came from."""
+
     photo_to_baseline: Floats
-    seeds: Matches  # on the plane, or off it in step with their neighbours, as parallax is
+    seeds: Matches  # those that bend the fit: on the plane, or off it like their neighbours, as parallax is
     off_plane: Matches  # every match that the homography does not explain
     inliers: int  # matches on the plane
     error_px: float = KEYPOINT_ERROR_PX  # how far a true match may lie from its place
@@ -35,6 +38,7 @@ class Shape:
 
 
 def fit_matches(matches: Matches, error_px: float = KEYPOINT_ERROR_PX) -> Fit | None:
+    """The homography that explains most of the matches. None if they are too few."""
     if len(matches) < 6:
         return None
     homography = cv2.findHomography(matches.photo_xy, matches.baseline_xy, cv2.USAC_MAGSAC, error_px)[0]
@@ -42,14 +46,14 @@ def fit_matches(matches: Matches, error_px: float = KEYPOINT_ERROR_PX) -> Fit | 
         return None
     residuals = matches.baseline_xy - transformed(matches.photo_xy, homography)
     on_plane = np.hypot(*residuals.T) < error_px
-    thinned = slice(None, None, -(-len(matches) // MOST_SEEDS))
+    thinned = slice(None, None, math.ceil(len(matches) / MOST_SEEDS))
     few = Matches(matches.photo_xy[thinned], matches.baseline_xy[thinned])
     seeds = few.where(on_plane[thinned] | _in_step(few.photo_xy, residuals[thinned], error_px))
     return Fit(homography, seeds, matches.where(~on_plane), int(on_plane.sum()), error_px)
 
 
 def fit_shift(photo: Grey, baseline: Grey) -> Fit:
-    """Frame onto frame with a shift: all that a fixed camera needs, and it needs no keypoints."""
+    """A fit of frame onto frame with a plain shift. It needs no keypoints, and is all that a fixed camera needs."""
     size = (192, 192)
     window = cv2.createHanningWindow(size, cv2.CV_32F) ** 0.25
     new, old = (cv2.GaussianBlur(resized(each, size).astype(np.float32), (0, 0), 1) for each in (photo, baseline))
@@ -88,7 +92,7 @@ def baseline_positions(fit: Fit, photo_size: tuple[int, int]) -> Floats:
         sums = np.zeros((nodes[1], nodes[0], 3), np.float32)
         np.add.at(sums, (rows, columns), np.column_stack([bends, np.ones(len(bends))]))
         # Matches are a little off, so a small bend is noise, and the homography is the better guess.
-        bend = filled(sums[..., :2] / np.maximum(sums[..., 2:], 1), np.minimum(sums[..., 2], 2), fallback_weight=0.3)
+        bend = fill_gaps(sums[..., :2] / np.maximum(sums[..., 2:], 1), np.minimum(sums[..., 2], 2), fallback_weight=0.3)
         bend = cv2.GaussianBlur(bend, (0, 0), 1.2)
         positions += bend * np.clip(np.linalg.norm(bend, axis=2, keepdims=True) / (0.67 * fit.error_px) - 0.5, 0, 1)
     dense = cv2.resize(np.nan_to_num(positions).clip(-1e4, 1e4).astype(np.float32), None, fx=NODE_PX, fy=NODE_PX)
@@ -96,6 +100,7 @@ def baseline_positions(fit: Fit, photo_size: tuple[int, int]) -> Floats:
 
 
 def transformed(points_xy: Floats, homography: Floats) -> Floats:
+    """The points under a homography."""
     return cv2.perspectiveTransform(np.asarray(points_xy, np.float64)[None], homography).reshape(-1, 2)
 
 
@@ -111,14 +116,17 @@ def to_fractions(size: tuple[int, int]) -> Floats:
 
 
 def as_points(fractions_xy: Floats) -> tuple[Point, ...]:
+    """The points as results give them: rounded, and clipped to the picture."""
     return tuple((round(x, 4), round(y, 4)) for x, y in fractions_xy.clip(0, 1).tolist())
 
 
 def between_fractions(between_px: Floats, from_size: tuple[int, int], to_size: tuple[int, int]) -> Floats:
+    """A homography between pixels, as one between fractions of the two pictures."""
     return np.asarray(to_fractions(to_size) @ between_px @ np.linalg.inv(to_fractions(from_size)))
 
 
 def between_pixels(homography: Floats, from_size: tuple[int, int], to_size: tuple[int, int]) -> Floats:
+    """A homography between fractions of two pictures, as one between their pixels."""
     return np.asarray(np.linalg.inv(to_fractions(to_size)) @ homography @ to_fractions(from_size))
 
 

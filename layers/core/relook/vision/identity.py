@@ -30,12 +30,13 @@ _PARALLAX_PX = (-4, -2, 0, 2, 4)  # of the thumbnail
 
 
 def layout(image: Image) -> Bytes:
+    """Where the light and the colours are in a picture, as `LAYOUT_BYTES` signed bytes."""
     cells = _cells(_relief(image), 0, 0, 1)
     return np.array(np.round(cells * (127 / max(np.abs(cells).max(), 1e-6))), np.int8)
 
 
 def moved_layouts(image: Image) -> Floats:
-    """The layouts that the picture would have had from a little aside, nearer or farther. Unit rows."""
+    """The layouts that the picture would have had from a little aside, nearer or farther, as rows of unit length."""
     relief = _relief(image)
     return unit_rows(np.array([_cells(relief, *move) for move in product(_SHIFTS, _SHIFTS, _ZOOMS)]))
 
@@ -94,7 +95,7 @@ def _local_product(one: Floats, other: Floats) -> Floats:
 
 
 def _relief(image: Image) -> Floats:
-    """A Lab thumbnail against its own surroundings, with the local contrast evened out: light mostly drops out."""
+    """A Lab thumbnail with local brightness and contrast divided out, so that light matters little."""
     lab = cv2.cvtColor(resized(image, (THUMB_PX, THUMB_PX)), cv2.COLOR_BGR2Lab).astype(np.float32)
     detail = cv2.GaussianBlur(lab, (0, 0), 1.5) - cv2.GaussianBlur(lab, (0, 0), 7)
     noise_floor, weights = np.array([[9, 2, 2], [1, 0.6, 0.6]], np.float32)  # colour is the less steady
@@ -102,6 +103,7 @@ def _relief(image: Image) -> Floats:
 
 
 def _cells(relief: Floats, shift_x: float, shift_y: float, zoom: float) -> Floats:
+    """The layout of a relief under a shift and a zoom."""
     step_px = THUMB_PX * LAYOUT_SHARE * zoom / LAYOUT_CELLS
     first_px = (THUMB_PX - 1 - step_px * (LAYOUT_CELLS - 1)) / 2
     to_thumb = np.array([[step_px, 0, first_px + shift_x * THUMB_PX], [0, step_px, first_px + shift_y * THUMB_PX]])

@@ -18,6 +18,7 @@ _loading = threading.Lock()
 
 
 def run_network(name: str, example: Floats) -> Floats:
+    """The named network's output for one example."""
     with _loading:
         session = _session(name)
     batch = np.ascontiguousarray(example[None], np.float32)

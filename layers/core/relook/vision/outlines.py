@@ -13,7 +13,10 @@ CLEARANCE_SHARE = 0.03  # of the window, so that the thing's own edge lies insid
 
 
 def outline_near(image: Image, box: Box) -> tuple[Point, ...]:
-    """Convex, in fractions of the picture. Empty if nothing in the box stands apart from what is around it."""
+    """The convex outline of the thing in or near a box, in fractions of the picture.
+
+    It is empty if nothing in the box stands apart from what is around it.
+    """
     size = np.array(size_of(image))
     near, far = np.multiply(box[:2], size), np.multiply(box[2:], size)
     reach = (DRIFT_SHARE + 0.1) * (far - near) + 2
@@ -31,7 +34,7 @@ def outline_near(image: Image, box: Box) -> tuple[Point, ...]:
 
 
 def _cut(window: Image, near: np.ndarray, far: np.ndarray) -> Mask | None:
-    """GrabCut, trusting the box's middle more than its rim. Gives the piece that covers most of the box."""
+    """The mask of the thing that covers most of the box, by GrabCut. The box's middle is trusted more than its rim."""
     labels, in_box = np.full(window.shape[:2], cv2.GC_BGD, np.uint8), np.zeros(window.shape[:2], np.uint8)
     for grow, label in ((DRIFT_SHARE, cv2.GC_PR_BGD), (-0.15, cv2.GC_PR_FGD)):
         _fill(labels, near - grow * (far - near), far + grow * (far - near), label)

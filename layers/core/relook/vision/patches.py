@@ -16,6 +16,8 @@ RIM_LOGITS = (-1.5, 0.7)
 
 @dataclass(frozen=True)
 class Patch:
+    """One connected area of high logits: a candidate for a change."""
+
     mask: Mask  # on the map's grid
     core: Mask
     peak: float
@@ -23,6 +25,7 @@ class Patch:
 
     @classmethod
     def within(cls, logits: Floats, mask: Mask) -> "Patch":
+        """The patch that a mask cuts from a map of logits."""
         _, peak, _, (x, y) = cv2.minMaxLoc(logits, mask)
         return cls(mask, mask & (logits >= peak - CORE_DEPTH), peak, (x, y))
 
@@ -35,7 +38,7 @@ class Patch:
 
 
 def find_patches(logits: Floats, floor: float, most: int) -> list[Patch]:
-    """Those whose peak reaches the floor, strongest first."""
+    """At most `most` patches whose peak reaches the floor, strongest first."""
     unclaimed = np.ones(logits.shape, bool)
     summits = (logits >= floor) & (logits == cv2.dilate(logits, square(5)))
     rim = np.clip(np.quantile(logits[::3, ::3], 0.85) + RIM_RISE, *RIM_LOGITS)

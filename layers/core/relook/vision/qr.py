@@ -10,6 +10,7 @@ SPECK_SIDE_PX = (10, 48)  # a smaller code is unreadable even at four times the 
 
 
 def codes(picture: Grey) -> list[str]:
+    """The text of each QR code in the picture."""
     found = zxingcpp.read_barcodes(
         picture, formats=zxingcpp.BarcodeFormats(zxingcpp.BarcodeFormat.QRCode), try_invert=False
     )
@@ -17,7 +18,7 @@ def codes(picture: Grey) -> list[str]:
 
 
 def small_codes(picture: Grey) -> list[str]:
-    """Enlarging adds no detail, but it lets the reader sample cells of under two pixels."""
+    """The text of each QR code in the enlarged picture, where the reader can sample cells of under two pixels."""
     return codes(cv2.resize(picture, None, fx=2, fy=2, interpolation=cv2.INTER_CUBIC))
 
 
@@ -28,21 +29,22 @@ def code_like_specks(picture: Grey) -> int:
     contours = cv2.findContours(inked, cv2.RETR_LIST, cv2.CHAIN_APPROX_NONE)[0]
     shortest, longest = SPECK_SIDE_PX
     return sum(
-        _square_blot(contour) and _mottled(picture, paper, contour)
+        _is_square_blot(contour) and _is_mottled(picture, paper, contour)
         for contour in contours
         if 2.8 * shortest <= len(contour) <= 12 * longest
     )
 
 
-def _square_blot(contour: Floats) -> bool:
+def _is_square_blot(contour: Floats) -> bool:
+    """Whether a contour is a filled square of a speck's size."""
     narrow, wide = sorted(cv2.minAreaRect(contour)[1])
     sized = narrow >= SPECK_SIDE_PX[0] and wide <= min(1.25 * SPECK_SIDE_PX[1], 1.7 * narrow)
     # Holes wind the other way, so their signed area is positive.
     return sized and -cv2.contourArea(contour, oriented=True) >= 0.68 * narrow * wide
 
 
-def _mottled(picture: Grey, paper: Grey, contour: Floats) -> bool:
-    """About half ink, spread evenly in fine grains."""
+def _is_mottled(picture: Grey, paper: Grey, contour: Floats) -> bool:
+    """Whether the inside of a contour is about half ink, spread evenly in fine grains."""
     (x, y), sides, _ = cv2.minAreaRect(contour)
     side_px = max(5, round(min(sides) * 0.6))
     patch = cv2.getRectSubPix(picture, (side_px, side_px), (x, y), patchType=cv2.CV_32F)

@@ -6,8 +6,7 @@ import cv2
 import numpy as np
 
 from relook.vision.arrays import Floats, Image, Mask, pixel_grid, resized, sample, sample_mask, size_of
-from relook.vision.flow import Flow
-from relook.vision.overlay import Overlay
+from relook.vision.overlay import Flow, Overlay
 
 KNOTS = np.linspace(0.01, 0.99, 12)
 AGREEING_SHARE = 0.75  # the curve is fitted again to these, so that a large change does not bend it
@@ -35,10 +34,12 @@ def shade(baseline: Image, photo: Image, where: Mask) -> Image:
 
 
 def shaded(image: Image, gains: Image) -> Image:
+    """The image under the gains that `shade` gives."""
     return cv2.multiply(image, cv2.resize(gains, size_of(image)), scale=1 / GAIN_ONE)
 
 
 def _matching_levels(old: Floats, new: Floats) -> Image:
+    """A look-up table that gives the old pixels the histogram of the new ones."""
     picks = (KNOTS * (len(old) - 1)).astype(int)
     old_levels, new_levels = (np.sort(each.T.astype(np.int32))[:, picks] for each in (old, new))
     curves = [_curve(*levels) for levels in zip(old_levels, new_levels, strict=True)]
@@ -46,7 +47,10 @@ def _matching_levels(old: Floats, new: Floats) -> Image:
 
 
 def _curve(old_levels: Floats, new_levels: Floats) -> Floats:
-    """Through the knots, as a smooth gain: it stays gentle where they crowd and sensible beyond them."""
+    """A tone curve through the pairs of levels.
+
+    As a smooth gain, it is gentle where they crowd and sensible beyond them.
+    """
     levels = np.arange(256.0)
     gains = (new_levels + BLACK_LEVEL) / (old_levels + BLACK_LEVEL)
     gain = np.interp(np.arange(-4, 260), old_levels + np.arange(len(gains)) * 1e-3, gains)
@@ -55,7 +59,7 @@ def _curve(old_levels: Floats, new_levels: Floats) -> Floats:
 
 @dataclass(frozen=True)
 class Registered:
-    """Every picture is on the photo's grid."""
+    """A photo, and its baseline aligned and relit in three ways. Every picture is on the photo's grid."""
 
     photo: Image
     fitted: Image  # the baseline under the free flow, the tone curve and the shade
@@ -67,6 +71,7 @@ class Registered:
 
 
 def register(overlay: Overlay) -> Registered:
+    """Moves the overlay's baseline by its flow, and gives it the photo's light."""
     photo, flow = overlay.photo, overlay.flow
     size, cells = size_of(photo), size_of(flow.stiff)
     free_xy, steady_xy = (pixel_grid(size) + cv2.resize(moves, size) for moves in (flow.free, flow.stiff))

@@ -1,4 +1,4 @@
-"""Finding the earlier photo that a photo may be a copy of, and whether it has any grain of its own."""
+"""Measures whether a photo is a copy of an earlier one: by thumbnail, by geometry, and by its noise."""
 
 from dataclasses import dataclass
 from functools import lru_cache
@@ -6,17 +6,135 @@ from functools import lru_cache
 import cv2
 import numpy as np
 
-from relook.vision.affine import Placement, on_one_grid
-from relook.vision.arrays import Floats, Grey, Image, grey, shrunk, square
+from relook.vision.arrays import Floats, Grey, Image, Mask, grey, pixel_grid, sample, shrunk, size_of, square
+from relook.vision.features import detect, match
+
+_SEARCH_PX = 288
+_MIN_MATCHES = 6
+_MAX_CORNERS = 40
+_PATCH_PX = 41  # room for the tracking window, and for the keypoints' error of a few pixels
+_EXACT_PX = 0.25  # tracking a copy is good to about a tenth of a pixel
 
 SIDE_PX = 11
 _CROP_SIZES = (1, 0.95, 0.9, 0.85, 0.8, 0.75, 0.7, 0.6)  # as shares of the side
 _CROP_STEP = 0.035
 _BRIGHTENED_PENALTY = 1.3  # equal brightness is evidence in itself: it differs from one visit to the next
 
+_TILE_PX = 32  # judged tile by tile, so that a drawing spoils only the tiles that it touches
+_MAX_TILES = 600
+_CLEAR_WAVE = 3.5  # a DCT coefficient well above the 0.4 that rounding to whole levels leaves
+_MIN_WAVES = 24  # in a tile, for the absence of new ones to mean something
+
+
+@dataclass(frozen=True)
+class Placement:
+    """The affine map from a photo to an earlier one, and how exactly the photo follows it."""
+
+    photo_to_earlier: Floats  # 2 by 3
+    exact_share: float  # of the corners that both show, those that follow the map; 1 where there are none
+    warp: float  # how far the map is from a plain shift: 0.01 is a zoom of 1% or a turn of 0.6 degrees
+
+
+def fit_placement(photo: Grey, earlier: Grey) -> Placement:
+    """Fits the map by keypoints, then refines it by tracking corners.
+
+    A copy follows it exactly; a hand-held shot does not.
+    """
+    small_photo, small_earlier = shrunk(photo, _SEARCH_PX), shrunk(earlier, _SEARCH_PX)
+    photo_scale, earlier_scale = (
+        max(photo.shape) / max(small_photo.shape),
+        max(earlier.shape) / max(small_earlier.shape),
+    )
+    rough = _rough_map(small_photo, small_earlier)
+    # Corners of the earlier picture, since those of the photo would gather on what was drawn on it.
+    shown = cv2.erode(_reach(small_photo, rough, small_earlier), square(11), borderValue=0)
+    corners = cv2.goodFeaturesToTrack(small_earlier, _MAX_CORNERS, 0.005, 16, mask=shown)
+    photo_to_earlier = rough * [1 / photo_scale, 1 / photo_scale, 1] * earlier_scale
+    exact_share = 1.0
+    if corners is not None and len(corners) >= _MIN_MATCHES:
+        photo_to_earlier, exact_share = _refine_by_tracking(
+            photo, earlier, photo_to_earlier, corners.reshape(-1, 2) * earlier_scale
+        )
+    return Placement(photo_to_earlier, exact_share, float(np.abs(photo_to_earlier[:, :2] - np.eye(2)).max()))
+
+
+def on_one_grid(photo: Grey, earlier: Grey, photo_to_earlier: Floats) -> tuple[Floats, Floats, Mask]:
+    """The photo and the earlier picture on the grid of the coarser one, and the mask of where both reach."""
+    if _scale_of(photo_to_earlier) < 1:
+        laid, reach = _warp_onto(earlier, photo, photo_to_earlier)
+        return laid, earlier.astype(np.float32), reach
+    laid, reach = _warp_onto(photo, earlier, cv2.invertAffineTransform(photo_to_earlier))
+    return photo.astype(np.float32), laid, reach
+
+
+def _rough_map(photo: Grey, earlier: Grey) -> Floats:
+    """The affine map by keypoint matches, or frame onto frame if there are too few."""
+    frame_to_frame: Floats = np.diag(np.divide(size_of(earlier), size_of(photo))) @ np.eye(2, 3)
+    if min(*photo.shape, *earlier.shape) < 32:
+        return frame_to_frame
+    detector = cv2.ORB.create(
+        250, 1.25, 4, edgeThreshold=12, scoreType=cv2.ORB_FAST_SCORE, patchSize=21, fastThreshold=14
+    )
+    matches = match(detect(detector, photo), detect(detector, earlier))
+    if len(matches) < _MIN_MATCHES:
+        return frame_to_frame
+    found, inliers = cv2.estimateAffinePartial2D(matches.photo_xy, matches.baseline_xy, ransacReprojThreshold=2.5)
+    return (
+        found if found is not None and inliers.sum() >= _MIN_MATCHES and 0.2 < _scale_of(found) < 5 else frame_to_frame
+    )
+
+
+def _refine_by_tracking(
+    photo: Grey, earlier: Grey, photo_to_earlier: Floats, corners_xy: Floats
+) -> tuple[Floats, float]:
+    """The map refined by tracking each corner, and the share of the corners that follow it exactly."""
+    scale = _scale_of(photo_to_earlier)
+    step_px = max(1.0, scale)  # one pixel of the coarser picture, in pixels of the earlier one
+    offsets = (pixel_grid((_PATCH_PX, _PATCH_PX)) - _PATCH_PX // 2) * step_px
+    in_earlier = (corners_xy[:, None, None] + offsets).reshape(-1, _PATCH_PX, 2).astype(np.float32)
+    earlier_to_photo = cv2.invertAffineTransform(photo_to_earlier)
+    before = _patches(_blur_for_resize(earlier, scale), in_earlier)
+    after = _patches(_blur_for_resize(photo, 1 / scale), cv2.transform(in_earlier, earlier_to_photo))
+
+    centres = np.full((len(corners_xy), 2), _PATCH_PX // 2, np.float32)
+    centres[:, 1] += np.arange(len(centres)) * _PATCH_PX
+    moves = cv2.calcOpticalFlowPyrLK(before, after, centres, centres.copy(), winSize=(17, 17), maxLevel=1)[0] - centres
+    correction, exact = cv2.estimateAffine2D(
+        corners_xy + moves * step_px, corners_xy, ransacReprojThreshold=_EXACT_PX * step_px, maxIters=200
+    )
+    if correction is None or not 0.7 < _scale_of(correction) < 1.4:
+        return photo_to_earlier, 0.0
+    return correction @ np.vstack([photo_to_earlier, (0, 0, 1)]), float(exact.mean())
+
+
+def _patches(picture: Grey, positions: Floats) -> Grey:
+    """A strip of patches read at these positions, less their brightness, which tracking would take for movement."""
+    strip = sample(picture, positions)
+    return cv2.addWeighted(strip, 1.5, cv2.blur(strip, (15, 15)), -1.5, 128)
+
+
+def _warp_onto(coarse: Grey, fine: Grey, fine_to_coarse: Floats) -> tuple[Floats, Mask]:
+    """The fine picture warped onto the coarse one's grid, and the mask of where it reaches."""
+    source = _blur_for_resize(fine.astype(np.float32), 1 / _scale_of(fine_to_coarse))
+    laid = cv2.warpAffine(source, fine_to_coarse, size_of(coarse), flags=cv2.INTER_CUBIC)
+    return laid, _reach(fine, fine_to_coarse, coarse)
+
+
+def _reach(source: Grey, source_to_target: Floats, target: Grey) -> Mask:
+    return cv2.warpAffine(np.ones_like(source), source_to_target, size_of(target), flags=cv2.INTER_NEAREST)
+
+
+def _blur_for_resize(picture: Grey, reduction: float) -> Grey:
+    """The picture, blurred as a resize by that factor would blur it."""
+    return cv2.GaussianBlur(picture, (0, 0), 0.35 * np.sqrt(reduction**2 - 1)) if reduction > 1.2 else picture
+
+
+def _scale_of(affine: Floats) -> float:
+    return float(np.sqrt(abs(np.linalg.det(affine[:, :2]))))
+
 
 def thumbnail(image: Image) -> Grey:
-    """Of what lies inside any blank bars, such as a screenshot has."""
+    """A tiny grey copy of the picture, without any blank bars such as a screenshot has."""
     picture = shrunk(grey(image), 512)
     rows, columns = (np.flatnonzero(np.ptp(picture, axis=axis) > 12) for axis in (1, 0))
     if len(rows) and len(columns):
@@ -25,7 +143,7 @@ def thumbnail(image: Image) -> Grey:
 
 
 def thumbnail_distances(new: Grey, earlier: Grey) -> Floats:
-    """From a flat thumbnail to each row of `earlier`, under the crop and the brightness that fit best."""
+    """The distance from a flattened thumbnail to each row of `earlier`, under the crop and brightness that fit best."""
     picture = new.reshape(SIDE_PX, SIDE_PX).astype(np.float32)
     crops = [_uncroppings(size) for size in _CROP_SIZES]
     laid = np.concatenate([((each @ picture)[:, None] @ each.mT).reshape(-1, new.size) for each, _ in crops])
@@ -64,15 +182,9 @@ def _uncroppings(size: float) -> tuple[Floats, Floats]:
     return matrices, (shown / shown.sum(axis=1, keepdims=True)).astype(np.float32)
 
 
-_TILE_PX = 32  # judged tile by tile, so that a drawing spoils only the tiles that it touches
-_MAX_TILES = 600
-_CLEAR_WAVE = 3.5  # a DCT coefficient well above the 0.4 that rounding to whole levels leaves
-_MIN_WAVES = 24  # in a tile, for the absence of new ones to mean something
-
-
 @dataclass(frozen=True)
 class Grain:
-    """Shares of the tiles that both pictures show."""
+    """How the finest detail of a photo compares with that of an earlier picture, tile by tile."""
 
     fresh_share: float  # noise in the photo that the earlier picture does not explain
     likeness: float  # correlation of the fine detail, in the best-matched quarter of the tiles that have any
@@ -117,6 +229,7 @@ def measure_grain(photo: Grey, earlier: Grey, placed: Placement) -> Grain:
 
 
 def _tiles(picture: Floats) -> Floats:
+    """The picture's whole tiles, one row for each."""
     rows, columns = (side // _TILE_PX for side in picture.shape)
     whole = picture[: rows * _TILE_PX, : columns * _TILE_PX]
     return whole.reshape(rows, _TILE_PX, columns, _TILE_PX).swapaxes(1, 2).reshape(-1, _TILE_PX**2)

@@ -24,8 +24,12 @@ _UNSIGNED = (36 * np.log1p(_STEPS / 8)).astype(np.int8)
 _CENTRED = ((_STEPS - 112) / 1.5).astype(np.int8)
 _HALF_SUM = np.full((1, 3), 0.5, np.float32)
 
+CERTAIN = 12.0  # as a logit
+SCORE_PX = 4  # the side of the square that one score covers
+
 
 def evidence(pair: Registered) -> Planes:
+    """The planes that the scorer reads: the photo, how it differs from the baseline, and how well the two line up."""
     size, unseen = size_of(pair.photo), cv2.bitwise_not(pair.seen)
     half = (size[0] // 2, size[1] // 2)
     fitted, steady = (cv2.copyTo(pair.photo, unseen, each.copy()) for each in (pair.fitted, pair.steady))
@@ -75,16 +79,13 @@ def _bytes(distance_px: Floats) -> Grey:
     return cv2.convertScaleAbs(distance_px, alpha=6)
 
 
-CERTAIN = 12.0  # as a logit
-SCORE_PX = 4  # the side of the square that one score covers
-
-
 def change_logits(planes: Planes) -> Floats:
     """The log-odds that each square changed."""
     return np.asarray(run_network("scorer", planes)[0])
 
 
 def score_of(logit: float) -> float:
+    """A logit as a score from 0 to 1."""
     return float(0.5 + 0.5 * np.tanh(logit / 2))
 
 

@@ -1,4 +1,4 @@
-"""Differences that are measured outright, since correcting for light would erase them."""
+"""Even shifts of contrast, colour and heat. They are measured directly, since correcting for light would erase them."""
 
 from dataclasses import dataclass
 
@@ -18,8 +18,11 @@ _STEPS = 80  # to one unit of a logarithm, as bytes, since only bytes have a wid
 
 @dataclass(frozen=True)
 class SurfaceShift:
-    """For each cell, logarithms of ratios, less the same for the surroundings. Light scales a surface's levels, which
-    leaves both at 0; dust or fading does not. What covers the whole frame has no surroundings, and shows as a loss."""
+    """How far each cell's contrast and colour have shifted, more than its surroundings' have, as logarithms of ratios.
+
+    Light scales a surface's levels, which leaves both at 0; dust or fading does not. What covers the whole frame has no
+    surroundings, and shows as a loss.
+    """
 
     contrast: Floats
     colour: Floats
@@ -28,10 +31,10 @@ class SurfaceShift:
 
 
 def surface_shift(pair: Registered, watched: Mask) -> SurfaceShift:
-    """The surroundings are what is not watched, or the rim of the frame where nearly everything is."""
+    """Measures the shifts. The surroundings are what is not watched, or the frame's rim if nearly everything is."""
     cells = size_of(pair.cells_xy)
     (new_colour, new_contrast, new_open), (old_colour, old_contrast, old_open) = (
-        _looks(each, cells) for each in (pair.photo, pair.unlit)
+        _cell_measures(each, cells) for each in (pair.photo, pair.unlit)
     )
     usable = (resized(pair.seen, cells) == 255) & new_open & old_open
     usable &= pair.flow.trust > 0.55
@@ -43,8 +46,8 @@ def surface_shift(pair: Registered, watched: Mask) -> SurfaceShift:
         rows, columns = (round(RIM_SHARE * side) for side in outside.shape)
         outside[rows:-rows, columns:-columns] = False
     contrast_ratio = np.log((new_contrast + 0.004) / (old_contrast + 0.004))
-    contrast = _against(contrast_ratio, patterned, outside)
-    red, blue = (_against(shift, usable, outside) for shift in cv2.split(new_colour - old_colour))
+    contrast = _relative_shift(contrast_ratio, patterned, outside)
+    red, blue = (_relative_shift(shift, usable, outside) for shift in cv2.split(new_colour - old_colour))
     contrast_loss = colour_loss = 0.0
     if (patterned & inside).sum() >= FEWEST_SURROUNDING_CELLS:
         contrast_loss = -float(np.median(contrast_ratio[patterned & inside]))
@@ -58,7 +61,7 @@ def heat_shift(pair: Registered, size: tuple[int, int]) -> Floats:
     return np.asarray(cv2.medianBlur(resized(levels, size), 3), np.float32)
 
 
-def _looks(picture: Floats, cells: tuple[int, int]) -> tuple[Floats, Floats, Floats]:
+def _cell_measures(picture: Floats, cells: tuple[int, int]) -> tuple[Floats, Floats, Floats]:
     """For each cell: red and blue against green, contrast against brightness, and whether it is unclipped."""
     quarter = resized(picture, (2 * cells[0], 2 * cells[1])).astype(np.float32) + BLACK_LEVEL
     level = cv2.cvtColor(quarter, cv2.COLOR_BGR2GRAY)
@@ -71,11 +74,12 @@ def _looks(picture: Floats, cells: tuple[int, int]) -> tuple[Floats, Floats, Flo
 
 
 def _spread(colours: Floats) -> float:
-    """Never so small that two grey pictures could differ in it."""
+    """How much the colours vary. It has a floor, so that two grey pictures cannot differ in it."""
     return float(np.linalg.norm(colours - colours.mean(axis=0), axis=1).mean()) + 0.03
 
 
-def _against(shift: Floats, known: Floats, outside: Floats) -> Floats:
+def _relative_shift(shift: Floats, known: Floats, outside: Floats) -> Floats:
+    """The local median of a shift, less its median in the surroundings. Zero if too little of those is known."""
     if (known & outside).sum() < FEWEST_SURROUNDING_CELLS:
         return np.zeros_like(shift)
     relative = np.where(known, shift - np.median(shift[known & outside]), 0)

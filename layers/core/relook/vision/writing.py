@@ -14,7 +14,10 @@ SAME_ROW_CORRELATION = 0.6
 
 
 def new_letters(before: Image, after: Image) -> int:
-    """The two are laid on each other. Rows may run across or down, dark on light or light on dark."""
+    """How many letters `after` has in rows that `before` lacks.
+
+    The two are aligned. Rows may run across or down, dark on light or light on dark.
+    """
     old, new = grey(before), grey(after)
     turned = ((old, new), (cv2.transpose(old), cv2.transpose(new)))
     return max(
@@ -25,7 +28,7 @@ def new_letters(before: Image, after: Image) -> int:
 
 
 def _letters(picture: Grey) -> Floats:
-    """Boxes as x, y, width, height."""
+    """The boxes of dark shapes of a letter's size, as x, y, width and height."""
     ink = cv2.adaptiveThreshold(picture, 255, cv2.ADAPTIVE_THRESH_MEAN_C, cv2.THRESH_BINARY_INV, 41, 25)
     stats = cv2.connectedComponentsWithStats(ink)[2][1:]
     width, height, area = stats[:, 2], stats[:, 3], stats[:, 4]
@@ -49,7 +52,7 @@ def _rows(boxes: Floats) -> list[Floats]:
 
 
 def _on_plain_ground(row: Floats, picture: Grey) -> bool:
-    """Writing has two tones, ink and paper. Leaves and cloth have all those between."""
+    """Whether a row has two tones, as ink on paper has. Leaves and cloth have all those between."""
     x0, y0, x1, y1 = _bounds(row)
     patch = picture[y0:y1, x0:x1]
     light = patch > cv2.threshold(patch, 0, 255, cv2.THRESH_OTSU)[0]

@@ -64,7 +64,7 @@ def compare(backend: Backend, check: Check) -> Branch:
 
 
 def look_closer(backend: Backend, check: Check) -> Branch:
-    """Goes back to the original's pixels for what the working copy left in doubt."""
+    """Verifies the regions that the first look left in doubt."""
     assert check.comparison
     inputs = CheckInputs.of(backend.store, PhotoLibrary.for_check(backend.blobs, check.id), check)
     return _conclude(backend, inputs, rules_for(view_of(backend.store, check)).judge(inputs, check.comparison))
@@ -123,7 +123,7 @@ def _waiting_first_shot(backend: Backend, check: Check) -> Check | None:
 
 
 def _followed_up(backend: Backend, first: Check, second: CheckInputs) -> Check:
-    """The first shot's check, moved on. A second shot that was judged by itself may not show the place in doubt."""
+    """The first shot's check after its second shot: answered, or sent to review if the two were not compared."""
     if second.basis.first_shot is None:
         return advance(backend, first, Branch.REVIEW, facts={"why": "its second shot could not be held against it"})
     answered = first.but(second_shot=second.check.id)

@@ -6,8 +6,7 @@ from dataclasses import replace
 import cv2
 import numpy as np
 
-from relook.photos.faces import NoDetector, blur_faces, without_faces
-from relook.policy.faces import FOR_PAGES
+from relook.photos.faces import FOR_PAGES, NoDetector, blur_faces, without_faces
 from relook.results import Box, Region
 from relook.vision.arrays import Floats, Image, size_of
 
