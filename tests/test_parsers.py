@@ -17,7 +17,7 @@ from pydantic import ValidationError
 
 import relook
 from relook.assets.importing.grids import DELIMITERS
-from relook.assets.importing.options import LONGEST_DAYS, Column, Reading, Unclear, Unit, days_in
+from relook.assets.importing.options import LONGEST_DAYS, Column, ReadOptions, Unit, UnreadableTable, days_in
 from relook.assets.importing.tables import read_table
 from relook.assets.loading.paths import moment_in
 from relook.checks.photo_library import PhotoLibrary
@@ -68,7 +68,7 @@ def altered(draw, document):
 
 
 def table_of(data):
-    return read_table(data, Reading(), lambda _: None)
+    return read_table(data, ReadOptions(), lambda _: None)
 
 
 HEADINGS = st.lists(st.sampled_from(["Tag", "Name", "Site", "Views", "Interval", "Thermal", "Notes", ""]), unique=True)
@@ -84,7 +84,7 @@ ASSETS = st.lists(st.tuples(TAGS, NAMES, st.integers(1, LONGEST_DAYS)), min_size
     | st.tuples(HEADINGS, st.lists(CELLS)).map(lambda t: f"{','.join(t[0])}\n{','.join(t[1])}".encode())
 )
 def test_any_file_is_a_table_of_named_rows_or_is_unclear(data):
-    with suppress(Unclear):
+    with suppress(UnreadableTable):
         table = table_of(data)
         assert all(row.name or row.tag for row in table.rows)
         assert not {row.number for row in table.rows} & {remark.row for remark in table.remarks}
@@ -93,7 +93,7 @@ def test_any_file_is_a_table_of_named_rows_or_is_unclear(data):
 @seeded
 @given(damaged(as_xlsx([("Tag", "Name"), ("P-1", "Pump")], "Assets")))
 def test_a_damaged_workbook_is_unclear_or_reads_as_before(data):
-    with suppress(Unclear):
+    with suppress(UnreadableTable):
         assert [(row.tag, row.name) for row in table_of(data).rows] == [("P-1", "Pump")]
 
 

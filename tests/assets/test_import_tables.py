@@ -6,7 +6,7 @@ import pytest
 from openpyxl import Workbook
 
 from relook.assets.importing import tables, workbooks
-from relook.assets.importing.options import Reading, Unclear, Unit, days_in
+from relook.assets.importing.options import ReadOptions, Unit, UnreadableTable, days_in
 from relook.assets.importing.tables import read_table
 from relook.platform.spreadsheets import as_csv, as_xlsx
 
@@ -15,7 +15,9 @@ ASSETS = [("007", "Válvula 1", "North", 30), ("T-4", "Tank 4", "South", 7)]
 
 
 def table(content, **reading):
-    return read_table(content if isinstance(content, bytes) else content.encode(), Reading(**reading), lambda _: None)
+    return read_table(
+        content if isinstance(content, bytes) else content.encode(), ReadOptions(**reading), lambda _: None
+    )
 
 
 def assets(content, **reading):
@@ -67,7 +69,7 @@ def test_in_a_list_of_bare_names_a_gap_makes_no_note():
 
 @pytest.mark.parametrize("encoding", ["windows-1252", "utf-16"])
 def test_another_encoding_is_asked_for_and_never_guessed(encoding):
-    with pytest.raises(Unclear, match=f"CSV UTF-8.*{encoding}") as refusal:
+    with pytest.raises(UnreadableTable, match=f"CSV UTF-8.*{encoding}") as refusal:
         table(PLAIN.encode(encoding))
     assert refusal.value.choice == "encoding"
     assert assets(PLAIN.encode(encoding), encoding=encoding) == ASSETS
@@ -75,7 +77,7 @@ def test_another_encoding_is_asked_for_and_never_guessed(encoding):
 
 def test_unknown_headings_are_offered_for_choice():
     content = "Nr,Bezeichnung\n1,Pumpe\n"
-    with pytest.raises(Unclear) as refusal:
+    with pytest.raises(UnreadableTable) as refusal:
         table(content)
     assert (refusal.value.choice, refusal.value.among) == ("columns", ("Nr", "Bezeichnung"))
     assert assets(content, columns={"name": "bezeichnung", "tag": "Nr"}, site="Süd") == [("1", "Pumpe", "Süd", None)]
@@ -95,7 +97,7 @@ def test_unknown_headings_are_offered_for_choice():
     ],
 )
 def test_a_file_that_cannot_be_read_says_why(content, cause):
-    with pytest.raises(Unclear, match=cause):
+    with pytest.raises(UnreadableTable, match=cause):
         table(content)
 
 
@@ -158,28 +160,51 @@ def test_a_tag_that_became_a_date_is_an_error():
 
 def test_of_two_sheets_of_assets_one_must_be_named():
     content = workbook(North=[["Name"], ["Pump"]], South=[["Name"], ["Tank"]])
-    with pytest.raises(Unclear) as refusal:
+    with pytest.raises(UnreadableTable) as refusal:
         table(content)
     assert refusal.value.among == ("North", "South")
     assert assets(content, sheet="south") == [("", "Tank", "", None)]
 
 
 def test_what_was_exported_reads_back():
-    given = [("007", "=1+1"), ("MAR-12", "a;-b"), ("1-2", "TRUE"), ("B", "'s-Hertogenbosch")]
+    given = [("007", "=1+1"), ("MAR-12", "a;-b"), ("1-2", "TRUE"), ("1-Mar-27", "Dec-10"), ("B", "'s-Hertogenbosch")]
     lines = [("tag", "name"), *given]
     for content in (as_csv(lines), as_xlsx(lines, "Assets")):
         assert [row[:2] for row in assets(content)] == given
 
 
+@pytest.mark.parametrize(
+    ("member", "closing_tag", "filling"),
+    [
+        ("xl/worksheets/sheet1.xml", b"</row>", b"<c/>" * 100_000),
+        ("xl/styles.xml", b"</cellXfs>", b"<xf/>" * 300_000),
+        ("xl/workbook.xml", b"</sheets>", b" " * 21_000_000),
+    ],
+    ids=["cells", "styles", "text"],
+)
+def test_a_small_workbook_that_would_fill_the_memory_is_refused(member, closing_tag, filling):
+    packed = io.BytesIO()
+    with (
+        zipfile.ZipFile(io.BytesIO(workbook(Assets=[["Tag"], ["A"]]))) as plain,
+        zipfile.ZipFile(packed, "w", zipfile.ZIP_DEFLATED) as out,
+    ):
+        for name in plain.namelist():
+            out.writestr(
+                name, plain.read(name).replace(closing_tag, filling + closing_tag if name == member else closing_tag, 1)
+            )
+    with pytest.raises(UnreadableTable, match="too large"):
+        table(packed.getvalue())
+
+
 def test_past_a_limit_a_file_is_refused(monkeypatch):
     monkeypatch.setattr(tables, "MAX_ROWS", 1)
-    with pytest.raises(Unclear, match="more than 1 rows"):
+    with pytest.raises(UnreadableTable, match="more than 1 rows"):
         table(PLAIN)
     monkeypatch.setattr(workbooks, "MAX_UNPACKED_BYTES", 1000)
     packed = io.BytesIO()
     with zipfile.ZipFile(packed, "w", zipfile.ZIP_DEFLATED) as archive:
         archive.writestr("sheet", b" " * 2000)
-    with pytest.raises(Unclear, match="too large"):
+    with pytest.raises(UnreadableTable, match="too large"):
         table(packed.getvalue())
 
 

@@ -95,6 +95,37 @@ def test_a_tag_at_another_site_is_asked_about(relook, elsewhere, sites):
     ]
 
 
+def test_a_corrected_file_adds_only_what_a_spreadsheet_had_spoiled(relook):
+    spoiled = "tag,name\n1-Mar,Door 1\nDec-10,Door 10\n3/1/2027,Rack\n1.2E+11,Meter\n7,Valve\n"
+    report = imported(relook, spoiled, skip_errors=True)
+    assert ["made a date" in error["message"] for error in report["errors"]] == [True, True, True, False]
+    corrected = "tag,name\n3-1,Door 1\n12-10,Door 10\n3/1,Rack\n120000000123,Meter\n007,Valve\n"
+    assert counts(imported(relook, corrected)) == (4, 1, 0, 0)
+    assert {tag for _, tag, _ in register(relook)} == {"3-1", "12-10", "3/1", "120000000123", "007"}
+
+
+@pytest.mark.parametrize("site", ["North", ""])
+@pytest.mark.parametrize(("new_tag", "tags"), [("retag", {"3-1"}), ("add", {"3-1", "1-Mar"})])
+def test_a_known_name_under_a_new_tag_is_asked_about(relook, site, new_tag, tags):
+    imported(relook, "tag,name,site\n'1-Mar,Door,North\n")
+    content = f"tag,name,site\n3-1,Door,{site}\n"
+    asked = imported(relook, content)
+    assert (asked["choice"], counts(asked)) == ("new_tag", (0, 0, 0, 1))
+    imported(relook, content, new_tag=new_tag)
+    assert {tag for _, tag, _ in register(relook)} == tags
+
+
+def test_a_changed_tag_is_not_guessed_among_namesakes(relook):
+    imported(relook, "tag,name\nA,Door\nB,Door\n")
+    assert "not clear which Door" in imported(relook, "tag,name\nC,Door\n", new_tag="retag")["errors"][0]["message"]
+
+
+def test_two_rows_that_differ_only_in_an_unread_column_are_not_taken_for_one(relook):
+    report = imported(relook, "Name,Site,Room\nExtinguisher,North,Hall\nExtinguisher,North,Kitchen\n")
+    assert "Row 2 has the same name and site" in report["errors"][0]["message"]
+    assert (report["written"], report["new_sites"], relook.get("/sites")) == (False, ["North"], [])
+
+
 def test_a_retired_asset_does_not_come_back_as_a_new_one(relook):
     imported(relook, "tag\nP-1\n")
     relook.post(f"/subjects/{relook.items('/subjects')[0]['id']}/retire")

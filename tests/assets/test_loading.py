@@ -1,4 +1,5 @@
 import io
+from datetime import timedelta
 
 import pytest
 from PIL import ExifTags, Image
@@ -91,7 +92,8 @@ def test_a_view_takes_its_newest_usable_photo_as_its_baseline_and_keeps_it(reloo
 
 
 def test_a_photo_older_than_the_last_inspection_opens_no_review(relook):
-    relook.with_baseline()
+    relook.add_subject()
+    loaded(relook, {"Wall_2023-01-01.jpg": shot(0), "Wall_2025-01-01.jpg": shot(1)}, "history")
     assert told(loaded(relook, {"Wall_2024-01-01.jpg": shot(3, LEFT)}, "history")) == {"logged": 1}
 
 
@@ -112,8 +114,50 @@ def test_a_load_is_only_its_own_administrators(relook, role, status):
         assert other.post("/photo-loads", {"files": [{"path": "Wall.jpg"}]})["photos"] == []
 
 
-def test_a_change_that_nobody_was_asked_about_inspects_nothing(relook):
+def test_the_newest_usable_photo_of_a_history_opens_the_review(relook):
     view = relook.add_subject()
     files = {"Wall_2024-01-01.jpg": shot(0), "Wall_2024-02-01.jpg": shot(1, LEFT), "Wall_2024-03-01.jpg": dark(1)}
-    assert told(loaded(relook, files, "history")) == {"baselines": 1, "logged": 1, "failed": 1}
+    assert told(loaded(relook, files, "history")) == {"baselines": 1, "in_review": 1, "failed": 1}
     assert relook.view(view)["inspected_at"][:10] == "2024-01-01"
+
+
+def test_a_history_is_not_compared_backwards_with_a_later_baseline(relook):
+    view = relook.add_subject()
+    files = {"Wall_2024-01-01.jpg": shot(0), "Wall_2024-02-01.jpg": shot(1, LEFT)}
+    loaded(relook, files, "baselines")
+    report = loaded(relook, files, "history")
+    assert told(report) == {"loaded_before": 1, "failed": 1}
+    assert "older than the view's baseline of 2024-02-01" in report["problems"][0]["message"]
+    assert [each["taken_at"][:10] for each in relook.items(path_of(view) + "/baselines")] == ["2024-02-01"]
+    assert 'datetime="2024-02-01' in relook.browser(relook.key).get(path_of(view) + "/baselines").text
+
+
+def test_a_photo_with_only_its_files_time_is_a_provisional_baseline_and_no_inspection(relook):
+    view = relook.add_subject(interval_days=30)
+    report = loaded(relook, {"Wall/a.jpg": shot(0), "Wall/b.jpg": shot(1, LEFT)}, "baselines")
+    assert told(report) == {"baselines": 1, "undated": 1, "not_needed": 1}
+    assert told(loaded(relook, {"Wall/c.jpg": shot(2, LEFT)}, "history")) == {"unchanged": 1, "undated": 1}
+    now = relook.view(view)
+    assert (now["provisional"], now["inspected_at"], now["due"]) == (True, None, True)
+
+
+@pytest.mark.parametrize("how", ["replace", "retire"])
+def test_the_earlier_units_photos_are_not_loaded_into_the_one_that_took_its_place(relook, how):
+    old = relook.add_subject()
+    tomorrow = f"{relook.backend.now() + timedelta(days=1):%Y-%m-%d}"
+    files = {f"Wall/{tomorrow}.jpg": shot(0), "Wall/2024-01-01.jpg": shot(1), "Wall/undated.jpg": shot(2)}
+    loaded(relook, files, "baselines")
+    relook.post(f"/subjects/{old['subject_id']}/{how}", {})
+    if how == "retire":
+        relook.add_subject()
+    report = loaded(relook, files, "baselines")
+    assert [problem["message"][:28] for problem in report["problems"]] == ["It may show the earlier unit"] * 3
+    assert told(loaded(relook, {f"Wall/{tomorrow}.jpg": shot(3)}, "baselines")) == {"baselines": 1}
+
+
+def test_another_sites_folder_is_not_taken_for_ones_own(relook):
+    imported(relook, REGISTER)
+    north = relook.invite("North lead", "admin", site="North")
+    staged = north.post("/photo-loads", {"files": [{"path": f"{site}/P-10/a.jpg"} for site in ("north", "south")]})
+    assert [each["path"] for each in staged["photos"]] == ["north/P-10/a.jpg"]
+    assert "another site" in staged["problems"][0]["message"]

@@ -20,7 +20,7 @@ def browser():
 @pytest.fixture
 def page(relook, browser):
     with listening(relook.app) as origin, visiting(browser, origin, relook.key, has_touch=True) as page:
-        page.on("dialog", lambda dialog: dialog.accept())
+        page.on("dialog", lambda dialog: dialog.accept("Nrth"))
         yield page
 
 
@@ -38,6 +38,10 @@ def test_an_awkward_file_is_imported_and_its_asset_photographed_labelled_and_del
     page.locator("[data-column=tag]").select_option("Nr")
     expect(page.get_by_role("region", name="As the file was read")).to_contain_text("W-1<b>Süd")
     assert names(relook) == []
+    sheet.write_text("Nr;Bezeichnung;Interval\nW-1;<b>Süd;30\nW-2;Nord;soon\n", "cp1252")
+    page.get_by_label("A spreadsheet").set_input_files([])
+    page.get_by_label("A spreadsheet").set_input_files(sheet)
+    expect(page.get_by_role("region", name="Rows with errors")).to_contain_text("3“soon” is not an interval")
     press(page, "Import without the rows that have errors")
 
     page.get_by_role("link", name="Load existing photos").click()
@@ -59,9 +63,31 @@ def test_an_awkward_file_is_imported_and_its_asset_photographed_labelled_and_del
     page.get_by_role("link", name="<b>Süd").click()
     page.get_by_role("link", name="Settings").click()
     page.get_by_label("Hours until reviewers are reminded").fill("4")
-    press(page, "Save the thresholds")
-    expect(page.get_by_text("Saved.")).to_be_visible()
-    assert relook.items("/subjects")[0]["policy"] == {"review": {"reminder_hours": 4}}
+    page.get_by_label("Name", exact=True).fill("South wall")
+    path = f"/subjects/{relook.items('/subjects')[0]['id']}"
+    relook.call("PATCH", path, {"tag": "W-9", "site": "North", "policy": {"review": {"refusals_in_a_row": 2}}})
+    press(page, "Save")
+    page.wait_for_url(f"**{path}")
+    saved = relook.get(path)
+    assert (saved["name"], saved["tag"], saved["site"]) == ("South wall", "W-9", "North")
+    assert saved["policy"] == {"review": {"refusals_in_a_row": 2, "reminder_hours": 4}}
+
+    page.get_by_role("link", name="Settings").click()
+    page.get_by_label("Hours until reviewers are reminded").fill("")
+    page.locator("select[name=site]").select_option(label="Add a site…")
+    expect(page.locator("select[name=site]")).to_have_value("Nrth")
+    press(page, "Save")
+    page.wait_for_url(f"**{path}")
+    assert (relook.get(path)["site"], relook.get(path)["policy"]) == ("Nrth", {"review": {"refusals_in_a_row": 2}})
+
+    page.goto("/sites")
+    page.get_by_role("link", name="Edit Nrth").click()
+    page.get_by_label("Merge it into").select_option(label="North")
+    press(page, "Merge")
+    expect(page.get_by_role("link", name="Nrth", exact=True)).to_have_count(0)
+    assert relook.get(path)["site"] == "North"
+
+    page.goto(f"{path}/settings")
     press(page, "Delete for good")
     expect(page.get_by_text("No assets yet")).to_be_visible()
 

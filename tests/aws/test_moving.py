@@ -5,10 +5,15 @@ from pathlib import Path
 
 import pytest
 
+from relook.admin import sites
 from relook.admin.backup import into_stack
 from relook.checks.records.photos import upload_key
+from relook.checks.records.subjects import Subject
 from relook.platform.backends import aws as stacks
-from relook.platform.backends.store import Item, Key, Put
+from relook.platform.backends.store import Delete, Item, Key, Put
+from relook.platform.records import FORMAT, save, scan
+from relook.platform.records.data_format import TABLE_STATE, require_readable
+from relook.platform.records.sites import SITES, Site
 from tests.support.client import Client
 from tests.support.kept import ahead_for, finish, flat, reopened, run, unpacked
 from tests.support.scenes import LEFT, RIGHT
@@ -46,6 +51,16 @@ def test_an_installation_moves_to_aws_and_back(cloud, kept, receiver, monkeypatc
     picture = reviewer.get(f"/checks/{kept['waiting']}")["marked_url"]
     assert cloud.http.get(picture).content.startswith(b"\xff\xd8")
 
+    # The archive was in format 1. Its site is a record now, which the functions' own roles can rename.
+    (north,) = cloud.get("/sites")
+    with monkeypatch.context() as hurried:
+        hurried.setattr(sites, "REQUEST_S", -1)
+        cloud.call("PATCH", f"/sites/{north['id']}", {"name": "North plant"})
+        cloud.later(minutes=1)
+    assert [review["check_id"] for review in cloud.invite("North", "review", site="north").items("/reviews")] == [
+        kept["waiting"]
+    ]
+
     # On the stack: a check against a moved baseline. Its review holds a task token, and its upload is replaced.
     asked = cloud.check(flat(7, RIGHT), kept["view"])
     assert (asked["verdict"], asked["status"]) == ("changed", "in_review")
@@ -67,6 +82,25 @@ def test_an_installation_moves_to_aws_and_back(cloud, kept, receiver, monkeypatc
     # The stack has gone its own way meanwhile, and can finish the review that it took over.
     assert reviewer.answer({"id": kept["waiting"]}, confirmed=True).is_success
     assert cloud.settled(kept["waiting"])["outcome"] == "confirmed"
+
+
+@pytest.mark.parametrize("by_sweep", [True, False], ids=["sweep", "api"])
+def test_a_table_in_format_1_is_migrated_by_the_functions_themselves(cloud, by_sweep):
+    backend = cloud.stack.backend
+    backend.store.transact([Delete(TABLE_STATE)])
+    save(
+        backend.store,
+        *(
+            Subject(id=str(at), name="Wall", site=site, created_at=backend.now())
+            for at, site in enumerate(("North", "north"))
+        ),
+    )
+    if by_sweep:
+        cloud.later(minutes=1)
+    else:
+        assert len(cloud.items("/subjects?site=north")) == 1
+    assert [site.name for site in scan(backend.store, Site, SITES)] == ["North", "north"]
+    assert require_readable(backend.store).migrated_to == FORMAT
 
 
 def test_a_stack_that_never_holds_still_is_not_exported(cloud, kept, monkeypatch):

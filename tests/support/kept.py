@@ -86,6 +86,8 @@ def fill(relook, receiver):
     reviewer = relook.invite("Reviewer", "review", email="reviewer@example.com")
     view = relook.add_subject("Wall", site="North", interval_days=30)
     relook.call("PATCH", f"/subjects/{view['subject_id']}", {"tag": "W-1"})
+    mistyped, north = (relook.post("/sites", {"name": name})["id"] for name in ("Nrth", "North"))
+    relook.post(f"/sites/{mistyped}/merge", {"into": north})
     assert relook.check(flat(0), view)["outcome"] == "baseline"
     found = relook.decide(relook.check(flat(1, LEFT), view), confirmed=True)
     waiting = relook.check(flat(2, LEFT, RIGHT), view)

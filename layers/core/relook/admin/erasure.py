@@ -146,17 +146,17 @@ def delete_subject(work: Work, order: Deletion) -> None:
 
 def _delete_manuals(backend: Backend, subject: Subject) -> None:
     """Deletes the manuals that a job was given, unless another job uses them. One that a search found stays."""
-    store, own = backend.store, _manuals_of(backend, subject.id)
+    store, own = backend.store, manuals_of_job(backend, subject.id)
     for other in scan(store, JobEntry, JOBS) if own else ():
         if other.id != subject.id:
-            own -= _manuals_of(backend, other.id)
+            own -= manuals_of_job(backend, other.id)
     for manual_id in own:
         if (manual := find(store, Manual, Manual.at(manual_id))) and manual.provenance in ("upload", "url"):
             backend.blobs.delete(manual.text_key)
             save(store, delete=[manual])
 
 
-def _manuals_of(backend: Backend, job_id: str) -> set[str]:
+def manuals_of_job(backend: Backend, job_id: str) -> set[str]:
     if (job := find(backend.store, Job, Job.at(job_id))) is None:
         return set()
     return {job.manual_id, job.plan.source.manual_id if job.plan and job.plan.source else ""} - {""}

@@ -8,7 +8,9 @@ from itertools import takewhile
 from typing import TypeVar
 
 from relook.admin.fan_out import fan_out_events
+from relook.admin.sites import resume_merges
 from relook.assets.findings import claim_unmailed_finding, mail_owners
+from relook.assets.moving import resume_moves
 from relook.assets.reports.digest import send_digests
 from relook.checks.progress import STUCK_AFTER, was_decided
 from relook.checks.records.checks import Check, Status
@@ -42,7 +44,7 @@ def sweep(backend: Backend) -> None:
     mail_owners(backend, filter(None, _for_each(backend, _due_checks(backend, "owners"), claim_unmailed_finding)))
     _for_each(backend, _due_tasks(backend), handle_due_task)
     backend.expire_staged()
-    for chore in (fan_out_events, send_digests):
+    for chore in (resume_merges, resume_moves, fan_out_events, send_digests):
         try:
             chore(backend)
         except Exception:

@@ -67,7 +67,9 @@ def wear_details(backend: Backend, view: View) -> WearDetails:
         return WearDetails(anchor=0, since=None, points=[], pair=None)
     points = next_baseline.wear_of(backend, view)
     pair = photo_pair(backend, _load_check(backend, points[-1].check_id), anchor=True) if points else None
-    return WearDetails(view.anchor, lookup.baseline_of(backend.store, view, view.anchor).created_at, points, pair)
+    return WearDetails(
+        view.anchor, lookup.taken_at(backend.store, lookup.baseline_of(backend.store, view, view.anchor)), points, pair
+    )
 
 
 @dataclass(frozen=True)

@@ -38,7 +38,8 @@ def _by_branch(backend: Backend, check: Check, view: View | None) -> Effect:
         case Branch.MINOR if view:
             return Effect(check.but(outcome=Outcome.LOGGED), _inspected(view, check))
         case Branch.BASELINE if view:
-            return _new_baseline(backend, check, view, accepted_by=check.sender if check.as_baseline else "")
+            chosen = check.as_baseline and not check.undated  # else nobody knows that it is the newest photo
+            return _new_baseline(backend, check, view, accepted_by=check.sender if chosen else "")
         case Branch.DECIDED:
             return _decided(backend, check, view, load(backend.store, Review, Review.at(check.id)))
     raise RuntimeError(f"check {check.id} came to Record by {check.events[-1].branch}")
@@ -109,6 +110,8 @@ def _with(effect: Effect, successor: NextBaseline) -> Effect:
 
 
 def _inspected(view: View, check: Check) -> View:
+    if check.undated:
+        return view
     return view.but(
         inspected_at=max(view.inspected_at or check.captured_at, check.captured_at),
         last_photo_sha256=check.photo.sha256 if check.photo else "",

@@ -3,15 +3,16 @@
 from collections.abc import Callable
 from typing import Annotated
 
-from pydantic import Field
+from pydantic import Field, JsonValue, ValidationError
 
-from relook.assets.moving import move_history
+from relook.assets.moving import carry_out_move, new_move
 from relook.assets.search import DUE_NOW, EVERY_ASSET, DueSearch, Search, due_entries, search_subjects
 from relook.checks.lookup import changeable_subject, get_view, views_in_use
 from relook.checks.records.baselines import Baseline, Descriptor
 from relook.checks.records.subjects import (
     PROVISIONAL,
     DueEntry,
+    Overrides,
     PolicyOverrides,
     ProvisionalEntry,
     Subject,
@@ -19,12 +20,13 @@ from relook.checks.records.subjects import (
     TagClaim,
     Use,
     View,
+    policy_of,
 )
 from relook.messages import Message
 from relook.platform.access import Caller
 from relook.platform.backends import Backend
 from relook.platform.errors import Invalid, TooLate
-from relook.platform.inputs import Days, Name, Site, Tag, search_form
+from relook.platform.inputs import Days, Name, Site, Tag, explain, search_form
 from relook.platform.paging import Window, at_site, list_page, paged_from
 from relook.platform.records import ListPage, Value, find, load, new_id, retrying, save
 from relook.platform.records.people import Access
@@ -35,6 +37,10 @@ MAX_NEW_VIEWS = 32  # with their list entries, they fit one transaction
 MAX_VIEWS = 100
 
 Zones = Annotated[tuple[Zone, ...], Field(max_length=MAX_ZONES)]
+PolicyChanges = Annotated[
+    Overrides,
+    Field(description="Sets single thresholds of `policy`, and leaves the rest. Null removes one."),
+]
 
 
 class NewView(Value):
@@ -60,6 +66,7 @@ class SubjectChanges(Value):
     tag: Tag | None = None
     site: Site | None = Field(default=None, description="Its checks, reviews and findings move with it.")
     policy: PolicyOverrides | None = None
+    policy_changes: PolicyChanges = Field(default_factory=dict)
 
 
 class ViewChanges(Value):
@@ -67,6 +74,7 @@ class ViewChanges(Value):
 
     name: Name | None = None
     policy: PolicyOverrides | None = None
+    policy_changes: PolicyChanges = Field(default_factory=dict)
     thermal: bool | None = None
     zones: Zones | None = None
     interval_days: Days | None = None
@@ -118,23 +126,42 @@ def list_subjects(backend: Backend, caller: Caller, window: Window, search: Sear
 
 
 def change_subject(backend: Backend, caller: Caller, subject_id: str, changes: SubjectChanges) -> Subject:
-    given = changes.model_dump(exclude_none=True)
+    given = changes.model_dump(exclude_none=True, exclude={"policy_changes"})
     if changes.site is not None:
         given["site"] = site_to_save(backend.store, caller, changes.site)
 
     def attempt() -> Subject:
         before = changeable_subject(backend, caller, subject_id)
         subject = before.but(**given)
+        subject = subject.but(policy=_with_changes(subject.policy, changes.policy_changes))
         if subject.site != before.site and subject.use is not Use.ASSET:
             raise Invalid("Only an asset can move to another site.")
         require_free_tag(backend, subject)
-        save(backend.store, subject)
+        moves = [] if changes.site is None else [new_move(backend.store, subject.id)]
+        save(backend.store, subject, *moves)
         return subject
 
     subject = retrying(attempt)
     if changes.site is not None:
-        move_history(backend, caller, subject)
+        carry_out_move(backend, subject.id)
     return subject
+
+
+def _with_changes(overrides: Overrides, changes: Overrides) -> Overrides:
+    """The overrides with single thresholds set, or removed where a change is None."""
+    if not changes:
+        return overrides
+    merged: Overrides = {}
+    for group in overrides | changes:
+        thresholds = overrides.get(group, {}) | changes.get(group, {})
+        kept: dict[str, JsonValue] = {name: value for name, value in thresholds.items() if value is not None}
+        if kept:
+            merged[group] = kept
+    try:
+        policy_of(merged)
+    except ValidationError as error:
+        raise Invalid(explain(error)) from None
+    return merged
 
 
 def add_view(backend: Backend, caller: Caller, subject_id: str, new: NewView) -> View:
@@ -154,11 +181,12 @@ def add_view(backend: Backend, caller: Caller, subject_id: str, new: NewView) ->
 
 def change_view(backend: Backend, caller: Caller, subject_id: str, view_id: str, changes: ViewChanges) -> View:
     changeable_asset(backend, caller, subject_id)
-    given = {name: getattr(changes, name) for name in changes.model_fields_set - {"on_baseline"}}
+    given = {name: getattr(changes, name) for name in changes.model_fields_set - {"on_baseline", "policy_changes"}}
     given = {name: value for name, value in given.items() if value is not None or name == "interval_days"}
 
     def edit(view: View) -> View:
         changed = view.but(**given)
+        changed = changed.but(policy=_with_changes(changed.policy, changes.policy_changes))
         if changed.name != view.name:
             others = (other for other in views_in_use(backend.store, subject_id) if other.id != view.id)
             _require_distinct_names([*others, changed])

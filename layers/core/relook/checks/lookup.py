@@ -1,5 +1,7 @@
 """Loading subjects, views, baselines and checks. The functions that take a caller also check their rights."""
 
+from datetime import datetime
+
 from relook.checks.records.baselines import Baseline
 from relook.checks.records.checks import Check
 from relook.checks.records.subjects import Subject, View, policy_of
@@ -31,6 +33,12 @@ def views_in_use(store: Store, subject_id: str) -> list[View]:
 def baseline_of(store: Store, owner: Check | View, number: int) -> Baseline:
     view_id = owner.id if isinstance(owner, View) else owner.view_id
     return load(store, Baseline, Baseline.at(owner.subject_id, view_id, number))
+
+
+def taken_at(store: Store, baseline: Baseline) -> datetime:
+    """When a baseline's newest photo was taken, which may be long before it became the baseline."""
+    check = find(store, Check, Check.at(baseline.check_id))
+    return check.captured_at if check else baseline.created_at
 
 
 def policy_for(store: Store, check: Check, view: View | None = None) -> Policy:

@@ -80,7 +80,9 @@ def _dispute_finished(backend: Backend, caller: Caller, check: Check, note: Note
         save(backend.store, *notes, unchanged=[linked])
     else:
         request = request_like(check).but(second_to=None)
-        linked = draft_check(backend, caller, request, linked_id).but(disputes=check.id, old_photo=check.old_photo)
+        linked = draft_check(backend, caller, request, linked_id).but(
+            disputes=check.id, old_photo=check.old_photo, undated=check.undated
+        )
         save(backend.store, linked, *notes)
     if not linked.events:
         submit(backend, linked, photo)

@@ -134,7 +134,7 @@ def retry_check(backend: Backend, caller: Caller, check_id: str) -> Check:
     if failed.photos_expired:
         raise TooLate("Its photo was deleted when its time was up. Take a new one.")
     check = draft_check(backend, caller, request_like(failed), derived_id("retry", failed.id))
-    check = check.but(retry_of=failed.id, old_photo=failed.old_photo)
+    check = check.but(retry_of=failed.id, old_photo=failed.old_photo, undated=failed.undated)
     upload = backend.blobs.get(upload_key(failed.id), failed.photo.upload_version if failed.photo else None)
     return submit(backend, check, upload.data)
 

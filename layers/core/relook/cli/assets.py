@@ -49,6 +49,7 @@ def import_file(
     elsewhere: Annotated[
         Literal["ask", "move", "add"], typer.Option(help="For a tag that is in use at another site.")
     ] = "ask",
+    new_tag: Annotated[Literal["ask", "retag", "add"], typer.Option(help="For a known name under a new tag.")] = "ask",
     as_json: JsonOption = False,
     data: DataOption = DEFAULT_FOLDER,
     stack: StackOption = "",
@@ -66,6 +67,7 @@ def import_file(
         "encoding": encoding,
         "interval_unit": interval_unit,
         "elsewhere": elsewhere,
+        "new_tag": new_tag,
         "dry_run": dry_run,
         "skip_errors": skip_errors,
     }
@@ -86,7 +88,7 @@ def load(
     folder: Annotated[Path, typer.Argument(help="Photos in folders, or with names, that give their asset's tag.")],
     purpose: Annotated[
         Literal["baselines", "history"],
-        typer.Option("--as", help="baselines: each view's newest photo. history: every photo, oldest first."),
+        typer.Option("--as", help="baselines: each view's newest photo. history: every photo, against the oldest."),
     ] = "baselines",
     dry_run: DryRunOption = False,
     data: DataOption = DEFAULT_FOLDER,
@@ -95,8 +97,8 @@ def load(
     """Load existing photos into their assets. It is safe to stop, and to run again. Exits 1 if a photo failed."""
     from datetime import UTC, datetime
 
-    from relook.assets.loading import Loader, LoadPurpose, Placed
-    from relook.assets.loading.paths import Places, is_photo
+    from relook.assets.loading import Loader, LoadPurpose, PlacedPhoto
+    from relook.assets.loading.paths import PathMatcher, is_photo
     from relook.platform.limits import MAX_BYTES
 
     if not folder.is_dir():
@@ -107,23 +109,23 @@ def load(
     if not files:
         stop(f"There are no photos in {folder}.")
 
-    def read(photo: Placed) -> bytes:
+    def read(photo: PlacedPhoto) -> bytes:
         with files[photo.path].open("rb") as file:
             return file.read(MAX_BYTES + 1)
 
     with open_backend(data, stack) as backend:
         caller, photos = command_line_caller(backend), []
-        places = Places(backend, caller)
+        matcher = PathMatcher(backend, caller)
         for name, path in files.items():
             try:
-                subject, view = places.of(name)
+                subject, view = matcher.view_of(name)
             except ValueError as error:
                 typer.echo(f"{name}: {error}")
                 continue
             if dry_run:
                 typer.echo(f"{name} -> {subject.name}, {view.name}")
             modified_at = datetime.fromtimestamp(path.stat().st_mtime, UTC)
-            photos.append(Placed(path=name, subject_id=subject.id, view_id=view.id, modified_at=modified_at))
+            photos.append(PlacedPhoto(path=name, subject_id=subject.id, view_id=view.id, modified_at=modified_at))
         failed = len(files) - len(photos)
         typer.echo(f"{len(photos):,} of {len(files):,} photos have a place.")
         if not dry_run:
@@ -169,6 +171,7 @@ _OPTIONS = {
     "sheet": "--sheet NAME",
     "columns": "--column name=HEADING",
     "elsewhere": "--elsewhere move, or --elsewhere add",
+    "new_tag": "--new-tag retag, or --new-tag add",
 }
 _LOAD_OUTCOMES = {
     "baselines": "became baselines",
@@ -178,6 +181,7 @@ _LOAD_OUTCOMES = {
     "loaded_before": "loaded before",
     "not_needed": "not needed, since the view has a baseline",
     "failed": "failed",
+    "undated": "dated only by their files, and so not counted as inspections",
 }
 
 
@@ -195,6 +199,8 @@ def _what_was_read(report: "ImportReport", remarks: list["Remark"]) -> Iterator[
     yield "Read " + ", ".join(f'{column} from "{heading}"' for column, heading in report.columns.items()) + "."
     if unread := [heading for heading in report.headings if heading not in report.columns.values()]:
         yield f"Not read: {', '.join(unread)}."
+    if report.new_sites:
+        yield f"New sites: {', '.join(report.new_sites)}."
     yield from map(_asset_line, report.assets)
     if more := report.added + report.updated - len(report.assets):
         yield f"  and {more:,} more"

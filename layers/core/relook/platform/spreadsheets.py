@@ -10,10 +10,11 @@ Cell = str | int | float | bool | datetime | None
 
 # Also after a semicolon, where a spreadsheet that is set up for Spanish begins a new cell whatever the quotes say.
 _FORMULA = re.compile(r"(^|;)(?=[\s\"]*[=+\-@\uff1d\uff0b\uff0d\uff20])")
-_MONTH = "(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec|ene|abr|ago|dic)"
+_MONTH = "(jan|feb|mar|apr|may|jun|jul|aug|sept?|oct|nov|dec|ene|abr|ago|dic)"
 _SURVIVES = re.compile(r"0|[1-9][0-9]{0,10}")  # a longer number is shown with an exponent, and loses digits
 _REINTERPRETED = re.compile(
-    rf"[\d\s.,:/%$€()-]*\d[\d\s.,:/%$€()-]*(e[+-]?\d+|[ap]m)?|{_MONTH}[ /-]?\d{{1,4}}|\d{{1,2}}[ /-]?{_MONTH}"
+    rf"[\d\s.,:/%$€()-]*\d[\d\s.,:/%$€()-]*(e[+-]?\d+|[ap]m)?|{_MONTH}[ /-]?\d{{1,4}}"
+    rf"|\d{{1,2}}[ /-]?{_MONTH}([ /-]\d{{2,4}})?"
     r"|true|false|verdadero|falso|'.*",
     re.IGNORECASE | re.DOTALL,
 )

@@ -30,7 +30,7 @@ _STARTS_WORK = re.compile(
 _CHANGES = re.compile(
     r"/api/(session|checks(/[^/]+/(upload|skip-second-shot))?|reviews/[^/]+/(decision|job)|findings/[^/]+"
     r"|jobs(/[^/]+/(plan|zones|attest|advance|back|abandon))?"
-    r"|subjects(/[^/]+(/walk|/views(/[^/]+(/baselines/.+)?)?)?)?)"
+    r"|sites(/[^/]+(/merge)?)?|subjects(/[^/]+(/walk|/views(/[^/]+(/baselines/.+)?)?)?)?)"
 )
 
 

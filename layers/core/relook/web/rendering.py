@@ -16,6 +16,7 @@ from relook.messages import Message
 from relook.platform import limits
 from relook.platform.i18n import Language, catalog, current_language
 from relook.platform.records.people import Access
+from relook.platform.sites import sites_for
 from relook.web.language import preferences_of
 
 TEMPLATES = Path(__file__).parent / "templates"
@@ -103,12 +104,19 @@ def render(request: Request, page: str, /, status_code: int = 200, **values: Any
     may = {role.value: bool(caller and caller.has(role)) for role in Access}
     has_outbox = request.app.state.has_outbox and not (caller and caller.person.site)
     entries = (*NAVIGATION, OUTBOX) if has_outbox else NAVIGATION
+
+    @cache
+    def site_names() -> list[str]:
+        """The sites to choose from. Only a page with such a field reads them."""
+        return [site.name for site in sites_for(request.app.state.backend.store, caller)] if caller else []
+
     return render_bare(
         request,
         page,
         status_code,
         person=caller.person if caller else None,
         may=may,
+        site_names=site_names,
         navigation=[entry for entry in entries if may[entry.role]],
         public_url=request.app.state.backend.public_url,
         **values,

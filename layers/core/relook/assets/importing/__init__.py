@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from pydantic import Field
 
 from relook.assets.importing.changes import Change, change_for
-from relook.assets.importing.matching import Elsewhere, Matcher, Wanted
-from relook.assets.importing.options import MAX_FILE_BYTES, Reading, Unclear
+from relook.assets.importing.matching import Elsewhere, ListedAsset, Matcher, NewTag, SiteNames
+from relook.assets.importing.options import MAX_FILE_BYTES, ReadOptions, UnreadableTable
 from relook.assets.importing.report import (
     SHOWN_ASSETS,
     SHOWN_REMARKS,
@@ -17,7 +17,7 @@ from relook.assets.importing.report import (
     Tally,
 )
 from relook.assets.importing.tables import Remark, read_table
-from relook.assets.moving import move_all_records
+from relook.assets.moving import carry_out_move
 from relook.checks.records.subjects import SubjectEntry, SubjectList
 from relook.messages import Message
 from relook.platform.access import Caller
@@ -28,17 +28,18 @@ from relook.platform.i18n import _, translate
 from relook.platform.records import retrying, scan, writes_for
 from relook.platform.records.people import Access
 from relook.platform.records.tasks import Task
-from relook.platform.sites import site_to_save
+from relook.platform.sites import all_sites, find_or_add_site, site_to_save
 from relook.platform.tasks import Needs, Work, start_task, task
 from relook.platform.tasks.work import ProgressReporter
 
 _ASSETS_A_STEP = 250  # between bookmarks
 
 
-class ImportOptions(Reading):
+class ImportOptions(ReadOptions):
     dry_run: bool = Field(default=False, description="Report what would happen, and change nothing.")
     skip_errors: bool = Field(default=False, description="Import the good rows although others have errors.")
     elsewhere: Elsewhere = Field(default=Elsewhere.ASK, description="For a tag that is in use at another site.")
+    new_tag: NewTag = Field(default=NewTag.ASK, description="For a known name under a new tag.")
 
 
 def start_import(backend: Backend, caller: Caller, options: ImportOptions) -> Task:
@@ -57,6 +58,7 @@ def import_file(work: Work, options: ImportOptions) -> ImportReport:
 
 
 def line_about(remark: Remark) -> str:
+    """A remark as a line of text."""
     if remark.is_error:
         return _("Row {row}: {message}", row=remark.row, message=translate(remark.message))
     return _("Row {row} is passed over. {message}", row=remark.row, message=translate(remark.message))
@@ -65,26 +67,30 @@ def line_about(remark: Remark) -> str:
 def import_assets(
     backend: Backend, caller: Caller, data: bytes, options: ImportOptions, pace: ProgressReporter
 ) -> tuple[ImportReport, list[Remark]]:
-    """The report, and every remark, of which the report has only the first."""
+    """Imports a file. Returns the report and every remark, of which the report holds only the first."""
     caller.require(Access.ADMIN)
     try:
         table = read_table(data, options, lambda row: pace.progress(row, 0, Message("Reading the file")))
-    except Unclear as fault:
+    except UnreadableTable as fault:
         among = {"sheets" if fault.choice == "sheet" else "headings": fault.among}
         return ImportReport(fault=translate(str(fault)), choice=fault.choice).but(**among), []
     shelves = map(SubjectEntry.all, (SubjectList.ASSET, SubjectList.RETIRED))
     stored = [entry for shelf in shelves for entry in scan(backend.store, SubjectEntry, shelf)]
     visible = (entry for entry in stored if caller.person.covers(entry.site))
-    matcher = Matcher(visible, table.rows, caller.person.site, options.elsewhere)
-    matcher.match()
+    sites = SiteNames(all_sites(backend.store), caller.person.site)
+    matcher = Matcher(sites, options.elsewhere, options.new_tag)
+    matcher.match(visible, table.rows)
     remarks = sorted(table.remarks + matcher.remarks, key=lambda remark: remark.row)
-    errors, skipped = ([remark for remark in remarks if remark.is_error is kind] for kind in (True, False))
+    errors = [remark for remark in remarks if remark.is_error]
+    skipped = [remark for remark in remarks if not remark.is_error]
+    assets = list(matcher.assets.values())
     write = not options.dry_run and (options.skip_errors or not errors)
-    tally = _go_through(backend, list(matcher.wanted.values()), {entry.id for entry in stored}, pace, write=write)
+    tally = _compare_and_save(backend, assets, {entry.id for entry in stored}, pace, write=write)
     report = ImportReport(
         **dict(tally),
         written=write,
-        choice="elsewhere" if matcher.found_elsewhere else "",
+        choice=matcher.open_choice,
+        new_sites=tuple(sorted(sites.new & {asset.site for asset in assets})[:SHOWN_ASSETS]),
         headings=table.header.headings,
         columns={column: table.header.heading(column) for column in table.header.columns},
         interval_unit=table.unit,
@@ -96,9 +102,10 @@ def import_assets(
     return report, remarks
 
 
-def _go_through(
-    backend: Backend, assets: list[Wanted], used_ids: set[str], pace: ProgressReporter, *, write: bool
+def _compare_and_save(
+    backend: Backend, assets: list[ListedAsset], used_ids: set[str], pace: ProgressReporter, *, write: bool
 ) -> Tally:
+    """Counts what the file changes and, with `write`, saves it. It goes on from its bookmark after an interruption."""
     tally = pace.bookmark(Tally) or Tally()
     while tally.count < len(assets):
         pace.progress(
@@ -107,48 +114,64 @@ def _go_through(
             Message("Saving the assets") if write else Message("Comparing with what is stored"),
         )
         step = assets[tally.count : tally.count + _ASSETS_A_STEP]
-        changes = [change_for(backend, wanted, used_ids) for wanted in step]
+        if write:
+            _add_sites(backend, step)
+        changes = [change_for(backend, asset, used_ids) for asset in step]
         if write:
             _save(backend, list(zip(step, changes, strict=True)), used_ids)
-        tally = _counted(tally, step, changes)
+        tally = _add_to_tally(tally, step, changes)
         pace.keep(tally)
     return tally
 
 
-def _save(backend: Backend, pairs: list[tuple[Wanted, Change]], used_ids: set[str]) -> None:
+def _add_sites(backend: Backend, assets: list[ListedAsset]) -> None:
+    """Adds the assets' sites that are new. One that was added or merged meanwhile is taken as it is now."""
+    typed = {asset.site for asset in assets if asset.site and not (asset.stored and asset.stored.site == asset.site)}
+    names = {name: find_or_add_site(backend.store, name).name for name in typed}
+    for asset in assets:
+        asset.site = names.get(asset.site, asset.site)
+
+
+def _save(backend: Backend, pairs: list[tuple[ListedAsset, Change]], used_ids: set[str]) -> None:
     for batch, writes in _batches(pairs):
         try:
             backend.store.transact(writes)
         except Conflict:  # most likely a check has just updated one of the views
-            for wanted, _change in batch:
-                _save_alone(backend, wanted, used_ids)
-    for _wanted, change in pairs:
-        if change.moved:
-            move_all_records(backend.store, change.subject)
+            for asset, _change in batch:
+                _save_alone(backend, asset, used_ids)
+    for _asset, change in pairs:
+        if change.move:
+            carry_out_move(backend, change.subject.id)
 
 
-def _batches(pairs: list[tuple[Wanted, Change]]) -> Iterator[tuple[list[tuple[Wanted, Change]], list[Write]]]:
-    """As many whole assets as fit one transaction. A new one always fits, and a changed one may take several."""
-    batch: list[tuple[Wanted, Change]] = []
+def _batches(pairs: list[tuple[ListedAsset, Change]]) -> Iterator[tuple[list[tuple[ListedAsset, Change]], list[Write]]]:
+    """The writes in transactions that are as full as they can be, each with the assets that it saves."""
+    batch: list[tuple[ListedAsset, Change]] = []
     writes: list[Write] = []
-    for wanted, change in pairs:
-        for own in _whole_writes(wanted, change):
+    for asset, change in pairs:
+        for own in _transactions(asset, change):
             if len(writes) + len(own) > MAX_WRITES:
                 yield batch, writes
                 batch, writes = [], []
-            batch.append((wanted, change))
+            batch.append((asset, change))
             writes += own
     if writes:
         yield batch, writes
 
 
-def _whole_writes(wanted: Wanted, change: Change) -> list[list[Write]]:
-    return [writes_for(record) for record in change.records] if wanted.stored else [writes_for(*change.records)]
+def _transactions(asset: ListedAsset, change: Change) -> list[list[Write]]:
+    """The groups of writes that must not be split. A new asset is one group, so it is never saved without its views."""
+    if asset.stored is None:
+        return [writes_for(change.subject, *change.views)]
+    groups = [writes_for(*change.subject_records), *map(writes_for, change.views)]
+    return [writes for writes in groups if writes]
 
 
-def _save_alone(backend: Backend, wanted: Wanted, used_ids: set[str]) -> None:
+def _save_alone(backend: Backend, asset: ListedAsset, used_ids: set[str]) -> None:
+    """Saves one asset from a fresh read, after its batch met a conflict."""
+
     def attempt() -> None:
-        for writes in _whole_writes(wanted, change_for(backend, wanted, used_ids)):
+        for writes in _transactions(asset, change_for(backend, asset, used_ids)):
             backend.store.transact(writes)
 
     try:
@@ -156,26 +179,28 @@ def _save_alone(backend: Backend, wanted: Wanted, used_ids: set[str]) -> None:
     except Conflict:
         raise TooLate(
             Message(
-                "Someone else added the asset of row {row} meanwhile. Import the file again to finish.", row=wanted.row
+                "Someone else added the asset of row {row} meanwhile. Import the file again to finish.", row=asset.row
             )
         ) from None
 
 
-def _counted(tally: Tally, step: list[Wanted], changes: list[Change]) -> Tally:
-    touched = [(wanted, change) for wanted, change in zip(step, changes, strict=True) if change.records or change.moved]
-    added = sum(wanted.stored is None for wanted in step)
+def _add_to_tally(tally: Tally, step: list[ListedAsset], changes: list[Change]) -> Tally:
+    touched = [
+        (asset, change) for asset, change in zip(step, changes, strict=True) if change.subject_records or change.views
+    ]
+    added = sum(asset.stored is None for asset in step)
     return Tally(
         added=tally.added + added,
         updated=tally.updated + len(touched) - added,
         unchanged=tally.unchanged + len(step) - len(touched),
-        assets=(*tally.assets, *(_shown(*pair) for pair in touched[: SHOWN_ASSETS - len(tally.assets)])),
+        assets=(*tally.assets, *(_shown_asset(*pair) for pair in touched[: SHOWN_ASSETS - len(tally.assets)])),
     )
 
 
-def _shown(wanted: Wanted, change: Change) -> ShownAsset:
+def _shown_asset(asset: ListedAsset, change: Change) -> ShownAsset:
     return ShownAsset(
-        row=wanted.row,
-        action="update" if wanted.stored else "add",
+        row=asset.row,
+        action="update" if asset.stored else "add",
         tag=change.subject.tag,
         name=change.subject.name,
         site=change.subject.site,

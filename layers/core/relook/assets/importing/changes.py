@@ -5,12 +5,13 @@ from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 from datetime import timedelta
 
-from relook.assets.importing.matching import EVERY_VIEW, Wanted, WantedView
+from relook.assets.importing.matching import EVERY_VIEW, ListedAsset, ListedView
+from relook.assets.moving import new_move
 from relook.assets.register import NewView
-from relook.checks.records.subjects import Subject, View
+from relook.checks.records.subjects import Move, Subject, View
 from relook.platform.backends import Backend
 from relook.platform.inputs import search_form
-from relook.platform.records import load, new_id, scan
+from relook.platform.records import Record, load, new_id, scan
 
 _FIRST_VIEW = NewView().name
 
@@ -20,55 +21,61 @@ class Change:
     subject: Subject
     subject_changed: bool
     views: list[View]  # the new and the changed
-    moved: bool = False
+    move: Move | None = None
 
     @property
-    def records(self) -> list[Subject | View]:
-        return [self.subject, *self.views] if self.subject_changed else [*self.views]
+    def subject_records(self) -> list[Record]:
+        """The subject and its move, which must be saved together. Empty if it stays as it is."""
+        if self.move:
+            return [self.subject, self.move]
+        return [self.subject] if self.subject_changed else []
 
 
-def change_for(backend: Backend, wanted: Wanted, used_ids: Collection[str]) -> Change:
-    if wanted.stored is None:
+def change_for(backend: Backend, asset: ListedAsset, used_ids: Collection[str]) -> Change:
+    """What to save so that one asset is as the file lists it."""
+    if asset.stored is None:
         subject = Subject(
-            id=_id_for(wanted, used_ids),
-            name=wanted.name or wanted.tag,
-            tag=wanted.tag,
-            site=wanted.site,
+            id=_id_for(asset, used_ids),
+            name=asset.name or asset.tag,
+            tag=asset.tag,
+            site=asset.site,
             created_at=backend.now(),
         )
-        return Change(subject, True, list(_views(backend, subject, [], wanted)))
-    before = load(backend.store, Subject, Subject.at(wanted.stored.id))
-    subject = before.but(name=wanted.name or before.name, tag=wanted.tag, site=wanted.site)
+        return Change(subject, True, list(_views(backend, subject, [], asset)))
+    before = load(backend.store, Subject, Subject.at(asset.stored.id))
+    subject = before.but(name=asset.name or before.name, tag=asset.tag, site=asset.site)
     stored = list(scan(backend.store, View, View.at(subject.id)))
     moved = subject.site != before.site or any(view.site != subject.site for view in stored)
+    move = new_move(backend.store, subject.id) if moved else None
     changed = (subject.name, subject.tag, subject.site) != (before.name, before.tag, before.site)
-    return Change(subject, changed, list(_views(backend, subject, stored, wanted)), moved)
+    return Change(subject, changed, list(_views(backend, subject, stored, asset)), move)
 
 
-def _id_for(wanted: Wanted, used_ids: Collection[str]) -> str:
-    """The same in two imports of one file at once, so that the second cannot add the asset again."""
-    text = "\n".join(map(search_form, (wanted.site, wanted.tag, "" if wanted.tag else wanted.name)))
+def _id_for(asset: ListedAsset, used_ids: Collection[str]) -> str:
+    """A new asset's id. Two imports of one file at once derive the same, so the second cannot add it again."""
+    text = "\n".join((asset.site, search_form(asset.tag), "" if asset.tag else search_form(asset.name)))
     derived = hashlib.sha256(text.encode()).hexdigest()[:16]
     return new_id() if derived in used_ids else derived
 
 
-def _views(backend: Backend, subject: Subject, stored: list[View], wanted: Wanted) -> Iterator[View]:
-    general = wanted.views.get(EVERY_VIEW)
-    named = {key: view.name for key, view in wanted.views.items() if key != EVERY_VIEW}
+def _views(backend: Backend, subject: Subject, stored: list[View], asset: ListedAsset) -> Iterator[View]:
+    """The views to add, and the stored ones that change."""
+    general = asset.views.get(EVERY_VIEW)
+    named = {key: view.name for key, view in asset.views.items() if key != EVERY_VIEW}
     known, now = {search_form(view.name) for view in stored}, backend.now()  # a retired view is not made again
     names = [name for key, name in named.items() if key not in known] if named or stored else [_FIRST_VIEW]
-    for place, name in enumerate(names):
-        created_at = now + timedelta(microseconds=place)  # views are shown in this order
+    for position, name in enumerate(names):
+        created_at = now + timedelta(microseconds=position)  # views are shown in this order
         view = View(subject_id=subject.id, id=new_id(), name=name, site=subject.site, created_at=created_at)
-        yield _as_wanted(view, general, wanted.views.get(search_form(name)))
+        yield _as_listed(view, general, asset.views.get(search_form(name)))
     for view in stored:
-        changed = _as_wanted(view, general, wanted.views.get(search_form(view.name)))
+        changed = _as_listed(view, general, asset.views.get(search_form(view.name)))
         if not view.retired and (changed.interval_days, changed.thermal) != (view.interval_days, view.thermal):
             yield changed
 
 
-def _as_wanted(view: View, *wishes: WantedView | None) -> View:
-    for wish in filter(None, wishes):
-        thermal = view.thermal if wish.thermal is None else wish.thermal
-        view = view.but(interval_days=wish.interval_days or view.interval_days, thermal=thermal)
+def _as_listed(view: View, *listed: ListedView | None) -> View:
+    for each in filter(None, listed):
+        thermal = view.thermal if each.thermal is None else each.thermal
+        view = view.but(interval_days=each.interval_days or view.interval_days, thermal=thermal)
     return view

@@ -6,11 +6,11 @@ from dataclasses import dataclass
 from itertools import islice
 
 from relook.assets.importing.grids import Line
-from relook.assets.importing.options import MAX_COLUMNS, Column, Unclear, unit_in
+from relook.assets.importing.options import MAX_COLUMNS, Column, UnreadableTable, unit_in
 from relook.messages import Message
 from relook.platform.inputs import search_form
 
-LOOKED_THROUGH = 50  # rows, for the headings
+ROWS_SEARCHED = 50  # rows, for the headings
 
 _THING = "(?:asset|equipment|equip|item|activo|equipo)"
 _OF_THING = "(?: (?:de |del )?(?:activo|equipo))?"
@@ -38,7 +38,7 @@ _PATTERNS = {
     ),
     Column.THERMAL: ("thermal(?: camera)?|(?:camara )?termic[ao]",),
 }
-_EITHER = re.compile("asset|equipment|activo|equipo")  # its name, or beside a name its tag
+_NAME_OR_TAG = re.compile("asset|equipment|activo|equipo")  # its name, or beside a name its tag
 _LAST_WORD = re.compile(r" (?:in |en )?\w+$")
 _UNITS_OF_INTERVAL = re.compile("(?:interval|frequency|period) (?:units?|uom)|unidad de (?:intervalo|frecuencia)")
 _UNITS = re.compile("units?|uom|unidad(?:es)?")  # anywhere but straight after the interval, it may be a plant's unit
@@ -46,6 +46,8 @@ _UNITS = re.compile("units?|uom|unidad(?:es)?")  # anywhere but straight after t
 
 @dataclass(frozen=True)
 class Header:
+    """A row that may be the headings, and the position of each column that was recognised in it."""
+
     line: Line
     columns: Mapping[Column, int]
 
@@ -54,8 +56,8 @@ class Header:
         return Column.NAME in self.columns or Column.TAG in self.columns
 
     @property
-    def merit(self) -> tuple[bool, int, int]:
-        """Where nothing is recognised, the widest row is the likeliest to be the headings."""
+    def score(self) -> tuple[bool, int, int]:
+        """How likely this row is to be the headings. Where nothing is recognised, the widest row wins."""
         return self.names_assets, len(self.columns), sum(map(bool, self.line.cells))
 
     @property
@@ -67,28 +69,31 @@ class Header:
 
 
 def words_of(heading: str) -> str:
+    """A heading as plain lower-case words: “assetNo.” gives “asset no”."""
     spaced = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", heading[:200]).replace("#", " no ").replace("°", "o")
     return " ".join(re.findall(r"[^\W_]+", search_form(spaced)))
 
 
 def best_header(lines: Iterable[Line], chosen: Mapping[Column, str]) -> Header:
-    headers = (Header(line, _columns(line.cells[:MAX_COLUMNS], chosen)) for line in islice(lines, LOOKED_THROUGH))
-    return max(headers, key=lambda header: header.merit, default=Header(Line(1, []), {}))
+    """The likeliest row of headings. `chosen` holds the headings that the person named."""
+    headers = (Header(line, _columns(line.cells[:MAX_COLUMNS], chosen)) for line in islice(lines, ROWS_SEARCHED))
+    return max(headers, key=lambda header: header.score, default=Header(Line(1, []), {}))
 
 
 def require_usable(header: Header, chosen: Mapping[Column, str]) -> None:
+    """Raises UnreadableTable unless the headings say clearly which columns to read."""
     if not header.headings:
-        raise Unclear("The file is empty.")
+        raise UnreadableTable("The file is empty.")
     found = ", ".join(header.headings[:12])
     for column, heading in chosen.items():
         if heading and column not in header.columns:
-            raise Unclear(
+            raise UnreadableTable(
                 Message("No column is headed “{heading}”. The headings are: {found}.", heading=heading, found=found),
                 "columns",
                 header.headings,
             )
     if not header.names_assets:
-        raise Unclear(
+        raise UnreadableTable(
             Message(
                 "No column is headed Name or Tag. Add such a heading, or say which of these columns to read: {found}.",
                 found=found,
@@ -98,7 +103,7 @@ def require_usable(header: Header, chosen: Mapping[Column, str]) -> None:
         )
     for column in header.columns:
         if [search_form(cell) for cell in header.line.cells].count(search_form(header.heading(column))) > 1:
-            raise Unclear(
+            raise UnreadableTable(
                 Message(
                     "Two columns are headed “{heading}”. Rename the one that is not to be read.",
                     heading=header.heading(column),
@@ -107,12 +112,12 @@ def require_usable(header: Header, chosen: Mapping[Column, str]) -> None:
 
 
 def implies_days(heading: str) -> bool:
-    """An interval of 30 is 30 days. A frequency of 4 may as well be four times a year."""
+    """Whether a bare number under this heading is days. An interval of 30 is; a frequency of 4 may be times a year."""
     return not unit_in(words_of(heading)) and words_of(heading).removeprefix("inspection ").startswith("interval")
 
 
 def units_column(header: Header) -> int | None:
-    """Where the interval has its unit in a cell of its own, as maintenance systems export it."""
+    """The position of a column that holds each interval's unit, as maintenance systems export it."""
     if (interval_at := header.columns.get(Column.INTERVAL)) is None:
         return None
     for at, words in enumerate(map(words_of, header.line.cells)):
@@ -126,6 +131,7 @@ def _without_unit(words: str) -> str:
 
 
 def _columns(cells: Sequence[str], chosen: Mapping[Column, str]) -> dict[Column, int]:
+    """The position of each column that these headings name."""
     exact = {search_form(cell): at for at, cell in enumerate(cells) if cell}
     columns = {
         column: exact[search_form(heading)] for column, heading in chosen.items() if search_form(heading) in exact
@@ -141,6 +147,6 @@ def _columns(cells: Sequence[str], chosen: Mapping[Column, str]) -> dict[Column,
     for column, patterns in _PATTERNS.items():
         for pattern in patterns:
             take(column, pattern)
-    take(Column.NAME, _EITHER)
-    take(Column.TAG, _EITHER)
+    take(Column.NAME, _NAME_OR_TAG)
+    take(Column.TAG, _NAME_OR_TAG)
     return {column: columns[column] for column in Column if column in columns}

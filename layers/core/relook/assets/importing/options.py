@@ -1,4 +1,4 @@
-"""What a person can say about a file that does not speak for itself."""
+"""The options for reading a spreadsheet, and reading an interval such as “2 weeks” from a cell."""
 
 import re
 from enum import StrEnum
@@ -43,7 +43,9 @@ def _is_encoding(name: str) -> str:
     return name
 
 
-class Reading(Value):
+class ReadOptions(Value):
+    """What a person can say about a file where its content leaves it open."""
+
     encoding: Annotated[str, StringConstraints(max_length=40), AfterValidator(_is_encoding)] = Field(
         default="utf-8", description="Of a CSV file."
     )
@@ -55,8 +57,8 @@ class Reading(Value):
     site: Site = Field(default="", description="For rows that name none.")
 
 
-class Unclear(Invalid):
-    """The file as a whole cannot be read. `choice` is the option that would settle it, from among `among`."""
+class UnreadableTable(Invalid):
+    """The file as a whole cannot be read. `choice` names the option that would help, and `among` its values."""
 
     def __init__(self, message: str, choice: Choice = "", among: tuple[str, ...] = ()) -> None:
         super().__init__(message)
@@ -91,13 +93,13 @@ _GROUPED = re.compile(r"[1-9][., ']([0-9]{3})(?:[.,]0+)?")
 
 
 def unit_in(words: str) -> Unit | None:
-    """The one that a heading ends in."""
+    """The unit in which a heading ends, if any."""
     last = words.rpartition(" ")[2]
     return _UNITS.get(last) if len(last) > 1 or last == "d" else None
 
 
 def days_in(cell: str, unit: Unit | None) -> int:
-    """`unit` is that of a bare number. Raises ValueError with a sentence for the person."""
+    """An interval in days. `unit` is that of a bare number. Raises ValueError with a sentence for the person."""
     text = search_form(cell)
     if days := _WORDS.get(re.sub("[ -]", "", text)):
         return days
@@ -123,6 +125,7 @@ def days_in(cell: str, unit: Unit | None) -> int:
 
 
 def _number(digits: str, cell: str) -> float:
+    """A number with a decimal point or comma, or a separator of thousands. Raises ValueError if it could be both."""
     grouped = _GROUPED.fullmatch(digits)
     if grouped and grouped[1] != "000":  # as a fraction it would be no interval that anyone means
         return float(digits[0] + grouped[1])

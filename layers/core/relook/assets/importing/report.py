@@ -45,10 +45,11 @@ class Tally(Value):
 class ImportReport(Tally):
     written: bool = Field(default=False, description="False after a dry run, and where errors stopped the import.")
     fault: str = Field(default="", description="Why the file as a whole could not be read.")
-    choice: Literal["", "encoding", "sheet", "columns", "elsewhere"] = Field(
+    choice: Literal["", "encoding", "sheet", "columns", "elsewhere", "new_tag"] = Field(
         default="", description="The option that would settle the fault, or some of the errors."
     )
     sheets: tuple[str, ...] = Field(default=(), description="To choose among.")
+    new_sites: tuple[str, ...] = Field(default=(), description="The first of the sites that the file adds.")
     headings: tuple[str, ...] = ()
     columns: dict[Column, str] = Field(default_factory=dict, description="The heading that each was read from.")
     interval_unit: Unit | None = None

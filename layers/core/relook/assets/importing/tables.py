@@ -1,30 +1,39 @@
-"""A file's bytes as a table of assets, and what each row says."""
+"""Reading a file as a table of assets: one `Row` for each line that lists one, and a `Remark` for any other."""
 
 import re
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from functools import lru_cache
 
-from relook.assets.importing.grids import DELIMITERS, Line, Mangled, csv_lines, text_of
+from relook.assets.importing.grids import DELIMITERS, DateCell, Line, csv_lines, text_of
 from relook.assets.importing.headings import Header, best_header, implies_days, require_usable, units_column, words_of
-from relook.assets.importing.options import MAX_FILE_BYTES, MAX_ROWS, Column, Reading, Unclear, Unit, days_in, unit_in
+from relook.assets.importing.options import (
+    MAX_FILE_BYTES,
+    MAX_ROWS,
+    Column,
+    ReadOptions,
+    Unit,
+    UnreadableTable,
+    days_in,
+    unit_in,
+)
 from relook.assets.importing.workbooks import Sheet, sheets_of
 from relook.messages import Message
 from relook.platform.inputs import MAX_NAME_LENGTH, MAX_TAG_LENGTH, search_form
 
-_NOTHING = {"", "-", "--", "\u2013", "\u2014", "n/a", "N/A", "NULL", "null", "\\N"}
+_BLANKS = {"", "-", "--", "\u2013", "\u2014", "n/a", "N/A", "NULL", "null", "\\N"}
 _NO_VALUE = {"na", "nan", "none", "never", "ninguno", "ninguna", "nunca"}  # as a site, NA may be a continent
 _YES = {"yes", "y", "true", "t", "1", "1.0", "x", "si", "s", "verdadero", "✓", "✔"}
 _NO = {"no", "n", "false", "f", "0", "0.0", "falso"}
 _FAILED_FORMULA = re.compile(r"#(?:N/[AD]|¡?REF!|¡?VAL(?:UE|OR)!|NAME\?|¿NOMBRE\?|¡?DIV/0!|¡?NUM!|NULL!|SPILL!|##+)")
 _ROUNDED = re.compile(r"[0-9](?:[.,][0-9]+)?E\+[0-9]+", re.IGNORECASE)
-_WORDED = re.compile(r"[^\W_]")
-_SUM = re.compile(r"(?:grand |sub ?)?total(?:es|s| general)?:?(?: [0-9]+(?: \w+)?)?", re.IGNORECASE)
+_LETTER_OR_DIGIT = re.compile(r"[^\W_]")
+_TOTAL = re.compile(r"(?:grand |sub ?)?total(?:es|s| general)?:?(?: [0-9]+(?: \w+)?)?", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
 class Row:
-    """An empty cell says nothing: what is stored stays."""
+    """One row of the file. An empty cell leaves the stored value as it is."""
 
     number: int
     tag: str
@@ -33,20 +42,26 @@ class Row:
     views: tuple[str, ...]
     interval_days: int | None
     thermal: bool | None
+    other_cells: int = 0  # a hash of the cells that are not read, such as a room
 
 
 @dataclass(frozen=True)
 class Remark:
+    """An error in a row, or why it was skipped."""
+
     row: int
     message: str
     is_error: bool = True  # otherwise the row was passed over, for the reason given
 
 
 class RowReader:
-    def __init__(self, header: Header, reading: Reading, *, delimited: bool) -> None:
-        self._header, self._site, self._delimited = header, reading.site, delimited
+    """Turns the lines below a header into rows and remarks."""
+
+    def __init__(self, header: Header, options: ReadOptions, *, delimited: bool) -> None:
+        self._header, self._site, self._delimited = header, options.site, delimited
+        self._read_at = set(header.columns.values())
         interval = header.heading(Column.INTERVAL) if Column.INTERVAL in header.columns else ""
-        stated = unit_in(words_of(interval)) or reading.interval_unit
+        stated = unit_in(words_of(interval)) or options.interval_unit
         self._units_at = None if stated else units_column(header)
         self.unit = stated or (Unit.DAYS if implies_days(interval) and self._units_at is None else None)
         view = words_of(header.heading(Column.VIEW)) if Column.VIEW in header.columns else ""
@@ -58,14 +73,14 @@ class RowReader:
             filled = [cell for cell in line.cells if cell]
             if line.number <= self._header.line.number:
                 continue
-            if not any(map(_WORDED.search, filled)):  # empty, or a rule of dashes
+            if not any(map(_LETTER_OR_DIGIT.search, filled)):  # empty, or a rule of dashes
                 after_gap = count > 0 and not sparse
                 continue
             if (count := count + 1) > MAX_ROWS:
-                raise Unclear(
+                raise UnreadableTable(
                     Message("The file has more than {most} rows. Split it, for example by site.", most=f"{MAX_ROWS:,}")
                 )
-            if why := self._why_no_asset(line, filled, after_gap):
+            if why := self._reason_to_skip(line, filled, after_gap):
                 yield Remark(line.number, why, is_error=False)
                 continue
             after_gap, sparse = False, sparse or len(filled) == 1
@@ -74,16 +89,16 @@ class RowReader:
             except ValueError as error:
                 yield Remark(line.number, str(error))
 
-    def _why_no_asset(self, line: Line, filled: list[str], after_gap: bool) -> str:
+    def _reason_to_skip(self, line: Line, filled: list[str], after_gap: bool) -> str:
+        """Why a line is no asset, such as a total or a footer. Empty if it is one."""
         if tuple(filled) == self._header.headings:
             return Message("It repeats the headings.")
-        if _SUM.fullmatch(filled[0]) and not any(re.search(r"[^\W\d]", cell) for cell in filled[1:]):
+        if _TOTAL.fullmatch(filled[0]) and not any(re.search(r"[^\W\d]", cell) for cell in filled[1:]):
             return Message("It is a total.")
-        if len(filled) == 1 < len(self._header.headings):
+        if len(filled) == 1 and len(self._header.headings) > 1:
             # Such as a footer, or the name of a group above its assets.
-            prose = filled[0].count(" ") > 1 or (
-                Column.NAME in self._header.columns and not re.search(r"\d", filled[0])
-            )
+            unlike_a_tag = Column.NAME in self._header.columns and not re.search(r"\d", filled[0])
+            prose = filled[0].count(" ") > 1 or unlike_a_tag
             as_tag = line.cells.index(filled[0]) == self._header.columns.get(Column.TAG)
             if after_gap or (prose and as_tag) or filled[0].startswith("# "):
                 return Message(
@@ -119,15 +134,18 @@ class RowReader:
             tuple(_within(view.strip(), MAX_NAME_LENGTH) for view in views if view.strip()),
             _days(interval, self.unit),
             _yes_or_no(thermal),
+            hash(tuple((at, cell) for at, cell in enumerate(line.cells) if cell and at not in self._read_at)),
         )
 
 
 def _cell(line: Line, at: int) -> str:
+    """A cell's text. Raises ValueError if a spreadsheet has spoiled it."""
     cell = line.cells[at] if at < len(line.cells) else ""
-    if isinstance(cell, Mangled):
+    if isinstance(cell, DateCell):
         raise ValueError(
             Message(
-                "The spreadsheet has made a date of a cell: {cell}. Format the column as text, and type it in.",
+                "The spreadsheet has made a date of a cell: {cell}. Format the column as text, and type it in. "
+                "If it is right as it stands, put ' before it.",
                 cell=cell,
             )
         )
@@ -135,7 +153,7 @@ def _cell(line: Line, at: int) -> str:
         raise ValueError(Message("A formula has failed with {cell}. Correct it, or empty the cell.", cell=cell))
     if "\ufffd" in cell or min(cell, default=" ") < " " or "\x7f" in cell:
         raise ValueError(Message("A cell holds a character that is not text. Type the cell in again."))
-    return "" if cell in _NOTHING else cell
+    return "" if cell in _BLANKS else cell
 
 
 def _text(cells: dict[Column, str], column: Column) -> str:
@@ -167,7 +185,7 @@ def _yes_or_no(cell: str) -> bool | None:
 
 
 _ZIP, _OLD_EXCEL = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
-_START = 200_000  # characters, among which the headings are
+_HEADINGS_WITHIN = 200_000  # characters
 
 
 @dataclass(frozen=True)
@@ -178,65 +196,68 @@ class Table:
     remarks: list[Remark]
 
 
-def read_table(data: bytes, reading: Reading, tell: Callable[[int], None]) -> Table:
-    """`tell` hears each row's number. Raises Unclear."""
+def read_table(data: bytes, options: ReadOptions, on_row: Callable[[int], None]) -> Table:
+    """The table in a CSV or xlsx file. `on_row` is called with each row's number. Raises UnreadableTable."""
     if len(data) > MAX_FILE_BYTES:
-        raise Unclear(
+        raise UnreadableTable(
             Message(
                 "The file is larger than {most} MB. Split it, or remove other sheets.", most=MAX_FILE_BYTES // 1_000_000
             )
         )
     if data.startswith(_OLD_EXCEL):
-        raise Unclear("This is an old xls file, or it has a password. Save it as xlsx without one, or as CSV.")
+        raise UnreadableTable("This is an old xls file, or it has a password. Save it as xlsx without one, or as CSV.")
     if data.startswith(_ZIP):
         with sheets_of(data) as sheets:
-            sheet, header = _the_sheet(sheets, reading)
-            return _table(header, sheet.lines(), reading, tell, delimited=False)
-    text = text_of(data, reading.encoding)
-    headers = {each: best_header(csv_lines(text[:_START], each, strict=False), reading.columns) for each in DELIMITERS}
-    delimiter = max(headers, key=lambda each: headers[each].merit)
-    return _table(headers[delimiter], csv_lines(text, delimiter), reading, tell, delimited=True)
+            sheet, header = _choose_sheet(sheets, options)
+            return _table(header, sheet.lines(), options, on_row, delimited=False)
+    text = text_of(data, options.encoding)
+    headers = {
+        each: best_header(csv_lines(text[:_HEADINGS_WITHIN], each, strict=False), options.columns)
+        for each in DELIMITERS
+    }
+    delimiter = max(headers, key=lambda each: headers[each].score)
+    return _table(headers[delimiter], csv_lines(text, delimiter), options, on_row, delimited=True)
 
 
-def _the_sheet(sheets: list[Sheet], reading: Reading) -> tuple[Sheet, Header]:
+def _choose_sheet(sheets: list[Sheet], options: ReadOptions) -> tuple[Sheet, Header]:
     titles = tuple(sheet.title for sheet in sheets)
-    if reading.sheet and not (
-        sheets := [sheet for sheet in sheets if search_form(sheet.title) == search_form(reading.sheet)]
-    ):
-        raise Unclear(
+    if options.sheet:
+        sheets = [sheet for sheet in sheets if search_form(sheet.title) == search_form(options.sheet)]
+    if options.sheet and not sheets:
+        raise UnreadableTable(
             Message(
-                "No sheet is named “{sheet}”. The sheets are: {titles}.", sheet=reading.sheet, titles=", ".join(titles)
+                "No sheet is named “{sheet}”. The sheets are: {titles}.", sheet=options.sheet, titles=", ".join(titles)
             ),
             "sheet",
             titles,
         )
-    headed = [(sheet, best_header(sheet.lines(), reading.columns)) for sheet in sheets]
+    headed = [(sheet, best_header(sheet.lines(), options.columns)) for sheet in sheets]
     filled = [pair for pair in headed if pair[1].headings]
     likely = [pair for pair in filled if pair[1].names_assets] or filled
     if len(likely) > 1:
         titles = tuple(sheet.title for sheet, _ in likely)
-        raise Unclear(
+        raise UnreadableTable(
             Message("Several sheets may list assets. Say which to read: {titles}.", titles=", ".join(titles)),
             "sheet",
             titles,
         )
     if not likely:
-        raise Unclear("The file is empty.")
+        raise UnreadableTable("The file is empty.")
     return likely[0]
 
 
 def _table(
-    header: Header, lines: Iterable[Line], reading: Reading, tell: Callable[[int], None], *, delimited: bool
+    header: Header, lines: Iterable[Line], options: ReadOptions, on_row: Callable[[int], None], *, delimited: bool
 ) -> Table:
-    require_usable(header, reading.columns)
-    reader = RowReader(header, reading, delimited=delimited)
+    require_usable(header, options.columns)
+    reader = RowReader(header, options, delimited=delimited)
     table = Table(header, reader.unit, [], [])
     for read in reader.read(lines):
         if isinstance(read, Row):
-            tell(read.number)
+            on_row(read.number)
             table.rows.append(read)
         else:
             table.remarks.append(read)
     if not (table.rows or table.remarks):
-        raise Unclear(Message("There is nothing below the headings in row {row}.", row=header.line.number))
+        raise UnreadableTable(Message("There is nothing below the headings in row {row}.", row=header.line.number))
     return table

@@ -1,30 +1,34 @@
 """Loading photos that were taken before: as baselines, or as history. A photo is never loaded into a view twice.
 
-Each goes through the whole workflow. Of a view's history only the newest photo can open a review.
+Each goes through the whole workflow. Of a view's history only the newest usable photo can open a review.
 """
 
 import hashlib
 import time
-from collections import Counter, defaultdict
-from collections.abc import Callable, Iterator, Sequence
+from collections import Counter, defaultdict, deque
+from collections.abc import Callable, Generator, Iterator, Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from enum import StrEnum
+from functools import cached_property, partial
 from typing import Literal
 
 from pydantic import Field
 
-from relook.assets.loading.paths import moment_in
-from relook.checks.records.checks import Check, Outcome, Status
-from relook.checks.records.subjects import View
+from relook.assets.loading.paths import time_in
+from relook.checks.lookup import baseline_of
+from relook.checks.records.checks import Check, CheckEntry, Outcome, Status
+from relook.checks.records.subjects import Subject, SubjectEntry, SubjectList, View
 from relook.checks.starting import NewCheck, draft_check, submit
 from relook.messages import Message
 from relook.platform.access import Caller
 from relook.platform.backends import Backend
 from relook.platform.backends.blobs import MissingBlob
+from relook.platform.backends.store import Store
 from relook.platform.errors import NoRoom, NotFound, TooLate
 from relook.platform.i18n import translate
-from relook.platform.records import Value, derived_id, find, load
+from relook.platform.inputs import search_form
+from relook.platform.records import Value, derived_id, find, load, scan
 from relook.platform.records.people import Access
 from relook.platform.tasks.work import ProgressReporter
 
@@ -40,7 +44,9 @@ class LoadPurpose(StrEnum):
     HISTORY = "history"
 
 
-class Placed(Value):
+class PlacedPhoto(Value):
+    """A file, and the view that its path names."""
+
     path: str
     subject_id: str
     view_id: str
@@ -62,17 +68,39 @@ class LoadReport(Value):
     loaded_before: int = 0
     not_needed: int = Field(default=0, description="As baselines: the view has one already.")
     failed: int = 0
+    undated: int = Field(
+        default=0,
+        description="Of those loaded: dated only by their files. They inspect nothing, and a baseline is provisional.",
+    )
     problems: tuple[LoadProblem, ...] = Field(default=(), description="Why the first of them failed.")
 
 
-Fate = Literal["baselines", "unchanged", "logged", "in_review", "loaded_before", "not_needed"] | LoadProblem
+_Count = Literal["baselines", "unchanged", "logged", "in_review", "loaded_before", "not_needed", "undated"]
+# A load runs as a generator. It yields what to count or to report, or None while it waits for a check.
+_Progress = _Count | LoadProblem | None
 
 
 @dataclass(frozen=True)
-class _Dated:
-    placed: Placed
+class _DatedPhoto:
+    placed: PlacedPhoto
+    sha256: str
     taken_at: datetime
-    check_id: str
+    undated: bool  # `taken_at` is only the file's own time, which copying resets
+
+    @property
+    def check_id(self) -> str:
+        return derived_id("load", self.placed.subject_id, self.placed.view_id, self.sha256)
+
+
+@dataclass(frozen=True)
+class _Predecessor:
+    """A retired asset that a path would have named before the present one took its place."""
+
+    retired_at: datetime
+    photo_hashes: set[str]
+
+    def may_be_in(self, photo: _DatedPhoto) -> bool:
+        return photo.undated or photo.taken_at < self.retired_at or photo.sha256 in self.photo_hashes
 
 
 @dataclass(frozen=True)
@@ -80,9 +108,10 @@ class Loader:
     backend: Backend
     caller: Caller
     purpose: LoadPurpose
-    read: Callable[[Placed], bytes]  # raises OSError or MissingBlob
+    read: Callable[[PlacedPhoto], bytes]  # raises OSError or MissingBlob
 
-    def run(self, photos: Sequence[Placed], pace: ProgressReporter) -> LoadReport:
+    def run(self, photos: Sequence[PlacedPhoto], pace: ProgressReporter) -> LoadReport:
+        """Loads the photos, a few views at a time. It goes on from its bookmark after an interruption."""
         self.caller.require(Access.ADMIN)
         by_view = defaultdict(list)
         for photo in photos:
@@ -91,90 +120,182 @@ class Loader:
         report = pace.bookmark(LoadReport) or LoadReport(began_at=self.backend.now())
         done, kept_s = sum(map(len, views[: report.views])), time.monotonic()
         while batch := views[report.views : report.views + VIEWS_AT_ONCE]:
-            fates: list[Fate] = []
-            for fate in _interleaved([self._load_view(view, report.began_at) for view in batch]):
-                fates += filter(None, [fate])
-                pace.progress(done + len(fates), len(photos), Message("Checking the photos"))
+            results: list[_Count | LoadProblem] = []
+            for result in _interleaved([self._load_view(view, report.began_at) for view in batch]):
+                if result:
+                    results.append(result)
+                if result and result != "undated":  # which is counted beside a photo's outcome
+                    done += 1
+                pace.progress(done, len(photos), Message("Checking the photos"))
                 if time.monotonic() - kept_s > _BOOKMARK_EVERY_S:  # one view's photos may outlast a run
                     pace.keep(report)
                     kept_s = time.monotonic()
-            report, done = _counted(report, len(batch), fates), done + len(fates)
+            report = _add_to_report(report, len(batch), results)
             pace.keep(report)
         return report
 
-    def _load_view(self, photos: list[Placed], began_at: datetime) -> Iterator[Fate | None]:
-        """Each photo's fate, and None whenever there is nothing to do but wait."""
-        dated: dict[str, _Dated] = {}
-        for placed in photos:
+    def _load_view(self, files: list[PlacedPhoto], began_at: datetime) -> Iterator[_Progress]:
+        dated: dict[str, _DatedPhoto] = {}
+        for placed in files:
             try:
-                photo = self._dated(placed)
+                photo = self._read_date(placed)
             except (OSError, MissingBlob) as error:
-                yield _unread(placed, error)
+                yield _unreadable(placed, error)
                 continue
-            yield "loaded_before" if dated.setdefault(photo.check_id, photo) is not photo else None
-        in_order = sorted(dated.values(), key=lambda photo: (photo.taken_at, photo.placed.path))
-        for photo in in_order[::-1] if self.purpose is LoadPurpose.BASELINES else in_order:
-            try:
-                yield from self._load(photo, began_at, newest=photo is in_order[-1])
-            except NoRoom:
-                raise  # the photo is not at fault, and the next would fare no better
-            except (OSError, MissingBlob) as error:
-                yield _unread(photo.placed, error)
-            except (NotFound, TooLate) as refusal:  # the asset was retired or deleted meanwhile
-                yield LoadProblem(path=photo.placed.path, message=translate(str(refusal)))
+            yield "loaded_before" if photo.sha256 in dated else None
+            dated.setdefault(photo.sha256, photo)
+        waiting = deque(sorted(dated.values(), key=lambda photo: (photo.taken_at, photo.placed.path)))
+        load_photo = partial(self._try_to_load, began_at, self._predecessors(files[0].subject_id))
+        if self.purpose is LoadPurpose.BASELINES:
+            for photo in reversed(waiting):
+                yield from load_photo(photo, newest=photo is waiting[-1])
+            return
+        # The oldest usable photo is what the others are compared with.
+        while waiting and not self._has_baseline(waiting[0].placed):
+            photo = waiting.popleft()
+            yield from load_photo(photo, newest=not waiting)
+        # The newest usable photo is the one to open a review. Only its check tells whether a photo is usable.
+        found_newest = False
+        while waiting and not found_newest:
+            found_newest = yield from load_photo(waiting.pop(), newest=True)
+        for photo in waiting:
+            yield from load_photo(photo, newest=False)
 
-    def _dated(self, placed: Placed) -> _Dated:
+    def _read_date(self, placed: PlacedPhoto) -> _DatedPhoto:
+        """The photo with its time: from its metadata, else from its path, else the file's own."""
         from relook.photos.taken import taken
 
-        data, now = self.read(placed), self.backend.now()
-        moments = ((stamp := taken(data)) and stamp.at, moment_in(placed.path), placed.modified_at)
-        taken_at = next((moment for moment in moments if moment and moment >= _EARLIEST), now)
-        check_id = derived_id("load", placed.subject_id, placed.view_id, hashlib.sha256(data).hexdigest())
-        return _Dated(placed, taken_at, check_id)
+        data = self.read(placed)
+        sha256, stamp = hashlib.sha256(data).hexdigest(), taken(data)
+        for moment in (stamp.at if stamp else None, time_in(placed.path)):
+            if moment and moment >= _EARLIEST:
+                return _DatedPhoto(placed, sha256, moment, undated=False)
+        modified_at = placed.modified_at if placed.modified_at >= _EARLIEST else self.backend.now()
+        return _DatedPhoto(placed, sha256, modified_at, undated=True)
 
-    def _load(self, photo: _Dated, began_at: datetime, *, newest: bool) -> Iterator[Fate | None]:
+    def _has_baseline(self, placed: PlacedPhoto) -> bool:
+        view = find(self.backend.store, View, View.at(placed.subject_id, placed.view_id))
+        return bool(view and view.baseline)
+
+    @cached_property
+    def _retired_ids(self) -> dict[tuple[str, str], list[str]]:
+        """The retired assets, by site and by their tag or, where they have none, their name."""
+        ids = defaultdict(list)
+        for entry in scan(self.backend.store, SubjectEntry, SubjectEntry.all(SubjectList.RETIRED)):
+            ids[entry.site, search_form(entry.tag or entry.name)].append(entry.id)
+        return ids
+
+    def _predecessors(self, subject_id: str) -> list[_Predecessor]:
+        store = self.backend.store
+        if (subject := find(store, Subject, Subject.at(subject_id))) is None:
+            return []
+        namesakes = self._retired_ids.get((subject.site, search_form(subject.tag or subject.name)), [])
+        predecessors = []
+        for old_id in {subject.replaces, *namesakes} - {"", subject.id}:
+            if (old := find(store, Subject, Subject.at(old_id))) and old.retired_at:
+                history = scan(store, CheckEntry, CheckEntry.all(old.id))
+                predecessors.append(_Predecessor(old.retired_at, {each.photo.sha256 for each in history if each.photo}))
+        return predecessors
+
+    def _try_to_load(
+        self, began_at: datetime, predecessors: list[_Predecessor], photo: _DatedPhoto, *, newest: bool
+    ) -> Generator[_Progress, None, bool]:
+        """Loads one photo or reports why not, and returns whether it is in the view as a usable one."""
+        try:
+            return (yield from self._load(began_at, predecessors, photo, newest=newest))
+        except NoRoom:
+            raise  # the photo is not at fault, and the next would fare no better
+        except (OSError, MissingBlob) as error:
+            yield _unreadable(photo.placed, error)
+        except (NotFound, TooLate) as refusal:
+            yield LoadProblem(path=photo.placed.path, message=translate(str(refusal)))
+        return False
+
+    def _load(
+        self, began_at: datetime, predecessors: list[_Predecessor], photo: _DatedPhoto, *, newest: bool
+    ) -> Generator[_Progress, None, bool]:
         store, placed = self.backend.store, photo.placed
         check = find(store, Check, Check.at(photo.check_id))
         if check and check.created_at < began_at and check.status is not Status.RUNNING:
             yield "loaded_before"
-            return
+            return _was_usable(check)
         if check is None:
             view = load(store, View, View.at(placed.subject_id, placed.view_id))
             if self.purpose is LoadPurpose.BASELINES and view.baseline:
                 yield "not_needed"
-                return
-            check = self._drafted(photo, latest=newest and photo.taken_at >= (view.inspected_at or _EARLIEST))
+                return False
+            _require_present_unit(photo, predecessors)
+            _require_later_than_baseline(store, photo, view)
+            check = self._draft(photo, latest=newest and photo.taken_at >= (view.inspected_at or _EARLIEST))
         if check.status is Status.RUNNING:
             submit(self.backend, check, self.read(placed))
         until = time.monotonic() + PATIENCE_S
         while (check := load(store, Check, check.key)).status is Status.RUNNING and time.monotonic() < until:
             yield None
-        yield _fate_of(check, placed)
+        yield _result_of(check, placed)
+        if check.undated and _was_usable(check):
+            yield "undated"
+        return _was_usable(check)
 
-    def _drafted(self, photo: _Dated, *, latest: bool) -> Check:
+    def _draft(self, photo: _DatedPhoto, *, latest: bool) -> Check:
         new = NewCheck(
             subject_id=photo.placed.subject_id,
             view_id=photo.placed.view_id,
             captured_at=photo.taken_at,
             as_baseline=self.purpose is LoadPurpose.BASELINES,
         )
-        return draft_check(self.backend, self.caller, new, photo.check_id).but(loaded="latest" if latest else "earlier")
+        check = draft_check(self.backend, self.caller, new, photo.check_id)
+        return check.but(loaded="latest" if latest else "earlier", undated=photo.undated)
 
 
-def _interleaved(loads: list[Iterator[Fate | None]]) -> Iterator[Fate | None]:
+def _require_present_unit(photo: _DatedPhoto, predecessors: list[_Predecessor]) -> None:
+    """Raises TooLate for a photo that may show a unit which has since been replaced."""
+    for old in predecessors:
+        if old.may_be_in(photo):
+            raise TooLate(
+                Message(
+                    "It may show the earlier unit, which was retired on {day}. "
+                    "If it shows the new one, send it from the asset's page.",
+                    day=old.retired_at.date(),
+                )
+            )
+
+
+def _require_later_than_baseline(store: Store, photo: _DatedPhoto, view: View) -> None:
+    """Raises TooLate for a photo from before the view's baseline, in which new damage would look like a repair."""
+    if not view.baseline:
+        return
+    first = baseline_of(store, view, view.baseline).references[0]
+    baseline_check = find(store, Check, Check.at(first.check_id))
+    if baseline_check and photo.taken_at < baseline_check.captured_at:
+        raise TooLate(
+            Message(
+                "It is older than the view's baseline of {day}, so it would be compared backwards. "
+                "Load a history before any baseline, or into a new view.",
+                day=baseline_check.captured_at.date(),
+            )
+        )
+
+
+def _was_usable(check: Check) -> bool:
+    return check.status is not Status.RUNNING and check.outcome is not Outcome.SENT_BACK
+
+
+def _interleaved(loads: list[Iterator[_Progress]]) -> Iterator[_Progress]:
+    """Advances several views' loads in turn, and pauses when all are waiting."""
     while loads:
-        fates = []
+        results = []
         for each in list(loads):
             try:
-                fates.append(next(each))
+                results.append(next(each))
             except StopIteration:
                 loads.remove(each)
-        yield from fates
-        if loads and not any(fates):
+        yield from results
+        if loads and not any(results):
             time.sleep(0.05)
 
 
-def _fate_of(check: Check, placed: Placed) -> Fate:
+def _result_of(check: Check, placed: PlacedPhoto) -> _Count | LoadProblem:
     if check.status is Status.RUNNING:
         return LoadProblem(
             path=placed.path, message=translate("It is still being checked. Look at its view's history later.")
@@ -189,7 +310,7 @@ def _fate_of(check: Check, placed: Placed) -> Fate:
     return "logged" if check.outcome is Outcome.LOGGED else "in_review"
 
 
-def _unread(placed: Placed, error: OSError | MissingBlob) -> LoadProblem:
+def _unreadable(placed: PlacedPhoto, error: OSError | MissingBlob) -> LoadProblem:
     why = (
         Message("It could not be read: {cause}.", cause=error.strerror)
         if isinstance(error, OSError)
@@ -198,9 +319,9 @@ def _unread(placed: Placed, error: OSError | MissingBlob) -> LoadProblem:
     return LoadProblem(path=placed.path, message=translate(why))
 
 
-def _counted(report: LoadReport, views: int, fates: list[Fate]) -> LoadReport:
-    problems = [fate for fate in fates if isinstance(fate, LoadProblem)]
-    counts = Counter(fate for fate in fates if isinstance(fate, str))
+def _add_to_report(report: LoadReport, views: int, results: list[_Count | LoadProblem]) -> LoadReport:
+    problems = [result for result in results if isinstance(result, LoadProblem)]
+    counts = Counter(result for result in results if isinstance(result, str))
     return report.but(
         **{name: getattr(report, name) + count for name, count in counts.items()},
         views=report.views + views,

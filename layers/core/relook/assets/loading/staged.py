@@ -5,8 +5,8 @@ from typing import Annotated
 
 from pydantic import AwareDatetime, Field, StringConstraints
 
-from relook.assets.loading import Loader, LoadProblem, LoadPurpose, LoadReport, Placed
-from relook.assets.loading.paths import Places, is_photo
+from relook.assets.loading import Loader, LoadProblem, LoadPurpose, LoadReport, PlacedPhoto
+from relook.assets.loading.paths import PathMatcher, is_photo
 from relook.platform.access import Caller
 from relook.platform.backends import Backend
 from relook.platform.backends.blobs import STAGING, MissingBlob, UploadForm
@@ -58,22 +58,22 @@ class LoadOrder(Value):
 
 
 class _Manifest(Value):
-    photos: tuple[Placed, ...]
+    photos: tuple[PlacedPhoto, ...]
 
 
 def stage(backend: Backend, caller: Caller, listing: Listing) -> Staged:
-    """Changes no record, so it is also the dry run."""
+    """Finds the view of each listed file, and keeps the list for the uploads. It changes no record."""
     caller.require(Access.ADMIN)
-    places, photos, shown, problems = Places(backend, caller), [], [], []
+    matcher, photos, shown, problems = PathMatcher(backend, caller), [], [], []
     files = {file.path: file for file in listing.files if is_photo(file.path)}
     for path, file in files.items():
         try:
-            subject, view = places.of(path)
+            subject, view = matcher.view_of(path)
         except ValueError as error:
             problems.append(LoadProblem(path=path, message=translate(str(error))))
             continue
         where = {"path": path, "subject_id": subject.id, "view_id": view.id}
-        photos.append(Placed(**where, modified_at=file.modified_at or backend.now()))
+        photos.append(PlacedPhoto(**where, modified_at=file.modified_at or backend.now()))
         shown.append(Destination(**where, subject_name=subject.name, view_name=view.name))
     load_id = new_id()
     backend.blobs.put(_manifest_key(caller, load_id), _Manifest(photos=tuple(photos)).model_dump_json().encode())
@@ -83,7 +83,7 @@ def stage(backend: Backend, caller: Caller, listing: Listing) -> Staged:
 
 
 def uploads(backend: Backend, caller: Caller, load_id: str, start: int) -> list[Upload]:
-    """A few at a time, so that each form is fresh when its turn comes."""
+    """Upload forms for the next few photos. They are signed a few at a time, so that each is fresh when it is used."""
     keys = list(_staged_keys(backend, caller, load_id).items())[start : start + FORMS_AT_ONCE]
     return [Upload(path=photo.path, form=backend.blobs.sign_upload(key, MAX_BYTES, _FORM_LIFE)) for photo, key in keys]
 
@@ -105,8 +105,8 @@ def load_staged(work: Work, order: LoadOrder) -> LoadReport:
     return report
 
 
-def _staged_keys(backend: Backend, caller: Caller, load_id: str) -> dict[Placed, str]:
-    """Each begins with its subject's id, so that it goes if that is deleted."""
+def _staged_keys(backend: Backend, caller: Caller, load_id: str) -> dict[PlacedPhoto, str]:
+    """The blob key of each photo of a load. It starts with the subject's id, so it is erased with the subject."""
     caller.require(Access.ADMIN)
     try:
         manifest = _Manifest.model_validate_json(backend.blobs.get(_manifest_key(caller, load_id)).data)

@@ -126,6 +126,7 @@ class Check(Record):
     closes: str = ""  # the finding that it shows repaired
     disputes: str = ""  # the finished check whose verdict the photographer disputes
     loaded: Literal["", "earlier", "latest"] = ""  # from a folder of old photos, and whether a later one follows
+    undated: bool = False  # loaded with only its file's time, so it counts as no inspection
     old_photo: bool = False  # its own time stamp is well before it was sent, and is now its captured_at
 
     stage: Stage = Stage.INTAKE

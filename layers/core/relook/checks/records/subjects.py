@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator
 from datetime import datetime, timedelta
 from enum import StrEnum
-from typing import Annotated, ClassVar, Self
+from typing import Annotated, ClassVar, Literal, Self
 
 from pydantic import AfterValidator, JsonValue, ValidationError
 
@@ -140,6 +140,21 @@ class Subject(Record):
             yield kind(id=self.id, name=self.name, site=self.site, tag=self.tag, shelf=self.shelf, words=words)
         if self.tag and self.shelf is SubjectList.ASSET:
             yield TagClaim(tag=self.tag, site=self.site, subject_id=self.id)
+
+
+MOVES = Key("moves#subjects", "")
+
+
+class Move(Record):
+    """Notes that a subject's records may still name its former site. It is saved with the subject's new site."""
+
+    format: Literal[1, 2] = 2
+    subject_id: str
+    after: str | None = None  # the sort key of the last `OwnedKey` whose records have moved
+
+    @property
+    def key(self) -> Key:
+        return Key(MOVES.partition, self.subject_id)
 
 
 class DueEntry(Stored):

@@ -7,7 +7,8 @@ from typing import Annotated
 from fastapi import APIRouter, Depends, Query
 from pydantic import BaseModel
 
-from relook.admin import erasure
+from relook.admin import erasure, sites
+from relook.admin.sites import MergeTarget, SiteChanges, SiteName
 from relook.assets import details, findings, importing, labels, next_baseline, register, retiring, sample_walks, search
 from relook.assets.findings import Choice, FindingChanges
 from relook.assets.importing import ImportOptions
@@ -94,6 +95,10 @@ def named_view_out(backend: Backend, pair: tuple[Subject, View]) -> NamedViewOut
     return NamedViewOut.of(subject, view_out(backend, view))
 
 
+def site_out(backend: Backend, caller: Caller, site_id: str) -> SiteOut:
+    return next(SiteOut.like(site) for site in search.list_sites(backend, caller) if site.id == site_id)
+
+
 def finding_out(backend: Backend, caller: Caller, finding: Finding) -> FullFindingOut:
     return FullFindingOut.of_details(backend.blobs, details.finding_details(backend, caller, finding))
 
@@ -151,7 +156,8 @@ def list_baselines(
 ) -> PageOut[BaselineOut]:
     """List a view's baselines, newest first."""
     view = lookup.get_view(backend, caller, subject_id, view_id)
-    return paged(register.list_baselines(backend, view, window), partial(BaselineOut.of, backend.blobs))
+    page = register.list_baselines(backend, view, window)
+    return paged(page, lambda each: BaselineOut.of(backend.blobs, each, lookup.taken_at(backend.store, each)))
 
 
 @router.post(VIEW + "/baselines/{number}/accept", openapi_extra=roles.REVIEW)
@@ -178,6 +184,24 @@ def list_due(backend: BackendDep, caller: CallerDep, window: PagingDep, which: D
 def list_sites(backend: BackendDep, caller: CallerDep) -> list[SiteOut]:
     """List the sites, with their counts."""
     return [SiteOut.like(site) for site in search.list_sites(backend, caller)]
+
+
+@router.post("/sites", status_code=201, openapi_extra=roles.ADMIN_OF_ALL_SITES)
+def add_site(backend: BackendDep, caller: CallerDep, new: SiteName) -> SiteOut:
+    """Add a site. If there is one of this name, whatever its case and accents, that one is given."""
+    return site_out(backend, caller, sites.add_site(backend, caller, new).id)
+
+
+@router.patch("/sites/{site_id}", openapi_extra=roles.ADMIN_OF_ALL_SITES)
+def rename_site(backend: BackendDep, caller: CallerDep, site_id: PathId, changes: SiteChanges) -> SiteOut:
+    """Rename a site. Its old name goes on meaning it."""
+    return site_out(backend, caller, sites.rename_site(backend, caller, site_id, changes).id)
+
+
+@router.post("/sites/{site_id}/merge", openapi_extra=roles.ADMIN_OF_ALL_SITES)
+def merge_sites(backend: BackendDep, caller: CallerDep, site_id: PathId, target: MergeTarget) -> SiteOut:
+    """Merge a site into another. People who were limited to either then see both. It cannot be undone."""
+    return site_out(backend, caller, sites.merge_sites(backend, caller, site_id, target).id)
 
 
 @router.get("/thresholds", openapi_extra=roles.CAPTURE)

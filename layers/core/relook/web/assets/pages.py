@@ -1,5 +1,6 @@
 """The pages for assets: lists, an asset and its settings, a view's history, findings, imports and reports."""
 
+from collections import Counter
 from datetime import date
 from typing import Annotated
 
@@ -17,7 +18,7 @@ from relook.checks.records.subjects import Use, policy_of
 from relook.checks.reviewing import list_queue
 from relook.platform.access import Caller
 from relook.platform.backends import Backend
-from relook.platform.inputs import ID_PATTERN
+from relook.platform.inputs import ID_PATTERN, search_form
 from relook.platform.paging import Window
 from relook.platform.records.people import Access
 from relook.web.assets import api, plots
@@ -155,8 +156,11 @@ def finding_page(request: Request, backend: BackendDep, caller: CallerDep, findi
 
 
 @router.get("/sites")
-def sites_page(request: Request, backend: BackendDep, caller: CallerDep) -> Response:
-    return render(request, "sites", sites=api.list_sites(backend, caller))
+def sites_page(request: Request, backend: BackendDep, caller: CallerDep, edit: str = "") -> Response:
+    sites = api.list_sites(backend, caller)
+    spellings = Counter(search_form(site.name) for site in sites)
+    twins = {site.name for site in sites if spellings[search_form(site.name)] > 1}
+    return render(request, "sites", sites=sites, twins=twins, editing=edit)
 
 
 @router.get("/import")
@@ -191,5 +195,5 @@ def reports_page(request: Request, backend: BackendDep, caller: CallerDep, day: 
         "reports",
         digest=api.get_digest(backend, caller, day),
         mailed=api.get_digest_mail(backend, caller).wanted,
-        sites=[site.name for site in list_sites(backend, caller) if site.name],
+        sites=[site.name for site in list_sites(backend, caller) if site.name and site.assets],
     )

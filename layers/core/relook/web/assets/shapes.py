@@ -147,13 +147,15 @@ class BaselineOut(Shape):
     origin: Origin
     check_id: str
     created_at: datetime
+    taken_at: datetime = Field(description="When its newest photo was taken.")
     marks: tuple[Mark, ...]
     restores: Restoration | None
     reference_urls: list[str]
 
     @classmethod
-    def of(cls, blobs: Blobs, baseline: Baseline) -> Self:
-        return cls.like(baseline, reference_urls=[picture_url(blobs, photo) for photo in baseline.references])
+    def of(cls, blobs: Blobs, baseline: Baseline, taken_at: datetime) -> Self:
+        urls = [picture_url(blobs, photo) for photo in baseline.references]
+        return cls.like(baseline, taken_at=taken_at, reference_urls=urls)
 
 
 class ViewOut(Shape):

@@ -108,6 +108,13 @@ function pasteWhole({ target }) {
   setTimeout(() => target.setAttribute("maxlength", limit));
 }
 
+// Whether a field no longer holds what the page came with. A hidden one counts, since it is there to be sent.
+export function isEdited(field) {
+  if (field.options) return field.value !== ([...field.options].find((option) => option.defaultSelected) ?? field.options[0])?.value;
+  if (["checkbox", "radio"].includes(field.type)) return field.checked !== field.defaultChecked;
+  return ["hidden", "fieldset"].includes(field.type) || field.value !== field.defaultValue;
+}
+
 // Each text field of the page's forms, with a key by which the reloaded page finds it again.
 function textFields() {
   const fields = document.querySelectorAll("form :is(textarea, input:not([type]), [type=text], [type=email], [type=number])[name]");

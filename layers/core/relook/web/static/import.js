@@ -10,10 +10,11 @@ const [output, doing] = ["report", "doing"].map((id) => document.getElementById(
 const columns = [...form.querySelectorAll("[data-column]")];
 const reveal = (choice) => form.querySelector(`[data-for="${choice}"]`)?.removeAttribute("hidden");
 let chosenColumns = {};
+let fileName = "";
 let latest = 0; // an earlier dry run may still be on its way
 
 function options() {
-  const given = ["encoding", "sheet", "elsewhere", "interval_unit", "site"].map((name) => [name, form.elements[name].value]);
+  const given = ["encoding", "sheet", "elsewhere", "new_tag", "interval_unit", "site"].map((name) => [name, form.elements[name].value]);
   return { ...Object.fromEntries(given.filter(([, value]) => value)), columns: chosenColumns };
 }
 
@@ -60,6 +61,7 @@ function show({ result: report, file }) {
       [report.unchanged, t("Already up to date")],
       [report.error_count, t("Rows with errors"), "bad"],
     ),
+    report.new_sites.length ? note("info", t("New sites: {names}", { names: report.new_sites.join(", ") })) : "",
     nextSteps(report),
     remarks(t("Rows with errors"), report.errors, report.error_count),
     assetTable(report),
@@ -87,11 +89,14 @@ function assetTable({ assets, added, updated }) {
 form.addEventListener("change", ({ target }) => {
   const { file, sheet, interval_unit: unit } = form.elements;
   if (target.dataset.column) chosenColumns[target.dataset.column] = target.value;
-  if (target === file || target === sheet) [chosenColumns, unit.value] = [{}, ""];
+  // A file of the same name is a corrected one, so what was said about it still holds.
+  const anotherFile = target === file && file.files.length > 0 && file.files[0].name !== fileName;
+  if (anotherFile || target === sheet) [chosenColumns, unit.value] = [{}, ""];
   if (target.dataset.column === "interval") unit.value = "";
-  if (target === file) {
+  if (anotherFile) {
+    fileName = file.files[0].name;
     sheet.replaceChildren();
-    form.elements.encoding.selectedIndex = form.elements.elsewhere.selectedIndex = 0;
+    for (const name of ["encoding", "elsewhere", "new_tag"]) form.elements[name].selectedIndex = 0;
     for (const choice of form.querySelectorAll("[data-for]")) choice.hidden = true;
   }
   run(true);
@@ -100,12 +105,6 @@ form.addEventListener("change", ({ target }) => {
 form.elements.file.addEventListener("click", ({ target }) => {
   target.value = "";
   output.replaceChildren();
-});
-// Enter in a field must not import what has not been shown yet.
-form.elements.site.addEventListener("keydown", (event) => {
-  if (event.key !== "Enter") return;
-  event.preventDefault();
-  run(true);
 });
 form.addEventListener("submit", (event) => {
   event.preventDefault();

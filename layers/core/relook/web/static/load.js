@@ -1,7 +1,7 @@
 // Loading a folder of photos: see where each would go, send those that have a place, and follow the checks.
 
 import { attempt, call, onSubmit, upload } from "./api.js";
-import { actions, figure, link, make, tableCard, tallies } from "./elements.js";
+import { actions, figure, link, make, note, tableCard, tallies } from "./elements.js";
 import { finish } from "./tasks.js";
 import { t } from "./words.js";
 
@@ -84,6 +84,7 @@ async function start() {
   doing.textContent = t("The photos are loaded.");
   output.replaceChildren(
     tallies(...counts.filter(([count]) => count)),
+    report.undated ? note("warn", t("Photos with no date in them or in their paths: {count}. They count as no inspection, and a reviewer must accept any that became a baseline.", { count: figure(report.undated) })) : "",
     actions(link("/", t("See the assets"), "primary"), report.in_review > 0 && link("/reviews", t("Reviews"))),
     problemTable(t("Not usable"), report.problems, report.failed),
   );

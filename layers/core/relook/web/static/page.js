@@ -1,7 +1,7 @@
 // What every page does: local times, forms that call the API, and waiting for a running check.
 
 import { attempt, call, until } from "./api.js";
-import { reloadKeepingDrafts, setUpForms } from "./forms.js";
+import { isEdited, reloadKeepingDrafts, setUpForms } from "./forms.js";
 import { language } from "./words.js";
 
 // The browser's own region, if it speaks the page's language: 1/2 is not the same day in London and Boston.
@@ -9,13 +9,6 @@ const locale = navigator.languages.find((each) => each.startsWith(language)) ?? 
 for (const time of document.querySelectorAll("time[datetime]")) {
   const timeStyle = "day" in time.dataset ? undefined : "short";
   time.textContent = new Date(time.dateTime).toLocaleString(locale, { dateStyle: "medium", timeStyle });
-}
-
-// Whether a field no longer holds what the page came with. A hidden one counts, since it is there to be sent.
-function isEdited(field) {
-  if (field.options) return field.value !== ([...field.options].find((option) => option.defaultSelected) ?? field.options[0])?.value;
-  if (["checkbox", "radio"].includes(field.type)) return field.checked !== field.defaultChecked;
-  return ["hidden", "fieldset"].includes(field.type) || field.value !== field.defaultValue;
 }
 
 // A form's fields as JSON. A named fieldset becomes a list of one object; `data-empty` is the JSON for a blank field.

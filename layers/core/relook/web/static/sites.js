@@ -1,13 +1,25 @@
-// Suggests the sites that exist, so that one is not spelled in two ways. They are fetched when first needed.
+// The last choice in a list of sites: it asks for a name, adds that site, and chooses it.
 
-import { call } from "./api.js";
+import { attempt, call } from "./api.js";
+import { t } from "./words.js";
 
-const suggestions = document.getElementById("sites");
-let asked = false;
+async function addSite(select, typed) {
+  const { name } = await call("POST", "/api/sites", { name: typed }); // or the site that it already means
+  for (const adder of document.querySelectorAll("[data-adds-site]")) {
+    if (![...adder.parentElement.options].some(({ value }) => value === name)) adder.before(new Option(name, name));
+  }
+  select.value = name;
+}
 
-document.addEventListener("focusin", async ({ target }) => {
-  if (asked || target.list !== suggestions) return;
-  asked = true;
-  const sites = await call("GET", "/api/sites").catch(() => []); // the field works without
-  suggestions.append(...sites.filter(({ name }) => name).map(({ name }) => new Option(name)));
-});
+for (const { parentElement: select } of document.querySelectorAll("[data-adds-site]")) {
+  let chosen = select.value;
+  select.addEventListener("change", async (event) => {
+    if ("addsSite" in select.selectedOptions[0].dataset) {
+      event.stopPropagation();
+      select.value = chosen;
+      const typed = prompt(t("Name of the new site"))?.trim();
+      if (typed && (await attempt(select.form, () => addSite(select, typed)))) select.dispatchEvent(new Event("change", { bubbles: true }));
+    }
+    chosen = select.value;
+  });
+}
