@@ -62,24 +62,27 @@ vendor: node_modules/installed
 bench bench-published: export OPENBLAS_NUM_THREADS = 1
 
 bench: setup
-	$(BIN)/python -m eval.accuracy.benchmark --methods relook --save
-	$(BIN)/python -m eval.accuracy.identification --save
-	$(BIN)/python -m eval.kinds
+	$(BIN)/python -m eval.accuracy.benchmark --save
+	$(BIN)/python -m eval.accuracy.false_alarms --save
 	$(BIN)/python -m eval.accuracy.parts --save
 	$(BIN)/python -m eval.accuracy.station --save
-	$(BIN)/python -m eval.accuracy.job_steps --held-out --save
-	$(BIN)/python -m eval.accuracy.false_alarms
-	$(BIN)/python -m eval.scale
-	$(BIN)/python -m eval.interfaces
+	$(BIN)/python -m eval.accuracy.job_steps --save
+	$(BIN)/python -m eval.accuracy.identification --save
+	$(BIN)/python -m eval.accuracy.kinds --save
+	$(BIN)/python -m eval.speed.comparing large-photos --save
+	$(BIN)/python -m eval.speed.uploads --save
+	$(BIN)/python -m eval.speed.scale --save
+	$(BIN)/python -m eval.speed.model_cost --save
 	$(BIN)/python -m eval.figures
 
 stress: setup
-	$(BIN)/python -m eval.faults
+	$(BIN)/python -m eval.faults.local --save
 	$(BIN)/python -m eval.faults.aws
 	$(BIN)/python -m eval.figures
 
 bench-published: setup
-	$(BIN)/python -m eval.accuracy.benchmark --methods sift_homography orb_homography orb_ecc_envelope --save
+	$(BIN)/python -m eval.accuracy.benchmark --save \
+		--methods sift_homography --methods orb_homography --methods orb_ecc_envelope
 	$(BIN)/python -m eval.figures
 
 figures: setup
@@ -116,7 +119,8 @@ github: setup
 
 aws-cost: export OPENBLAS_NUM_THREADS = 1
 aws-cost: setup
-	$(BIN)/python -m eval.aws.cost
+	$(BIN)/python -m eval.aws.cost --save
+	$(BIN)/python -m eval.figures
 
 arm64: setup
 	$(BIN)/python -m eval.aws.arm64

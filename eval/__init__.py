@@ -1,1 +1,1 @@
-"""The benchmark, the published methods that it compares with, and the training recipe."""
+"""The benchmarks behind the published figures, and the recipes of the shipped networks. See README.md here."""

@@ -1,108 +1,177 @@
 """Scores relook and its peers on the benchmark's photos. eval/README.md describes the suites."""
 
-import argparse
 from collections import defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from pathlib import Path
+from typing import Annotated
 
-import cv2
+import typer
+from pydantic import BaseModel
 
 from eval.accuracy import dinov2, published
-from eval.figures import speed_table
-from eval.saved import RESULTS, SIDES, Accuracy, Row, Side
-from eval.speed.large_photos import measure_speed
-from eval.split import PHOTOS, held_out
+from eval.harness import RESULTS, ListWrongOption, PhotosOption, Saved, SaveOption, run, table
+from eval.split import OLDER_PARTS, PHOTOS, SIDES, Side, SideOption, load_cases, side_of
 from relook.engine import Settings
-from relook.evaluation.cases import Case, find_cases
-from relook.evaluation.grading import Answer, Grade, Outcome, tallies
-from relook.evaluation.report import Report, table_text
+from relook.evaluation.cases import Case
+from relook.evaluation.grading import Answer, Grade, Outcome, Tally, tallies
+from relook.evaluation.report import HEADINGS, Report, cells, table_text
 from relook.evaluation.running import Examiner
-from relook.platform.errors import BadInput
 
 FIELD_SUITES = ("light", "history", "extreme", "revisit", "wear", "repair")
-SUITES = (*FIELD_SUITES, "close", "wide", "real", "rooms", "parts", "pcb", "fine", "refuse", "gate", "speed")
+SUITES = (*FIELD_SUITES, "close", "wide", "real", "rooms", OLDER_PARTS, "pcb", "fine", "refuse", "gate")
 PEERS: dict[str, Callable[[bytes, bytes], published.Result]] = {**published.METHODS, "dinov2": dinov2.dinov2}
 METHODS = ("relook", *PEERS)
+WITH_SECOND_SHOT = "relook+second"
+HEADLINE_SUITES = {
+    "close": "Hand-held, from nearly the same spot (planted)",
+    "wide": "Hand-held, after a large move (planted)",
+    "light": "On another day, or under another lamp (planted)",
+    "revisit": "Vehicles and objects that came or went",
+    "wear": "Pitting on a ball screw",
+    "repair": "Before and after a repair",
+    "rooms": "Rooms, after a large move",
+}
 
 
-def all_cases(photos: Path = PHOTOS) -> list[Case]:
-    """The field set's scenes, where there is one, and then the older set."""
-    field = find_cases(photos / "field") if (photos / "field").is_dir() else []
-    return [case for case in field if case.suite in FIELD_SUITES] + find_cases(photos)
+class Row(BaseModel):
+    """How one method did on the cases of one suite, label and side."""
+
+    method: str
+    side: Side
+    tally: Tally
+
+    @property
+    def key(self) -> tuple[str, str, str, str]:
+        return self.method, self.side, self.tally.suite, self.tally.label
 
 
-def side_of(case: Case) -> Side:
-    return "held-out" if held_out(case.scene) else "fitting"
+class Accuracy(Saved):
+    NAME = "relook"
+    rows: list[Row]
+
+    @classmethod
+    def update(cls, rows: Sequence[Row], folder: Path) -> None:
+        """Saves the rows in place of those with the same key, and keeps the rest."""
+        earlier = cls.load(folder).rows if cls.path(folder).exists() else []
+        cls(rows=list({row.key: row for row in (*earlier, *rows)}.values())).save(folder)
 
 
-def score(method: str, chosen: Sequence[Case], report: Report | None) -> dict[str, list[Outcome]]:
-    """relook is scored twice from one run: from one shot, and with the second shot when unsure."""
-    if method in PEERS:
-        return {method: [_by_peer(method, case) for case in chosen]}
+class PeerAccuracy(Accuracy):
+    NAME = "published"
+
+
+def full_table(side: Side, results: Path) -> str:
+    """relook's grades in every suite, with their causes."""
+    lines = []
+    for row in Accuracy.load(results).rows:
+        if row.side == side:
+            suite, label, *grades = cells(row.tally)
+            lines.append((suite, label, "two when unsure" if row.method == WITH_SECOND_SHOT else "one", *grades))
+    suites = [suite for suite, *_ in lines]
+    lines.sort(key=lambda line: (suites.index(line[0]), line[1] != "same", line[1:3]))
+    return table((*HEADINGS[:2], "Shots", *HEADINGS[2:]), lines)
+
+
+def methods_table(side: Side, results: Path) -> str:
+    """relook beside each of its peers."""
+
+    def cell(tally: Tally | None) -> str:
+        return f"{tally.right / tally.cases:.0%} / {tally.wrong / tally.cases:.0%}" if tally else ""
+
+    groups = _tallies_by_method(side, results)
+    methods = list(dict.fromkeys(method for group in groups.values() for method in group))
+    rows = [(*key, group["relook"].cases, *map(cell, map(group.get, methods))) for key, group in groups.items()]
+    return (
+        f"{table(('Suite', 'Label', 'Cases', *methods), rows)}\n\n"
+        "Each cell is the share right / the share wrong. Most of the rest went to a person, or back for a retake."
+    )
+
+
+def headline_table(results: Path) -> str:
+    """The README's summary of the held-out scenes, in plain words."""
+    groups = _tallies_by_method("held-out", results)
+
+    def cell(suite: str, label: str, mistake: str) -> str:
+        tally = groups.get((suite, label), {}).get("relook")
+        return f"{tally.right} of {tally.cases} right; {mistake}: {tally.wrong}" if tally else ""
+
+    rows = [
+        (situation, cell(suite, "changed", "missed"), cell(suite, "same", "false alarms"))
+        for suite, situation in HEADLINE_SUITES.items()
+    ]
+    return table(("Photos", "When something had changed", "When nothing had"), rows)
+
+
+def _tallies_by_method(side: Side, results: Path) -> dict[tuple[str, str], dict[str, Tally]]:
+    """For each suite and label, each method's tally. relook's is with the second shot, where the suite has one."""
+    groups: dict[tuple[str, str], dict[str, Tally]] = defaultdict(dict)
+    own = sorted(Accuracy.load(results).rows, key=lambda row: row.method == WITH_SECOND_SHOT)
+    for row in (*own, *PeerAccuracy.load(results).rows):
+        if row.side == side:
+            method = "relook" if row.method == WITH_SECOND_SHOT else row.method
+            groups[row.tally.suite, row.tally.label][method] = row.tally
+    suites = [suite for suite, _ in groups]
+    return {key: groups[key] for key in sorted(groups, key=lambda key: (suites.index(key[0]), key[1] != "same"))}
+
+
+def score(method: str, cases: Sequence[Case], report: Report | None) -> dict[str, list[Outcome]]:
+    """The outcomes, by the name of their rows. One run scores relook twice: on one shot, and with the second."""
     outcomes, examiner = defaultdict(list), Examiner(Settings())
-    for case in chosen:
+    for case in cases:
+        if method in PEERS:
+            result = PEERS[method](case.references[0].read_bytes(), case.photo.read_bytes())
+            answer = Answer(result.verdict.replace("unaligned", "different"), boxes=tuple(result.boxes))
+            outcomes[method].append(Outcome(case, answer))
+            continue
         examined = examiner.examine(case)
-        outcomes["relook"].append(examined.one_shot)
+        outcomes[method].append(examined.one_shot)
         if case.second:
-            outcomes["relook+second"].append(examined.outcome)
+            outcomes[WITH_SECOND_SHOT].append(examined.outcome)
         if report:
             report.add(examined)
     return outcomes
 
 
-def _by_peer(method: str, case: Case) -> Outcome:
-    result = PEERS[method](case.references[0].read_bytes(), case.photo.read_bytes())
-    return Outcome(case, Answer(result.verdict.replace("unaligned", "different"), boxes=tuple(result.boxes)))
+def print_mistakes(outcomes: Sequence[Outcome]) -> None:
+    for outcome in outcomes:
+        if outcome.grade is not Grade.RIGHT:
+            case = outcome.case
+            print(f"{outcome.grade}: {case.suite}, {case.photo} is {case.label}, got {outcome.cause}")
 
 
-def _grade(method: str, cases: list[Case], options: argparse.Namespace) -> None:
-    rows: list[Row] = []
-    report = Report(options.photos) if options.report and method == "relook" else None
-    for side in options.side:
-        chosen = [case for case in cases if side_of(case) == side and case.suite in {*options.suite} - {"speed"}]
-        for name, outcomes in score(method, chosen, report).items():
-            if outcomes:
-                print(f"\n{name}, {side} scenes\n{table_text(tallies(outcomes))}", flush=True)
-            rows += [Row(method=name, side=side, tally=tally) for tally in tallies(outcomes)]
-            for outcome in outcomes:
-                if options.list_wrong and outcome.grade is not Grade.RIGHT:
-                    case = outcome.case
-                    print(f"{outcome.grade}: {case.suite}, {case.photo} is {case.label}, got {outcome.cause}")
-    if report:
-        options.report.write_bytes(report.html().encode())
-    if options.save and rows:
-        file = "relook" if method == "relook" else "published"
-        (Accuracy.load(file, options.results) or Accuracy()).updated(rows).save(file, options.results)
+def require_known(names: list[str] | None, known: Collection[str]) -> None:
+    if unknown := sorted(set(names or ()) - set(known)):
+        raise typer.BadParameter(f"{', '.join(unknown)}: choose from {', '.join(known)}.")
 
 
-def _parser() -> argparse.ArgumentParser:
-    parser = argparse.ArgumentParser(prog="python -m eval.accuracy.benchmark", description=__doc__)
-    parser.add_argument("--photos", type=Path, default=PHOTOS, help="the folder that holds cases.json")
-    parser.add_argument("--side", nargs="+", choices=SIDES, default=SIDES, help="tune only on fitting")
-    parser.add_argument("--suite", nargs="+", choices=SUITES, default=SUITES)
-    parser.add_argument("--methods", nargs="+", choices=METHODS, default=["relook"], help="dinov2 needs PyTorch")
-    parser.add_argument("--list-wrong", action="store_true", help="name each case that is not right")
-    parser.add_argument("--report", type=Path, help="write an HTML report with a picture of each of relook's mistakes")
-    parser.add_argument("--save", action="store_true", help="replace the saved figures for what was run")
-    parser.add_argument("--results", type=Path, default=RESULTS, help="the folder to save in")
-    return parser
-
-
-def main(arguments: Sequence[str] | None = None) -> None:
-    options = _parser().parse_args(arguments)
-    try:
-        cases = [case for case in all_cases(options.photos) if side_of(case) in options.side]
-    except BadInput as error:
-        raise SystemExit(str(error)) from error
-    for method in options.methods:
-        _grade(method, cases, options)
-    if "speed" in options.suite and (timed := [case for case in cases if case.suite == "speed"]):
-        speed = measure_speed(timed)
-        print(f"\n{speed_table(speed)}")
-        if options.save:
-            speed.save("speed", options.results)
+def main(
+    methods: Annotated[list[str] | None, typer.Option(help="relook by default. Repeat it for several.")] = None,
+    suite: Annotated[list[str] | None, typer.Option(help="All by default. Repeat it for several.")] = None,
+    side: SideOption = None,
+    photos: PhotosOption = PHOTOS,
+    list_wrong: ListWrongOption = False,
+    report: Annotated[Path | None, typer.Option(help="An HTML file that pictures each of relook's mistakes.")] = None,
+    save: SaveOption = False,
+    results: Annotated[Path, typer.Option(help="The folder to save in.")] = RESULTS,
+) -> None:
+    """Scores relook or its peers on the benchmark's photos."""
+    require_known(methods, METHODS)
+    require_known(suite, SUITES)
+    cases, mistakes = load_cases(suite or SUITES, side, photos), Report(photos) if report else None
+    for method in methods or ["relook"]:
+        rows = []
+        for each_side in SIDES:
+            chosen = [case for case in cases if side_of(case.scene) == each_side]
+            for name, outcomes in score(method, chosen, mistakes).items():
+                print(f"\n{name}, {each_side} scenes\n{table_text(tallies(outcomes))}", flush=True)
+                rows += [Row(method=name, side=each_side, tally=tally) for tally in tallies(outcomes)]
+                if list_wrong:
+                    print_mistakes(outcomes)
+        if save:
+            (PeerAccuracy if method in PEERS else Accuracy).update(rows, results)
+    if report and mistakes:
+        report.write_bytes(mistakes.html().encode())
 
 
 if __name__ == "__main__":
-    cv2.setNumThreads(1)
-    main()
+    run(main)

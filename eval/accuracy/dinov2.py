@@ -42,7 +42,7 @@ def features(data: bytes, layer: int) -> Array:
     return np.asarray(tokens.reshape(rows, columns, -1).numpy())
 
 
-_remembered = functools.lru_cache(64)(features)  # a reference is prepared once
+_cached_features = functools.lru_cache(64)(features)  # a reference is prepared once
 
 
 def _flat(tokens: Array) -> Array:
@@ -50,6 +50,7 @@ def _flat(tokens: Array) -> Array:
 
 
 def _peak_box(distances: Array) -> tuple[float, float, float, float]:
+    """The box of the patches around the greatest distance."""
     middle = (distances.max() + np.median(distances)) / 2
     _, labels, stats, _ = cv2.connectedComponentsWithStats((distances >= middle).astype(np.uint8))
     x, y, width, height = stats[labels.flat[distances.argmax()], :4]
@@ -57,36 +58,37 @@ def _peak_box(distances: Array) -> tuple[float, float, float, float]:
     return x / columns, y / rows, (x + width) / columns, (y + height) / rows
 
 
-def _top(distances: Array) -> float:
+def _top_mean(distances: Array) -> float:
+    """The mean of the greatest 0.5% of the distances."""
     return float(np.sort(distances, axis=None)[-max(1, distances.size // 200) :].mean())
 
 
 @functools.lru_cache(4)
 def _memory(references: tuple[bytes, ...]) -> tuple[Array, float]:
-    """Every good patch, and a limit from holding each good part against the others."""
-    good = [_flat(_remembered(each, 12)) for each in references]
+    """Every good patch, and a limit that comes from comparing each good part with the others."""
+    good = [_flat(_cached_features(each, 12)) for each in references]
     if len(good) == 1:
         return good[0], LONE_PART_DISTANCE
-    usual = [_top(1 - (one @ np.concatenate(good[:at] + good[at + 1 :]).T).max(1)) for at, one in enumerate(good)]
+    usual = [_top_mean(1 - (one @ np.concatenate(good[:at] + good[at + 1 :]).T).max(1)) for at, one in enumerate(good)]
     return np.concatenate(good), PART_RATIO * float(np.median(usual))
 
 
 def dinov2_part(references: Sequence[bytes], photo: bytes) -> Result:
-    """Seeks each patch anywhere on any good part."""
+    """Judges a part, by seeking each patch anywhere on any good part."""
     memory, limit = _memory(tuple(references))
     tokens = features(photo, 12)
     distances = (1 - (_flat(tokens) @ memory.T).max(1)).reshape(tokens.shape[:2])
-    return Result("changed", [_peak_box(distances)]) if _top(distances) >= limit else Result("same", [])
+    return Result("changed", [_peak_box(distances)]) if _top_mean(distances) >= limit else Result("same", [])
 
 
-def _places(tokens: Array) -> Array:
+def _token_positions(tokens: Array) -> Array:
     return np.indices(tokens.shape[:2], np.float32)[::-1].reshape(2, -1).T
 
 
 def dinov2(baseline: bytes, photo: bytes) -> Result:
     """Aligns by mutual nearest patches, then seeks each patch near its place in the other picture, both ways."""
-    old, new = _remembered(baseline, 9), features(photo, 9)
-    likeness, old_xy, new_xy = _flat(new) @ _flat(old).T, _places(old), _places(new)
+    old, new = _cached_features(baseline, 9), features(photo, 9)
+    likeness, old_xy, new_xy = _flat(new) @ _flat(old).T, _token_positions(old), _token_positions(new)
     best = likeness.argmax(1)
     mutual = likeness.argmax(0)[best] == np.arange(len(best))
     fit = (

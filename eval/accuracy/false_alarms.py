@@ -1,4 +1,4 @@
-"""Needless reviews, round after round, in a simulated programme on a real server.
+"""Counts needless reviews, round after round, in a simulated programme of inspections on a real server.
 
 Each view is a field scene, fitting or held out, with at least three unchanged photos in different light. Each round
 brings one of them at random, shot again from a little aside, so a light that was seen before comes back. Nothing ever
@@ -12,9 +12,9 @@ from tempfile import TemporaryDirectory
 import cv2
 import numpy as np
 
-from eval.accuracy.benchmark import all_cases
-from eval.interfaces.api import Api, api_of
-from eval.saved import Programme
+from eval.harness import Saved, SaveOption, run, table
+from eval.server import Api, serving
+from eval.split import load_cases
 from relook.photos import encode_jpeg, open_photo
 from relook.vision.arrays import size_of
 
@@ -24,67 +24,73 @@ ALLOW_WARPED_COPIES = {"resend": {"max_exact_share": 1}}
 SHAKE_SHARE = 0.012  # of the frame, at each corner
 
 
-def lights_by_scene() -> list[list[Path]]:
+class FalseAlarms(Saved):
+    """Needless reviews in each round, over all views."""
+
+    NAME = "false-alarms"
+    views: int
+    adding: list[int]
+    only_dismissing: list[int]
+
+    def markdown(self) -> str:
+        headings = ("The reviewer", "Round 1", *map(str, range(2, len(self.adding) + 1)))
+        rows = [("Dismisses, and adds the photo", *self.adding), ("Only dismisses", *self.only_dismissing)]
+        return f"{table(headings, rows)}\n\nNeedless reviews and retakes among {self.views} views."
+
+
+def photos_by_scene() -> list[list[Path]]:
     """For each scene, its baseline and then its other unchanged photos."""
     photos: dict[str, list[Path]] = defaultdict(list)
-    for case in all_cases():
-        if case.suite == "light" and case.label == "same":
+    for case in load_cases(["light"]):
+        if case.label == "same":
             photos[case.scene] += [*case.references, case.photo]
-    return [lights for each in photos.values() if len(lights := list(dict.fromkeys(each))) >= FEWEST_LIGHTS]
+    distinct = (list(dict.fromkeys(each)) for each in photos.values())
+    return [each for each in distinct if len(each) >= FEWEST_LIGHTS]
 
 
-def reviews_by_round(api: Api, lights: list[Path], seed: int, *, adding: bool, scratch: Path) -> list[bool]:
+def alarms_by_round(api: Api, photos: list[Path], seed: int, *, adding: bool) -> list[bool]:
     """Whether each round's check went to a person, or was sent back. A second shot is taken when it is asked for."""
-    rng, needless = np.random.default_rng(seed), []
-    subject_id = api.call("/subjects", {"name": "View", "policy": ALLOW_WARPED_COPIES})["id"]
-    api.check(subject_id, lights[0], "baseline")
+    rng, alarms = np.random.default_rng(seed), []
+    subject_id = api.add_asset(photos[0].read_bytes(), policy=ALLOW_WARPED_COPIES)
     for _ in range(ROUNDS):
-        light = lights[rng.integers(1, len(lights))]
-        first, second = (_shot_again(rng, light, scratch / name) for name in ("first.jpg", "second.jpg"))
-        check = api.settled(api.send(subject_id, first))
+        photo = photos[rng.integers(1, len(photos))]
+        first, second = _reshoot(rng, photo), _reshoot(rng, photo)
+        check = api.check(subject_id, first)
         if check["status"] == "awaiting_shot":
-            check = api.settled(api.send(subject_id, second, second_to=check["id"]))
+            check = api.check(subject_id, second, second_to=check["id"])
         if check["status"] == "in_review":
             compared = check["verdict"] in ("changed", "unsure")  # a refused photo cannot be added
             answer = {"confirmed": False, "reason": "Only the light", "add_reference": adding and compared}
-            api.call(f"/reviews/{check['id']}/decision", answer)
-            api.settled(check["id"])
-        needless.append(check["outcome"] != "unchanged")
-        if needless[-1]:
-            print(
-                f"{'adding' if adding else 'dismissing'}, {light.parent.name}/{light.name}: {check['reason']}",
-                flush=True,
-            )
-    return needless
+            api.call("POST", f"/reviews/{check['id']}/decision", answer)
+            api.wait_for(check["id"])
+        alarms.append(check["outcome"] != "unchanged")
+    return alarms
 
 
-def _shot_again(rng: np.random.Generator, light: Path, target: Path) -> Path:
-    picture = open_photo(light).working
+def _reshoot(rng: np.random.Generator, photo: Path) -> bytes:
+    """A JPEG of the photo from a little aside, with another exposure and new noise."""
+    picture = open_photo(photo).working
     corners = np.array([(0, 0), (1, 0), (1, 1), (0, 1)], np.float32) * size_of(picture)
     inwards = np.array([(1, 1), (-1, 1), (-1, -1), (1, -1)]) * rng.uniform(0, 2 * SHAKE_SHARE, (4, 2))
     shown = (corners + inwards * size_of(picture)).astype(np.float32)
     warp = cv2.getPerspectiveTransform(shown, corners.astype(np.float32))
     shot = cv2.warpPerspective(picture, warp, size_of(picture), flags=cv2.INTER_CUBIC, borderMode=cv2.BORDER_REPLICATE)
     noisy = shot * rng.uniform(0.93, 1.07) + rng.normal(0, 2, shot.shape[:2])[..., None]
-    target.write_bytes(encode_jpeg(noisy.clip(0, 255).astype(np.uint8)))
-    return target
+    return encode_jpeg(noisy.clip(0, 255).astype(np.uint8))
 
 
-def main() -> None:
-    scenes = lights_by_scene()
-    with TemporaryDirectory() as folder, api_of(Path(folder, "data")) as api:
+def main(save: SaveOption = False) -> None:
+    """Counts needless reviews over eight rounds of unchanged photos."""
+    scenes = photos_by_scene()
+    with TemporaryDirectory() as folder, serving(Path(folder, "data")) as api:
 
         def totals(*, adding: bool) -> list[int]:
-            views = [
-                reviews_by_round(api, lights, seed, adding=adding, scratch=Path(folder))
-                for seed, lights in enumerate(scenes)
-            ]
+            views = [alarms_by_round(api, photos, seed, adding=adding) for seed, photos in enumerate(scenes)]
             return [sum(each) for each in zip(*views, strict=True)]
 
-        found = Programme(views=len(scenes), adding=totals(adding=True), only_dismissing=totals(adding=False))
-    print(found)
-    found.save("programme")
+        alarms = FalseAlarms(views=len(scenes), adding=totals(adding=True), only_dismissing=totals(adding=False))
+    alarms.publish(save=save)
 
 
 if __name__ == "__main__":
-    main()
+    run(main)

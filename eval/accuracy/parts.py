@@ -1,23 +1,22 @@
 """Real parts by product: relook told that it sees parts, relook left to guess, and the DINOv2 peer."""
 
-import argparse
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from functools import lru_cache, partial
-from pathlib import Path
+from typing import Annotated
 
-import cv2
+import typer
 from pydantic import BaseModel
 
 import relook
+from eval.accuracy.benchmark import print_mistakes, require_known
 from eval.accuracy.dinov2 import dinov2_part
-from eval.saved import SIDES, Saved, Side, table
-from eval.split import PHOTOS, held_out
-from relook.evaluation.cases import Case, find_cases
-from relook.evaluation.grading import Answer, Grade, Outcome, Tally, tallies
+from eval.harness import ListWrongOption, PhotosOption, Saved, SaveOption, run, table
+from eval.split import OLDER_PARTS, PHOTOS, SIDES, Side, SideOption, load_cases, side_of
+from relook.evaluation.cases import Case
+from relook.evaluation.grading import Answer, Outcome, Tally, tallies
 
-OLDER_SUITE = "older parts"  # both sets have a suite named `parts`
-SUITES = ("parts", "one-part", OLDER_SUITE)
+SUITES = ("parts", "one-part", OLDER_PARTS)
 LABELS = {"same": "good", "changed": "defective"}
 TITLES = {"relook": "relook", "dinov2": "`dinov2` peer", "relook-auto": "relook, left to guess"}
 
@@ -36,10 +35,14 @@ class PartsRow(BaseModel):
 
 
 class RealParts(Saved):
+    NAME = "parts"
     rows: list[PartsRow]
 
     def updated(self, rows: Iterable[PartsRow]) -> "RealParts":
         return RealParts(rows=list({row.key: row for row in (*self.rows, *rows)}.values()))
+
+    def markdown(self) -> str:
+        return f"{self.by_product()}\n\n{self.totals()}"
 
     def totals(self) -> str:
         return self._table(("Suite", "Side"), lambda row: (f"`{row.tally.suite}`", row.side))
@@ -67,12 +70,6 @@ def _right_and_wrong(counted: Sequence[Tally]) -> str:
     return f"{sum(each.right for each in counted)} / {sum(each.wrong for each in counted)}" if counted else ""
 
 
-def part_cases(photos: Path = PHOTOS) -> list[Case]:
-    field = find_cases(photos / "field") if (photos / "field").is_dir() else []
-    older = [case.model_copy(update={"suite": OLDER_SUITE}) for case in find_cases(photos) if case.suite == "parts"]
-    return [case for case in field if case.suite in SUITES] + older
-
-
 def _by_relook(case: Case, mode: str) -> Answer:
     return Answer.of(relook.compare(_prepared(case.references), case.photo, mode=mode))
 
@@ -89,17 +86,13 @@ METHODS: dict[str, Callable[[Case], Answer]] = {
 }
 
 
-def side_of(case: Case) -> Side:
-    return "held-out" if held_out(case.scene) else "fitting"
-
-
 def measure(method: str, cases: Sequence[Case], *, list_wrong: bool = False) -> list[PartsRow]:
     by_product: dict[tuple[Side, str], list[Outcome]] = defaultdict(list)
     for case in cases:
         outcome = Outcome(case, METHODS[method](case))
-        by_product[side_of(case), case.scene].append(outcome)
-        if list_wrong and outcome.grade is not Grade.RIGHT:
-            print(f"{method}, {outcome.grade}: {case.suite}, {case.photo} is {case.label}, got {outcome.cause}")
+        by_product[side_of(case.scene), case.scene].append(outcome)
+        if list_wrong:
+            print_mistakes([outcome])
     return [
         PartsRow(method=method, side=side, product=product, tally=tally)
         for (side, product), outcomes in by_product.items()
@@ -107,24 +100,23 @@ def measure(method: str, cases: Sequence[Case], *, list_wrong: bool = False) -> 
     ]
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(prog="python -m eval.accuracy.parts", description=__doc__)
-    parser.add_argument("--photos", type=Path, default=PHOTOS, help="the folder that holds cases.json")
-    parser.add_argument("--side", nargs="+", choices=SIDES, default=SIDES, help="tune only on fitting")
-    parser.add_argument(
-        "--methods", nargs="+", choices=METHODS, default=["relook", "relook-auto"], help="dinov2 needs PyTorch"
-    )
-    parser.add_argument("--list-wrong", action="store_true", help="name each case that is not right")
-    parser.add_argument("--save", action="store_true", help="replace the saved figures for what was run")
-    options = parser.parse_args()
-    cases = [case for case in part_cases(options.photos) if side_of(case) in options.side]
-    rows = [row for method in options.methods for row in measure(method, cases, list_wrong=options.list_wrong)]
-    measured = RealParts(rows=rows)
-    print(measured.by_product(), measured.totals(), sep="\n\n")
-    if options.save:
-        (RealParts.load("parts") or measured).updated(rows).save("parts")
+def main(
+    methods: Annotated[list[str] | None, typer.Option(help="By default relook and relook-auto.")] = None,
+    side: SideOption = None,
+    photos: PhotosOption = PHOTOS,
+    list_wrong: ListWrongOption = False,
+    save: SaveOption = False,
+) -> None:
+    """Scores real parts by product."""
+    require_known(methods, METHODS)
+    cases, rows = load_cases(SUITES, side, photos), []
+    for method in methods or ["relook", "relook-auto"]:
+        print(method, flush=True)
+        rows += measure(method, cases, list_wrong=list_wrong)
+    print(RealParts(rows=rows).markdown())
+    if save:
+        RealParts.load().updated(rows).save()
 
 
 if __name__ == "__main__":
-    cv2.setNumThreads(1)
-    main()
+    run(main)

@@ -32,20 +32,20 @@ import json, sys, relook
 print(json.dumps([relook.compare(sys.argv[1], photo).verdict for photo in sys.argv[2:]]))
 """
 _SPANISH_MAIL = """
-from relook.words import catalog
+from relook.platform.i18n import catalog
 assert catalog("es").gettext("Report") == "Informe"
 """
 _SPANISH_PDF = """
 from datetime import UTC, datetime
-from relook.pdf import Document
+from relook.platform.pdf import Document
 from relook.assets.reports.sections import day
-from relook.words import speaking
-with speaking("es"):
+from relook.platform.i18n import use_language
+with use_language("es"):
     assert day(datetime(2027, 1, 1, tzinfo=UTC)) == "1 ene 2027"
     assert Document("Año").to_bytes().startswith(b"%PDF")
 """
 _BEDROCK = """
-from relook.advisor import providers, settings
+from relook.model import providers, settings
 providers.provider(settings.configured(), 100, None)
 """
 
@@ -57,22 +57,14 @@ def _tool(*names: str) -> str:
     return found
 
 
-def _python() -> list[str]:
+def _arm_python() -> list[str]:
+    """The command that runs an arm64 Python under qemu. It installs that Python the first time."""
     qemu = _tool("qemu-aarch64-static", "qemu-aarch64")
     if not (ARM / "bin/python3").exists():
         packages = [f"python={PYTHON}", f"sysroot_linux-aarch64={GLIBC}"]
-        create = [
-            _tool("micromamba"),
-            "create",
-            "-qy",
-            "--platform",
-            "linux-aarch64",
-            "-p",
-            str(ARM),
-            "-c",
-            "conda-forge",
-        ]
-        subprocess.run([*create, "--no-pyc", *packages], env=os.environ | {"CONDA_OVERRIDE_GLIBC": GLIBC}, check=True)
+        options = ["-qy", "--no-pyc", "--platform", "linux-aarch64", "-p", str(ARM), "-c", "conda-forge"]
+        create = [_tool("micromamba"), "create", *options, *packages]
+        subprocess.run(create, env=os.environ | {"CONDA_OVERRIDE_GLIBC": GLIBC}, check=True)
     sysroot = ARM / "aarch64-conda-linux-gnu/sysroot"
     for name, text in _AS_IN_LAMBDA.items():
         (sysroot / name).parent.mkdir(parents=True, exist_ok=True)
@@ -81,6 +73,7 @@ def _python() -> list[str]:
 
 
 def _run(python: list[str], installation: Installation, name: str, *arguments: str) -> str:
+    """Runs a script with one function's code, layers and environment, and returns what it printed."""
     variables = installation.functions[name]["Environment"]["Variables"]
     handlers, *layers = installation.folders(name)
     path = os.pathsep.join(map(str, [handlers, *(layer / "python" for layer in layers)]))
@@ -91,7 +84,7 @@ def _run(python: list[str], installation: Installation, name: str, *arguments: s
 
 
 def main() -> None:
-    python = _python()
+    python = _arm_python()
     with TemporaryDirectory() as folder:
         installation = synthesized(Path(folder))
         for name in installation.functions:

@@ -1,7 +1,15 @@
-"""Measures the stack on moto, and saves what docs/internals/aws-cost.md is written from: `make aws-cost`."""
+"""Measures what the stack uses on moto, for docs/internals/aws-cost.md: `make aws-cost`."""
 
+import io
+import statistics
 import subprocess
 import sys
+import time
+from collections.abc import Callable, Sequence
+from contextlib import redirect_stdout
+from dataclasses import dataclass
+from datetime import timedelta
+from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
@@ -9,16 +17,19 @@ from typing import Any
 import cv2
 import numpy as np
 
-from eval import figures
-from eval.aws import tables
-from eval.aws.measure import Meter
-from eval.aws.mock_stack import mock_stack
-from eval.aws.saved import AwsCost, Start
+from eval.aws import billing
+from eval.aws.billing import Invocation
+from eval.aws.mock_stack import MockStack, mock_stack
+from eval.aws.report import AwsCost, OneCheck, Start
 from eval.aws.services import no_account
-from eval.aws.template import Installation, synthesized
-from eval.saved import machine
+from eval.aws.template import Installation, own_name, synthesized
+from eval.harness import SaveOption, machine, run
+from functions.runtime import logger
 from layers.build import ROOT
+from relook.admin.people import NewPerson, admit
+from relook.checks import photo_library
 from relook.photos import encode_jpeg
+from relook.platform.records.people import Access
 from relook.samples import camera
 from relook.samples.canvas import Canvas
 from relook.samples.wall import WALL
@@ -26,10 +37,133 @@ from relook.samples.wall import WALL
 PHOTO_SIZE_PX = (4000, 3000)
 RESHOTS = 10
 _TIMED_IMPORT = "import {}, time; print(time.process_time())"
+_RUNS_AN_HOUR = {"rate(1 minute)": 60, "rate(1 hour)": 1}
+
+
+@dataclass(frozen=True)
+class Metered:
+    """An action's result, with the invocations that it caused and what they used."""
+
+    usage: dict[str, float]
+    invocations: list[Invocation]
+    result: Any
+
+
+class Meter:
+    """Counts and times what the stack does for an unchanged photo, and when nothing happens."""
+
+    def __init__(self, stack: MockStack) -> None:
+        self._stack = stack
+        self._memory_mb = {name: each["MemorySize"] for name, each in stack.installation.functions.items()}
+        key = admit(stack.backend, NewPerson(name="Inspector", role=Access.ADMIN)).key
+        stack.http.headers["Authorization"] = f"Bearer {key}"
+
+    def unchanged_photo(self, baseline: bytes, photos: Sequence[bytes]) -> OneCheck:
+        """The mean use of the second half of the photos. The first half warm the functions and give a history."""
+        view = self._api("POST", "/subjects", {"name": "Wall", "views": [{"interval_days": 30}]}).json()["views"][0]
+        for photo in (baseline, *photos[: len(photos) // 2]):
+            self._check(view, photo)
+        before = self._stored_bytes()
+        sent = [self._check(view, photo) for photo in photos[len(photos) // 2 :]]
+        blob_bytes, table_bytes = (
+            (now - then) / len(sent) for then, now in zip(before, self._stored_bytes(), strict=True)
+        )
+        runs = [metered for metered in sent if metered.result == "unchanged"]
+        if 2 * len(runs) < len(sent):
+            raise SystemExit(f"Most photos were not found unchanged: {[metered.result for metered in sent]}")
+        later = self._sweep_usage(len(photos) + 1), self._expiry_usage()
+        expiry = {item: sum(each[item] for each in later) for item in later[0]}
+        return OneCheck(
+            photos=len(runs),
+            photo_bytes=statistics.mean(map(len, photos)),
+            usage={item: statistics.mean(metered.usage[item] for metered in runs) + expiry[item] for item in expiry},
+            cpu_s=_by_function(runs, lambda each: each.cpu_s),
+            billed_s=_by_function(runs, lambda each: billing.billed_s(each, self._memory_mb[each.function])),
+            blob_bytes=blob_bytes,
+            table_bytes=table_bytes,
+        )
+
+    def idle_hour(self) -> dict[str, float]:
+        """What the scheduled functions use in an hour. An hourly one is measured on its first run, as if cold."""
+        total: dict[str, float] = {}
+        for rule in self._stack.installation.all("AWS::Events::Rule"):
+            if times := _RUNS_AN_HOUR[rule["ScheduleExpression"]] if "ScheduleExpression" in rule else 0:
+                invoke = partial(self._stack.invoke, own_name(rule["Targets"][0]["Arn"]))
+                usage = [self._meter(invoke) for _ in range(min(times, 2))][-1].usage | {"X-Ray traces": 1}
+                total = {item: total.get(item, 0) + times * amount for item, amount in usage.items()}
+        return total
+
+    def _check(self, view: dict[str, str], photo: bytes) -> Metered:
+        photo_library._prepared_once.cache_clear()  # among many assets, a warm function has seldom seen this one
+        metered = self._meter(partial(self._send, view, photo))
+        check_id, outcome, answered_bytes = metered.result
+        states = [state for each in self._stack.executions(check_id) for state in self._stack.states_of(each)]
+        metered.usage["Step Functions transitions"] += len(states) + 2  # and the start and the end
+        metered.usage["S3 PUT and POST"] += 1
+        metered.usage["EventBridge events"] += 1 + sum(
+            call.operation == "PutObject" for each in metered.invocations for call in each.calls
+        )
+        metered.usage["X-Ray traces"] += billing.TRACES
+        metered.usage["Data out KB"] += answered_bytes / 1024
+        return Metered(metered.usage, metered.invocations, outcome)
+
+    def _send(self, view: dict[str, str], photo: bytes) -> tuple[str, str, int]:
+        begun = self._api("POST", "/checks", {"subject_id": view["subject_id"], "view_id": view["id"]})
+        check_id, form = begun.json()["id"], begun.json()["upload"]
+        self._stack.http.post(form["url"], data=form["fields"], files={"file": ("photo.jpg", photo)}).raise_for_status()
+        while not self._stack.at_rest(check_id):
+            time.sleep(0.05)
+        polls = [self._api("GET", f"/checks/{check_id}") for _ in range(billing.POLLS)]
+        return check_id, polls[-1].json()["outcome"], sum(len(answer.content) for answer in (begun, *polls))
+
+    def _sweep_usage(self, checks: int) -> dict[str, float]:
+        """One check's share of what a sweep uses beyond an idle one, to clear the checks' webhook events."""
+        busy, idle = (self._meter(partial(self._stack.invoke, "sweep")).usage for _ in range(2))
+        return {item: max(0, busy[item] - idle[item]) / checks for item in busy}
+
+    def _expiry_usage(self) -> dict[str, float]:
+        """One check's share of a run that deletes all the unchanged photos."""
+        self._stack.ahead = timedelta(days=400)
+        metered = self._meter(partial(self._stack.invoke, "retention"))
+        deleted = {call.request["Key"] for call in metered.invocations[0].calls if call.operation == "DeleteObject"}
+        checks = sum(key.startswith("uploads/") for key in deleted)
+        usage = {item: amount / checks for item, amount in metered.usage.items()}
+        return usage | {"EventBridge events": len(deleted) / checks}
+
+    def _meter(self, action: Callable[[], Any]) -> Metered:
+        self._stack.invocations.clear()
+        log, handler = io.StringIO(), logger.registered_handler
+        earlier = handler.setStream(log)  # type: ignore[attr-defined]
+        try:
+            with redirect_stdout(log):
+                result = action()
+        finally:
+            handler.setStream(earlier)  # type: ignore[attr-defined]
+        invocations = list(self._stack.invocations)
+        usage = billing.usage_of(invocations, self._memory_mb)
+        usage["Log KB"] += len(log.getvalue()) / 1024
+        return Metered(usage, invocations, result)
+
+    def _api(self, method: str, path: str, body: object = None) -> Any:
+        return self._stack.http.request(method, f"/api{path}", json=body).raise_for_status()
+
+    def _stored_bytes(self) -> tuple[int, int]:
+        clients, settings = self._stack.clients, self._stack.settings
+        blobs = clients.s3.list_object_versions(Bucket=settings.bucket)["Versions"]
+        items = clients.dynamodb.scan(TableName=settings.table)["Items"]
+        return sum(each["Size"] for each in blobs), sum(
+            100 + billing.item_bytes(item) for item in items
+        )  # 100 is DynamoDB's
+
+
+def _by_function(runs: Sequence[Metered], seconds: Callable[[Invocation], float]) -> dict[str, float]:
+    invocations = [each for metered in runs for each in metered.invocations]
+    names = dict.fromkeys(each.function for each in invocations)
+    return {name: sum(seconds(each) for each in invocations if each.function == name) / len(runs) for name in names}
 
 
 def photos(count: int, size_px: tuple[int, int]) -> list[bytes]:
-    """One wall from a slightly different spot each time, with the grain that gives a phone's JPEG its size."""
+    """JPEGs of one drawn wall, each from a slightly different spot, with the grain that gives a phone's their size."""
     WALL.place(canvas := Canvas(1))
     shots = []
     for number in range(count):
@@ -41,7 +175,7 @@ def photos(count: int, size_px: tuple[int, int]) -> list[bytes]:
     return shots
 
 
-def measured(installation: Installation, shots: list[bytes], starts: dict[str, Start]) -> AwsCost:
+def measure(installation: Installation, shots: list[bytes], starts: dict[str, Start]) -> AwsCost:
     with mock_stack(installation) as stack:
         meter = Meter(stack)
         idle_hour, check = meter.idle_hour(), meter.unchanged_photo(shots[0], shots[1:])
@@ -57,8 +191,8 @@ def measured(installation: Installation, shots: list[bytes], starts: dict[str, S
     )
 
 
-def _start(installation: Installation, name: str, function: dict[str, Any]) -> Start:
-    """A new interpreter, up to the point at which the handler could be called."""
+def _cold_start(installation: Installation, name: str, function: dict[str, Any]) -> Start:
+    """A function's size, and the CPU time of a new interpreter until its handler could be called."""
     command = [sys.executable, "-c", _TIMED_IMPORT.format(function["Handler"].rpartition(".")[0])]
     with no_account(**function["Environment"]["Variables"]):
         times = [float(subprocess.check_output(command, cwd=ROOT)) for _ in range(2)]  # the first may compile
@@ -66,18 +200,14 @@ def _start(installation: Installation, name: str, function: dict[str, Any]) -> S
     return Start(memory_mb=function["MemorySize"], unzipped_mb=size_mb, import_cpu_s=min(times))
 
 
-def main() -> None:
-    cv2.setNumThreads(1)  # so that all of a handler's time is on its own thread
+def main(save: SaveOption = False) -> None:
+    """Measures the stack on moto. Run `make layers` first, for the functions' sizes."""
     with TemporaryDirectory() as folder:
         installation = synthesized(Path(folder))
-    starts = {name: _start(installation, name, function) for name, function in installation.functions.items()}
-    cost = measured(installation, photos(1 + RESHOTS, PHOTO_SIZE_PX), starts)
-    cost.save("aws-cost")
-    for document in figures.documents():
-        if "<!-- figures: aws-" in document.read_text(encoding="utf-8"):
-            figures.rewrite(document)
-    print(figures.table(*tables.one_check(cost)), tables.headline(cost), sep="\n\n")
+    starts = {name: _cold_start(installation, name, function) for name, function in installation.functions.items()}
+    cost = measure(installation, photos(1 + RESHOTS, PHOTO_SIZE_PX), starts)
+    cost.publish(save=save)
 
 
 if __name__ == "__main__":
-    main()
+    run(main)

@@ -1,4 +1,4 @@
-"""A real handler as Lambda would hold it: loaded once, with its own environment, and held to its own role."""
+"""A real handler as Lambda would run it: loaded once, with its own environment, and checked against its own role."""
 
 import importlib.util
 import os
@@ -13,7 +13,7 @@ from urllib.parse import unquote, urlsplit
 
 from boto3 import Session
 
-from eval.aws.calls import Call, Invocation
+from eval.aws.billing import Call, Invocation
 from eval.aws.services import ACCOUNT, REGION, own_cpu_s
 from eval.aws.template import Installation
 from relook.platform.backends.aws.clients import Clients
@@ -32,6 +32,7 @@ class Handler:
 
     @cached_property
     def module(self) -> ModuleType:
+        """The handler's module, loaded with the function's environment and with clients that record their calls."""
         spec = importlib.util.find_spec(self._properties["Handler"].rpartition(".")[0])
         assert spec
         assert spec.loader
@@ -50,7 +51,7 @@ class Handler:
             aws_request_id="00000000-0000-0000-0000-000000000000",
         )
         handler, self.invocation = self.module.handler, invocation
-        # The web app works on threads of its own. Its requests come while nothing else runs, where time matters.
+        # The web app works on threads of its own. When its time is measured, nothing else runs.
         clock = partial(own_cpu_s, all_threads=self.name == "api")
         self._running.invocation, began_s = invocation, clock()
         try:
@@ -64,7 +65,7 @@ class Handler:
         client.meta.events.register("provide-client-params", self._before)
         client.meta.events.register("after-call", self._after)
         if service == "s3":
-            client.meta.events.register("before-sign", self._signing)
+            client.meta.events.register("before-sign", self._check_signing)
         return client
 
     def _before(self, params: dict[str, Any], model: Any, context: dict[str, Any], **_: Any) -> None:
@@ -75,11 +76,11 @@ class Handler:
         call = context["call"]
         call.answer = parsed
         getattr(self._running, "invocation", self.invocation).calls.append(call)
-        for action, resource in self._needs(call):
+        for action, resource in self._permissions_for(call):
             self._require(action, resource)
 
-    def _signing(self, request: Any, signature_version: str, **_: Any) -> None:
-        """A signed URL or form can do only what its signer may."""
+    def _check_signing(self, request: Any, signature_version: str, **_: Any) -> None:
+        """Checks the role for a signed URL or form, which can do only what its signer may."""
         bucket = f"arn:aws:s3:::{self._settings.bucket}"
         if not hasattr(self, "invocation"):
             return  # as it starts, the web app signs an address only to learn the bucket's origin
@@ -92,7 +93,7 @@ class Handler:
         if not self._role.allows(action, resource):
             self.denied.append(f"{self.name} may not {action} on {resource}")
 
-    def _needs(self, call: Call) -> Iterator[tuple[str, str]]:
+    def _permissions_for(self, call: Call) -> Iterator[tuple[str, str]]:
         """The actions and resources that IAM would be asked about."""
         request, action, place = call.request, f"{call.service}:{call.operation}", f"{REGION}:{ACCOUNT}"
         if call.operation == "TransactWriteItems":

@@ -1,4 +1,4 @@
-"""All that a function may import. A handler loads most stages and tasks only when it runs them."""
+"""Lists every module that a Lambda function may import. A handler loads most stages and tasks only as it runs them."""
 
 import ast
 from collections.abc import Iterator
@@ -38,7 +38,7 @@ _DEEPER = {
 def modules_of(installation: Installation, function: str) -> list[str]:
     modules = [installation.functions[function]["Handler"].rpartition(".")[0], *_DEEPER.get(function, ())]
     modules += (implementation_of(stage).__module__ for stage in _STAGES.get(function, ()))
-    for worker, module, inside in _routines():
+    for worker, module, inside in _tasks():
         if function == worker:
             modules += [module, *inside]
         elif function == "sweep":  # it reads a task's declaration to start it again
@@ -47,17 +47,18 @@ def modules_of(installation: Installation, function: str) -> list[str]:
 
 
 @cache
-def _routines() -> list[tuple[str, str, list[str]]]:
+def _tasks() -> list[tuple[str, str, list[str]]]:
     """For each task and vision call: its worker, its module, and what its body imports."""
     return [
-        (names.WORKER + needs, _module_at(path), list(_imported(node)))
+        (names.WORKER + needs, _module_at(path), list(_imports_in(node)))
         for path in _CORE.rglob("*.py")
         for node in ast.parse(path.read_text(encoding="utf-8")).body
-        if isinstance(node, ast.FunctionDef) and (needs := _needs(node))
+        if isinstance(node, ast.FunctionDef) and (needs := _worker_kind(node))
     ]
 
 
-def _needs(function: ast.FunctionDef) -> str:
+def _worker_kind(function: ast.FunctionDef) -> str:
+    """Which worker runs a function, read from its decorator. Empty if it is no task or vision call."""
     match function.decorator_list:
         case [ast.Name("vision_call")]:
             return "vision"
@@ -66,7 +67,7 @@ def _needs(function: ast.FunctionDef) -> str:
     return ""
 
 
-def _imported(function: ast.FunctionDef) -> Iterator[str]:
+def _imports_in(function: ast.FunctionDef) -> Iterator[str]:
     for node in ast.walk(function):
         if isinstance(node, ast.Import):
             yield from (alias.name for alias in node.names)

@@ -19,7 +19,7 @@ from moto.stepfunctions.parser.asl.component.common.retry import retrier_decl
 from moto.stepfunctions.parser.asl.parse.asl_parser import AmazonStateLanguageParser
 from moto.stepfunctions.parser.models import stepfunctions_parser_backends
 
-from eval.aws.calls import Invocation
+from eval.aws.billing import Invocation
 from eval.aws.handlers import Handler
 from eval.aws.services import ACCOUNT, REGION, mock_services
 from eval.aws.template import URL, Installation, own_name
@@ -39,6 +39,8 @@ class LambdaError(Exception):
 
 
 class MockStack:
+    """A running mock of the stack. `http` is a client of its API, and `ahead` moves its clock on."""
+
     def __init__(
         self, installation: Installation, clients: Clients, api_thread: Executor, background: Executor
     ) -> None:
@@ -71,7 +73,7 @@ class MockStack:
             self._started.pop(0).result()
 
     def deliver_event(self, key: str) -> str:
-        """What the rule does with an upload's event. Gives the execution's ARN."""
+        """Starts an execution for an upload, as the EventBridge rule does. Returns the execution's ARN."""
         (target,) = (
             each
             for rule in self.installation.all("AWS::Events::Rule")
@@ -86,28 +88,33 @@ class MockStack:
         ]
 
     def executions(self, check_id: str) -> list[Any]:
-        """Oldest first. They are moto's own objects, which cost nothing to ask."""
+        """A check's executions, oldest first. They are moto's own objects, so reading them makes no request."""
         (machine,) = stepfunctions_parser_backends[ACCOUNT][REGION].state_machines
         return [each for each in machine.executions if check_id in each.execution_input]
 
     def at_rest(self, check_id: str) -> bool:
-        """Whether every walk of the check has ended, but for one that waits for a person."""
+        """Whether every execution of the check has ended, but for one that waits for a person."""
         running = [each for each in self.executions(check_id) if each.exec_status == "RUNNING"]
         if len(running) != 1:
             return not running
-        return _waits(running[0]) and load(self.backend.store, Check, Check.at(check_id)).status is Status.IN_REVIEW
+        return (
+            _waits_for_token(running[0])
+            and load(self.backend.store, Check, Check.at(check_id)).status is Status.IN_REVIEW
+        )
 
     def is_busy(self) -> bool:
-        """Whether any walk is under way and not waiting on its token."""
-        return any(each.exec_status == "RUNNING" and not _waits(each) for each in self.executions(""))
+        """Whether any execution is under way and not waiting for its token."""
+        return any(each.exec_status == "RUNNING" and not _waits_for_token(each) for each in self.executions(""))
 
     def states_of(self, execution: Any) -> list[str]:
+        """The names of the states that an execution has entered."""
         events = _history(execution)
         return [event["stateEnteredEventDetails"]["name"] for event in events if "stateEnteredEventDetails" in event]
 
     def _answer(
         self, _: Any, function: str, qualifier: Any, body: str, headers: Any, answered: dict[str, str]
     ) -> bytes:
+        """Stands in for moto's Lambda service: runs the real handler, and returns its answer."""
         if headers.get("X-Amz-Invocation-Type") == "Event":
             self._started.append(self._background.submit(self.invoke, own_name(function), json.loads(body)))
             return b""
@@ -119,6 +126,7 @@ class MockStack:
             return json.dumps({"errorType": kind, "errorMessage": str(error)}).encode()
 
     def _request(self, request: httpx2.Request) -> httpx2.Response:
+        """Stands in for the HTTP API and for a browser's upload to S3."""
         if str(request.url).startswith(URL):
             event = _within_limit(_as_event(request))
             return _from_lambda(_within_limit(self._api_thread.submit(self.invoke, "api", event).result()))
@@ -133,10 +141,10 @@ class MockStack:
 
 @contextmanager
 def mock_stack(installation: Installation, edit: Callable[[str], str] = str) -> Iterator[MockStack]:
-    """`edit` may change the definition, to shorten a wait."""
+    """Runs the stack on moto. `edit` may change the state machine's definition, to shorten a wait."""
     definition = edit(installation.one("AWS::StepFunctions::StateMachine")["DefinitionString"])
     with (
-        patch.object(AmazonStateLanguageParser, "parse", staticmethod(_parsed)),
+        patch.object(AmazonStateLanguageParser, "parse", staticmethod(_parse_once)),
         patch.object(retrier_decl, "time"),  # no pause before a retry
         mock_services(installation.settings, definition, execute=True) as clients,
         # As in Lambda, the web app takes one request at a time, on one event loop.
@@ -155,7 +163,7 @@ def mock_stack(installation: Installation, edit: Callable[[str], str] = str) -> 
                         clients.states.stop_execution(executionArn=execution.execution_arn)
 
 
-_parsed = cache(AmazonStateLanguageParser.parse)  # moto would parse again for each execution
+_parse_once = cache(AmazonStateLanguageParser.parse)  # moto would parse again for each execution
 
 
 def _history(execution: Any) -> list[Any]:
@@ -163,7 +171,7 @@ def _history(execution: Any) -> list[Any]:
     return list(environment.event_manager.get_event_history()) if environment else []
 
 
-def _waits(execution: Any) -> bool:
+def _waits_for_token(execution: Any) -> bool:
     last = (event.get("taskSubmittedEventDetails", {}).get("resource") for event in _history(execution)[-1:])
     return "invoke.waitForTaskToken" in last
 

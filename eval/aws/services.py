@@ -1,4 +1,4 @@
-"""Making sure that nothing here can reach an AWS account."""
+"""moto's services in this process, made safe for threads, and an environment that cannot reach a real account."""
 
 import copy
 import json
@@ -25,12 +25,10 @@ from relook.platform.backends.aws.clients import Clients, Settings
 from relook.platform.backends.aws.store import PARTITION, SORT
 from stacks import names
 
-REGION = "us-east-2"  # not the default one, where a URL signed for the wrong host would work too
-ACCOUNT = "123456789012"
-
 
 @contextmanager
 def no_account(**more: str) -> Iterator[None]:
+    """Replaces every AWS setting of the environment with a dummy, so that nothing can reach a real account."""
     environment = {name: value for name, value in os.environ.items() if not name.startswith(("AWS_", "CDK_"))}
     environment |= {
         "AWS_ACCESS_KEY_ID": "test",
@@ -45,7 +43,10 @@ def no_account(**more: str) -> Iterator[None]:
         yield
 
 
-_spent: defaultdict[int, float] = defaultdict(float)  # by the mock services, on each thread
+REGION = "us-east-2"  # not the default one, where a URL signed for the wrong host would work too
+ACCOUNT = "123456789012"
+
+_spent: defaultdict[int, float] = defaultdict(float)  # CPU seconds of the mock services, by thread
 
 
 def own_cpu_s(*, all_threads: bool) -> float:
@@ -57,7 +58,8 @@ def own_cpu_s(*, all_threads: bool) -> float:
 
 @contextmanager
 def mock_services(settings: Settings, definition: str, *, execute: bool) -> Iterator[Clients]:
-    lock, answer = threading.RLock(), _with_tokens(BotocoreStubber.process_request)
+    """Clients of moto, with the backend's resources created. With `execute`, the state machine really runs."""
+    lock, answer = threading.RLock(), _idempotent_transactions(BotocoreStubber.process_request)
 
     def one_at_a_time(stubber: BotocoreStubber, request: Any) -> Any:
         with nullcontext() if "//lambda." in request.url else lock:
@@ -75,12 +77,12 @@ def mock_services(settings: Settings, definition: str, *, execute: bool) -> Iter
         _shortcuts(),
     ):
         clients = Clients(_session())
-        _create(clients, settings, definition)
+        _create_resources(clients, settings, definition)
         yield clients
 
 
-def _with_tokens(answer: Callable[[BotocoreStubber, Any], Any]) -> Callable[[BotocoreStubber, Any], Any]:
-    """DynamoDB answers a transaction that it has applied with success again, and moto would apply it anew."""
+def _idempotent_transactions(answer: Callable[[BotocoreStubber, Any], Any]) -> Callable[[BotocoreStubber, Any], Any]:
+    """Makes a repeated transaction succeed without effect, as DynamoDB does. moto would apply it again."""
     applied: dict[str, Any] = {}
 
     def once(stubber: BotocoreStubber, request: Any) -> Any:
@@ -96,13 +98,13 @@ def _with_tokens(answer: Callable[[BotocoreStubber, Any], Any]) -> Callable[[Bot
 
 @cache
 def _session() -> Session:
-    """One for all, since it takes a second to load the services' descriptions."""
+    """One session for all, since it takes a second to load the services' descriptions."""
     return Session()
 
 
 @contextmanager
 def _shortcuts() -> Iterator[None]:
-    """moto makes a new client for each Task, and copies every item of the table for each transaction."""
+    """Speeds moto up, which would make a client for each Task and copy every item for each transaction."""
     invoker = _session().client("lambda", config=Config(retries={"total_max_attempts": 1}))
     with (
         patch("moto.stepfunctions.parser.asl.utils.boto_client.boto3", SimpleNamespace(client=lambda **_: invoker)),
@@ -112,7 +114,7 @@ def _shortcuts() -> Iterator[None]:
 
 
 def _snapshot(table: Any, _: object) -> Any:
-    """Enough to roll back to, since items are only put and deleted whole."""
+    """A shallow copy of a table. It is enough to roll back to, since items are only put and deleted whole."""
     snapshot = copy.copy(table)
     snapshot.items = defaultdict(dict, {partition: dict(items) for partition, items in table.items.items()})
     return snapshot
@@ -128,7 +130,7 @@ def delivered() -> list[Mail]:
     ]
 
 
-def _create(clients: Clients, settings: Settings, definition: str) -> None:
+def _create_resources(clients: Clients, settings: Settings, definition: str) -> None:
     clients.dynamodb.create_table(
         TableName=settings.table,
         KeySchema=[{"AttributeName": PARTITION, "KeyType": "HASH"}, {"AttributeName": SORT, "KeyType": "RANGE"}],
@@ -142,7 +144,7 @@ def _create(clients: Clients, settings: Settings, definition: str) -> None:
     clients.secrets.create_secret(Name=names.keys(names.DEFAULT_NAME), SecretString="{}")
     clients.sns.create_topic(Name=settings.operator_topic.rpartition(":")[2])
     clients.sns.subscribe(TopicArn=settings.operator_topic, Protocol="email", Endpoint="operator@example.com")
-    role = f"arn:aws:iam::{ACCOUNT}:role/walks"
+    role = f"arn:aws:iam::{ACCOUNT}:role/checks"
     clients.states.create_state_machine(
         name=settings.state_machine.rpartition(":")[2], definition=definition, roleArn=role
     )

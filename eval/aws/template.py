@@ -44,7 +44,7 @@ def listed(value: Any) -> list[Any]:
 
 
 def own_name(function: str) -> str:
-    """From a function's name or ARN."""
+    """A function's short name, such as `api`, from its full name or its ARN."""
     return function.partition("_")[2]
 
 
@@ -70,7 +70,7 @@ class Installation:
         return {own_name(each["FunctionName"]): each for each in self.all("AWS::Lambda::Function")}
 
     def folders(self, function: str) -> list[Path]:
-        """Its code, then its layers."""
+        """The folders of a function's code and then of its layers."""
         layers = (BUILT / layer.removeprefix(f"{names.DEFAULT_NAME}-") for layer in self.functions[function]["Layers"])
         return [Artefacts(BUILT).handlers, *layers]
 
@@ -78,7 +78,7 @@ class Installation:
         return sum(map(_bytes_in, self.folders(function)))
 
     def all(self, kind: str) -> list[dict[str, Any]]:
-        """Those that a deploy would make."""
+        """The properties of each resource of a kind that a deploy would make."""
         found = (each for each in self.resources.values() if each["Type"] == kind)
         made = (each for each in found if "Condition" not in each or self._holds(each["Condition"]))
         return [self.resolved(each.get("Properties", {})) for each in made]
@@ -92,6 +92,7 @@ class Installation:
         return Role([statement for policy in policies for statement in policy["PolicyDocument"]["Statement"]])
 
     def resolved(self, value: Any) -> Any:
+        """The value with its CloudFormation functions and references worked out."""
         match value:
             case {"Ref": name} if name in self.given:
                 return self.given[name]
@@ -132,6 +133,7 @@ class Installation:
 
 
 def synthesized(assembly: Path) -> Installation:
+    """Synthesizes the stacks into a folder, with no account."""
     with no_account():
         return Installation(synthesize(assembly, **{"aws:cdk:disable-asset-staging": True}))
 

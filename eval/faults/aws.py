@@ -1,4 +1,4 @@
-"""Photos, racing reviewers and exports on moto, while AWS fails: `python -m eval.faults.aws`."""
+"""Sends photos, racing decisions and exports through the stack on moto, while its AWS calls fail."""
 
 import io
 import logging
@@ -23,6 +23,7 @@ from eval.aws.mock_stack import LambdaError, MockStack, mock_stack
 from eval.aws.services import delivered
 from eval.aws.template import Installation, synthesized
 from eval.faults.aws_faults import Fault, Faults
+from eval.harness import run
 from relook.admin.audit import audit
 from relook.admin.people import NewPerson, admit
 from relook.assets.records import Finding
@@ -42,7 +43,7 @@ PHOTOS_A_VIEW = 8
 AT_ONCE = 4
 _SIZE_PX = (560, 420)
 _SHOTS = ("same", "changed", "same", "dark", "changed", "broken", "resent")  # after a view's first photo
-_TICK = timedelta(minutes=11)  # a stuck check's time, and a silent worker's
+_TICK = timedelta(minutes=11)  # long enough for the sweep to restart a stuck check or a silent worker
 _TICKS_TO_SETTLE = 40
 
 
@@ -55,7 +56,7 @@ class Report:
     breaches: list[str]
 
 
-class Round:
+class Users:
     """The people who use the stack. They keep what it acknowledged, and try again after a server's error."""
 
     def __init__(self, stack: MockStack, faults: Faults, seed: int) -> None:
@@ -72,9 +73,8 @@ class Round:
     def call(self, method: str, path: str, body: object = None, who: str = "ann") -> httpx2.Response:
         headers = {"Authorization": f"Bearer {self.keys[who]}"}
         for _ in range(20):
-            if (
-                answer := self._stack.http.request(method, f"/api{path}", json=body, headers=headers)
-            ).status_code < 500:
+            answer = self._stack.http.request(method, f"/api{path}", json=body, headers=headers)
+            if answer.status_code < 500:
                 break
         if not (answer.is_success or (path.endswith("/decision") and answer.status_code == 409)):
             self.refusals.append(f"{method} {path} was answered {answer.status_code}: {answer.text}")
@@ -93,7 +93,7 @@ class Round:
             self._stack.deliver_event(upload_key(begun["id"]))
 
     def review(self) -> None:
-        """Two answer each review, oppositely. Now and then one is left waiting."""
+        """Has two people answer each review, oppositely. Now and then one is left waiting."""
         for entry in self.call("GET", "/reviews").json()["items"]:
             if self._random.random() < 0.8:
                 confirmed = self._random.random() < 0.5
@@ -106,29 +106,30 @@ class Round:
         self.exports.append(self.call("POST", "/exports", {"table": "checks"}).json()["id"])
 
     def tick(self) -> None:
-        self._rest()
+        """Moves the clock on, runs the sweep, and perhaps delivers a late event."""
+        self._wait_until_idle()
         self._stack.ahead += _TICK
         with suppress(LambdaError, *SERVICE_ERRORS):  # the next run makes up for it
             self._stack.invoke("sweep")
         if self._late and (self._random.random() < 0.5 or not self._faults.write_share):
             self._stack.deliver_event(upload_key(self._late.pop(0)))
-        self._rest()
+        self._wait_until_idle()
 
     def unsettled(self) -> Iterator[str]:
+        """A sentence for each check or export that has neither ended nor come to wait for a person."""
         store = self._stack.backend.store
         for check_id in self.sent:
             check, review = load(store, Check, Check.at(check_id)), find(store, Review, Review.at(check_id))
-            walks = sum(each.exec_status == "RUNNING" for each in self._stack.executions(check_id))
+            executions = sum(each.exec_status == "RUNNING" for each in self._stack.executions(check_id))
             waits = check.status is Status.IN_REVIEW and review and not (review.answer or review.untold)
-            if check_id in self._late or not (
-                (waits and walks <= 1) or (check.status is Status.FINISHED and not walks)
-            ):
-                yield f"check {check_id} is left {check.status} at {check.stage}, with {walks} walks"
+            settled = (waits and executions <= 1) or (check.status is Status.FINISHED and not executions)
+            if check_id in self._late or not settled:
+                yield f"check {check_id} is left {check.status} at {check.stage}, with {executions} executions"
         for task_id in self.exports:
             if (status := self.call("GET", f"/tasks/{task_id}").json()["status"]) not in ("done", "failed"):
                 yield f"task {task_id} is left {status}"
 
-    def _rest(self) -> None:
+    def _wait_until_idle(self) -> None:
         while self._stack.is_busy():
             time.sleep(0.02)
         with suppress(LambdaError, Conflict, *SERVICE_ERRORS):  # a worker's death is the sweep's to notice
@@ -136,10 +137,11 @@ class Round:
 
 
 def stress(installation: Installation, count: int, seed: int, write_share: float) -> Report:
+    """Sends `count` photos under faults, lets the stack settle without them, and looks for breaches."""
     faults = Faults(seed, write_share)
     with mock_stack(installation) as stack, redirect_stdout(io.StringIO()):
-        people, views = Round(stack, faults, seed), []
-        with faults.applied(stack):
+        people, views = Users(stack, faults, seed), []
+        with faults.inject_into(stack):
             for number, photo in enumerate(_photos(count)):
                 if not number % PHOTOS_A_VIEW:
                     subject = {"name": f"Wall {number}", "policy": {"review": {"review_severity": "low"}}}
@@ -179,14 +181,14 @@ def _photos(count: int) -> Iterator[bytes]:
                 yield photo
 
 
-def _report(stack: MockStack, people: Round, views: list[dict[str, str]], faults: Faults, left: list[str]) -> Report:
+def _report(stack: MockStack, people: Users, views: list[dict[str, str]], faults: Faults, left: list[str]) -> Report:
     backend = stack.backend
     checks = [load(backend.store, Check, Check.at(check_id)) for check_id in people.sent]
     breaches = [*left, *people.refusals, *(each for handler in stack.handlers.values() for each in handler.denied)]
     breaches += (f"{each.check_id}: {each.fault}" for each in audit(backend, backend.signer.public_key()) if each.fault)
-    breaches += _in_decisions(stack, people, checks)
+    breaches += _decision_breaches(stack, people, checks)
     for view in views:
-        breaches += _in_view(stack, view, [check for check in checks if check.view_id == view["id"]])
+        breaches += _view_breaches(stack, view, [check for check in checks if check.view_id == view["id"]])
     mails = Counter((mail.address, check.id) for mail in delivered() for check in checks if check.id in mail.text)
     for check in (each for each in checks if each.status is Status.IN_REVIEW):
         breaches += (
@@ -196,7 +198,7 @@ def _report(stack: MockStack, people: Round, views: list[dict[str, str]], faults
     return Report(endings, len(people.decided), faults.injected, mails.total() - len(mails), breaches)
 
 
-def _in_decisions(stack: MockStack, people: Round, checks: list[Check]) -> Iterator[str]:
+def _decision_breaches(stack: MockStack, people: Users, checks: list[Check]) -> Iterator[str]:
     outcomes = {check.id: check.outcome for check in checks}
     for check_id, who, confirmed in people.decided:
         answer = load(stack.backend.store, Review, Review.at(check_id)).answer
@@ -211,7 +213,7 @@ def _in_decisions(stack: MockStack, people: Round, checks: list[Check]) -> Itera
             yield f"check {check.id} was {check.outcome} by nobody"
 
 
-def _in_view(stack: MockStack, view: dict[str, str], checks: list[Check]) -> Iterator[str]:
+def _view_breaches(stack: MockStack, view: dict[str, str], checks: list[Check]) -> Iterator[str]:
     store, subject_id = stack.backend.store, view["subject_id"]
     newest = load(store, View, View.at(subject_id, view["id"])).baseline
     writers = (load(store, Baseline, Baseline.at(subject_id, view["id"], n + 1)).check_id for n in range(newest))
@@ -230,9 +232,9 @@ def _in_view(stack: MockStack, view: dict[str, str], checks: list[Check]) -> Ite
 def main(
     checks: int = 160,
     seed: int = 1,
-    write_share: Annotated[float, typer.Option(help="Of the attempts to write that fail.")] = 0.2,
+    write_share: Annotated[float, typer.Option(help="The share of attempts to write that fail.")] = 0.2,
 ) -> None:
-    cv2.setNumThreads(1)
+    """Runs the stack on moto under faults. Exits 1 if a promise is broken."""
     with TemporaryDirectory() as folder:
         installation = synthesized(Path(folder))
     logging.disable(logging.CRITICAL)
@@ -245,4 +247,4 @@ def main(
 
 
 if __name__ == "__main__":
-    typer.run(main)
+    run(main)

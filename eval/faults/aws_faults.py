@@ -1,4 +1,4 @@
-"""AWS on a bad day. The faults are put in below botocore, so that its own retries run as they would."""
+"""Faults injected into the mock's AWS calls. They go in below botocore, so that its own retries run as on AWS."""
 
 import json
 import random
@@ -40,23 +40,24 @@ _OF_A_WRITE = (Fault.ERROR_AFTER, Fault.ANSWER_LOST, Fault.ANSWER_LOST) * 2 + (F
 
 
 class _Killed(BaseException):
-    """No handler of the function's catches it."""
+    """Ends a function at once. It is no `Exception`, so that the function cannot catch it."""
 
 
-class _Thread(threading.local):
+class _ThreadState(threading.local):
     function = ""
     outage = 0
 
 
 class Faults:
-    """Which call meets which of the seed's faults depends on the order in which the threads come."""
+    """A seeded source of faults. Which call gets which also depends on the order of the threads."""
 
     def __init__(self, seed: int, write_share: float) -> None:
         self.write_share = write_share  # of the attempts to write that fail; reads fail a quarter as often
         self.injected: Counter[str] = Counter()
-        self._random, self._here, self._lock = random.Random(seed), _Thread(), threading.Lock()
+        self._random, self._here, self._lock = random.Random(seed), _ThreadState(), threading.Lock()
 
     def draw(self, share: float, *kinds: Fault) -> Fault | None:
+        """One of the kinds, in `share` of all calls, and otherwise None."""
         with self._lock:
             if not self.write_share or self._random.random() >= share:
                 return None
@@ -64,8 +65,8 @@ class Faults:
             return fault
 
     @contextmanager
-    def applied(self, stack: MockStack) -> Iterator[None]:
-        """To what the functions do. The caller's own thread is spared."""
+    def inject_into(self, stack: MockStack) -> Iterator[None]:
+        """Makes the functions' calls fail. The main thread's own calls are spared."""
         answer = BotocoreStubber.process_request
         with (
             patch.object(BotocoreStubber, "process_request", lambda *given: self._answer(answer, *given)),
@@ -100,7 +101,7 @@ class Faults:
             case Fault.THROTTLED:
                 return _error(service, *_THROTTLES.get(service, (400, "ThrottlingException")))
             case Fault.CONTENDED:
-                return self._contended(request)
+                return self._conflict(request)
             case Fault.OUTAGE:
                 here.outage = _OUTAGE_REQUESTS
             case Fault.ERROR_AFTER | Fault.ANSWER_LOST | Fault.KILLED:
@@ -120,7 +121,7 @@ class Faults:
             kinds.remove(Fault.KILLED)
         return self.draw(self.write_share, *kinds)
 
-    def _contended(self, request: Any) -> Answer:
+    def _conflict(self, request: Any) -> Answer:
         if _operation(request) == "PutItem":
             return _error("dynamodb", 400, "TransactionConflictException")
         reason = {"Code": self._random.choice(["TransactionConflict", "ThrottlingError"])}

@@ -1,4 +1,4 @@
-"""Holding the data folder, and what the peers were sent, against the clients' receipts. Each yields its breaches."""
+"""Finds broken promises, by comparing the data folder and what the stand-ins received with the clients' receipts."""
 
 import hashlib
 import re
@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from eval.faults.clients import REVIEWERS, Receipt
-from eval.faults.stand_ins import Peers
+from eval.faults.stand_ins import StandIns
 from relook.admin.audit import audit
 from relook.checks.records.baselines import Baseline
 from relook.checks.records.checks import Check, Status
@@ -26,7 +26,8 @@ def stored_checks(backend: Backend) -> dict[str, Check]:
     return {check.id: check for check in (parse_item(Check, item) for item in items)}
 
 
-def stalled(backend: Backend) -> Iterator[str]:
+def stalled_checks(backend: Backend) -> Iterator[str]:
+    """A sentence for each check that is still running, or that disagrees with the review queue."""
     queued = {entry.check_id for entry in scan(backend.store, QueueEntry, QUEUE)}
     for check in stored_checks(backend).values():
         if check.status is Status.RUNNING:
@@ -36,10 +37,12 @@ def stalled(backend: Backend) -> Iterator[str]:
 
 
 @dataclass(frozen=True)
-class Aftermath:
+class FinalState:
+    """All that is known after a run. `lost`, `doubled` and `unverified` each yield a sentence for every breach."""
+
     backend: Backend
     receipts: Sequence[Receipt]
-    peers: Peers
+    stand_ins: StandIns
 
     @cached_property
     def checks(self) -> dict[str, Check]:
@@ -53,7 +56,7 @@ class Aftermath:
     @cached_property
     def mailed(self) -> list[set[tuple[str, str]]]:
         """For each mail, its address with each review that it links to."""
-        return [{(to, each) for each in re.findall(r"/enter/(\w+)#", text)} for to, text in self.peers.mails]
+        return [{(to, each) for each in re.findall(r"/enter/(\w+)#", text)} for to, text in self.stand_ins.mails]
 
     @property
     def repeated_mails(self) -> int:
@@ -63,8 +66,8 @@ class Aftermath:
         for receipt in self.receipts:
             for check_id in receipt.ids:
                 yield from (f"check {check_id}: {what} is lost" for what in self._missing(check_id, receipt))
-        told = {(topic, about) for _, topic, about in self.peers.events}
-        yield from (f"no {topic} event came for {about}" for topic, about in set(self._events_due()) - told)
+        received = {(topic, about) for _, topic, about in self.stand_ins.events}
+        yield from (f"no {topic} event came for {about}" for topic, about in set(self._events_due()) - received)
         unanswered = [each for each, review in self.reviews.items() if not (review.answer or self.checks[each].proof)]
         due = {(f"{name}@example.com", check_id) for name in REVIEWERS for check_id in unanswered}
         yield from (f"{to} was never mailed about {check_id}" for to, check_id in due.difference(*self.mailed))
@@ -91,17 +94,19 @@ class Aftermath:
             yield from ((topic, check.id) for topic, did in happened.items() if did)
 
     def doubled(self, interruptions: int) -> Iterator[str]:
-        """A mail that was sent and could not be noted is sent again, so each interruption may repeat one."""
+        """What took effect twice. Each interruption may repeat a mail that was sent but not yet recorded."""
         if len(self.checks) > len(self.receipts):
             yield f"{len(self.receipts)} requests made {len(self.checks)} checks"
         yield from (f"{min(each.ids)} took two decisions" for each in self.receipts if len(each.decisions) > 1)
         steps = ((each.id, event.branch) for each in self.checks.values() for event in each.events)
-        yield from (f"check {each} was {branch} twice" for each, branch in _twice(s for s in steps if s[1] in _ONCE))
+        yield from (
+            f"check {each} was {branch} twice" for each, branch in _duplicates(s for s in steps if s[1] in _ONCE)
+        )
         views = {(check.subject_id, check.view_id) for check in self.checks.values()}
         baselines = (each for view in views for each in scan(self.backend.store, Baseline, Baseline.all(*view)))
-        yield from (f"check {each} wrote two baselines" for each, _ in _twice((b.check_id, "") for b in baselines))
-        events = (event[1:] for event in set(self.peers.events))
-        yield from (f"{topic} of {about} came under two ids" for topic, about in _twice(events))
+        yield from (f"check {each} wrote two baselines" for each, _ in _duplicates((b.check_id, "") for b in baselines))
+        events = (event[1:] for event in set(self.stand_ins.events))
+        yield from (f"{topic} of {about} came under two ids" for topic, about in _duplicates(events))
         if self.repeated_mails > interruptions * len(REVIEWERS):
             yield f"{self.repeated_mails} mails were repeated"
 
@@ -112,5 +117,5 @@ class Aftermath:
                 yield f"check {check_id}: {fault}"
 
 
-def _twice(pairs: Iterable[tuple[str, str]]) -> list[tuple[str, str]]:
+def _duplicates(pairs: Iterable[tuple[str, str]]) -> list[tuple[str, str]]:
     return [pair for pair, count in Counter(pairs).items() if count > 1]

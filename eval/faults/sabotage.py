@@ -9,12 +9,10 @@ from relook.platform.backends import Backend
 from relook.platform.backends.local.blobs import FileBlobs
 from relook.platform.backends.local.threads import PoolRunner
 
-_keep_upload, _start, _walk, _signed_bytes = (
-    FileBlobs.keep_upload,
-    PoolRunner.start,
-    running.run_check,
-    traces._signed_bytes,
-)
+_keep_upload = FileBlobs.keep_upload
+_start = PoolRunner.start
+_run_check = running.run_check
+_signed_bytes = traces._signed_bytes
 _leaked: list[bytes] = []
 
 
@@ -28,7 +26,7 @@ def _forgets_some(runner: PoolRunner, check_id: str) -> bool:
 
 def _leaks(backend: Backend, check_id: str) -> None:
     _leaked.append(b"x" * 3_000_000)  # a working copy
-    _walk(backend, check_id)
+    _run_check(backend, check_id)
 
 
 def _signs_some_wrongly(check_id: str, seal: traces.Seal) -> bytes:

@@ -16,28 +16,29 @@ MODEL_TIMEOUT_S = 2
 _ANSWER = {"reason": "Nothing looks unsafe.", "hazards": [], "verdict": "unsure"}
 
 
-class Peers:
+class StandIns:
     def __init__(self, seed: int) -> None:
         self.healed = False
         self.failures: Counter[str] = Counter()
         self.mails: list[tuple[str, str]] = []  # the address and the text of each that was accepted
         self.events: list[tuple[str, str, str]] = []  # the id, the type and the subject of each that was accepted
-        self._dice = {peer: random.Random(f"{seed} {peer}") for peer in ("mail", "model", "webhook")}
+        self._rngs = {service: random.Random(f"{seed} {service}") for service in ("mail", "model", "webhook")}
 
-    def fault(self, peer: str, *ways: str) -> str:
-        """Empty where this request is to go well."""
-        if self.healed or self._dice[peer].random() >= FAILING_SHARE:
+    def fault(self, service: str, *ways: str) -> str:
+        """One of the ways to fail, or an empty string if this request is to succeed."""
+        if self.healed or self._rngs[service].random() >= FAILING_SHARE:
             return ""
-        self.failures[peer] += 1
-        return self._dice[peer].choice(ways)
+        self.failures[service] += 1
+        return self._rngs[service].choice(ways)
 
     @contextmanager
     def listening(self) -> Iterator[None]:
+        """Serves all three, and sets `webhook_url` and the `settings` that point relook at them."""
         with ExitStack() as stack:
             web = stack.enter_context(ThreadingHTTPServer(("127.0.0.1", 0), _Web))
             mail = stack.enter_context(socketserver.ThreadingTCPServer(("127.0.0.1", 0), _Smtp))
             for server in (web, mail):
-                vars(server)["peers"] = self
+                vars(server)["stand_ins"] = self
                 threading.Thread(target=server.serve_forever, daemon=True).start()
                 stack.callback(server.shutdown)
             self.webhook_url = f"http://127.0.0.1:{web.server_port}/events"
@@ -53,18 +54,18 @@ class Peers:
 
 class _Web(BaseHTTPRequestHandler):
     def do_POST(self) -> None:
-        peers: Peers = vars(self.server)["peers"]
+        stand_ins: StandIns = vars(self.server)["stand_ins"]
         with suppress(OSError, ValueError):  # the caller was killed meanwhile
             body = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
             if self.path == "/events":
-                self._receive(peers, body["type"], body["data"]["id"])
+                self._receive(stand_ins, body["type"], body["data"]["id"])
             else:
-                self._answer(peers.fault("model", "error", "nonsense", "silence", "hang up"))
+                self._answer(stand_ins.fault("model", "error", "nonsense", "silence", "hang up"))
 
-    def _receive(self, peers: Peers, topic: str, about: str) -> None:
-        fault = peers.fault("webhook", "error", "error", "hang up")
+    def _receive(self, stand_ins: StandIns, topic: str, about: str) -> None:
+        fault = stand_ins.fault("webhook", "error", "error", "hang up")
         if not fault:
-            peers.events.append((self.headers["webhook-id"], topic, about))
+            stand_ins.events.append((self.headers["webhook-id"], topic, about))
         if fault != "hang up":
             self._reply(503 if fault else 200, {})
 
@@ -88,8 +89,8 @@ class _Web(BaseHTTPRequestHandler):
 
 class _Smtp(socketserver.StreamRequestHandler):
     def handle(self) -> None:
-        peers: Peers = vars(self.server)["peers"]
-        fault = peers.fault("mail", "busy", "hang up", "refuse")
+        stand_ins: StandIns = vars(self.server)["stand_ins"]
+        fault = stand_ins.fault("mail", "busy", "hang up", "refuse")
         with suppress(OSError):
             self.wfile.write(b"421 busy\r\n" if fault == "busy" else b"220 ready\r\n")
             for line in self.rfile:
@@ -97,18 +98,18 @@ class _Smtp(socketserver.StreamRequestHandler):
                 if command == b"DATA" and fault == "hang up":
                     return
                 if command == b"DATA" and not fault:
-                    self._take(peers)
-                refused = command == b"RCPT" and fault
-                self.wfile.write(
-                    b"221 bye\r\n" if command == b"QUIT" else b"451 later\r\n" if refused == "refuse" else b"250 ok\r\n"
-                )
+                    self._accept_message(stand_ins)
+                if command == b"RCPT" and fault == "refuse":
+                    self.wfile.write(b"451 later\r\n")
+                else:
+                    self.wfile.write(b"221 bye\r\n" if command == b"QUIT" else b"250 ok\r\n")
 
-    def _take(self, peers: Peers) -> None:
+    def _accept_message(self, stand_ins: StandIns) -> None:
         self.wfile.write(b"354 go on\r\n")
         lines: list[bytes] = []
         for line in self.rfile:
             if line == b".\r\n":
                 message = message_from_bytes(b"".join(lines), policy=policy.default)
-                peers.mails.append((str(message["To"]), message.get_content()))
+                stand_ins.mails.append((str(message["To"]), message.get_content()))
                 return
             lines.append(line.removeprefix(b"."))

@@ -1,1 +1,1 @@
-"""How fast relook is: one comparison, a running server, and the lists of a large installation."""
+"""What relook takes in time and money: one comparison, uploads, long lists, and a model's questions."""

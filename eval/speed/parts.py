@@ -1,8 +1,7 @@
-"""The time to inspect a part, beside the peer, and to learn from many: `python -m eval.speed.parts`. Needs PyTorch."""
+"""The time to inspect a part beside the peer's, and to learn from many good parts. It needs PyTorch."""
 
 import statistics
 import time
-from collections.abc import Callable
 from functools import partial
 
 import cv2
@@ -10,9 +9,9 @@ import numpy as np
 
 import relook
 from eval.accuracy.dinov2 import dinov2_part
-from eval.accuracy.parts import part_cases
-from eval.saved import Saved, machine
-from eval.speed.large_photos import cpu_ms
+from eval.accuracy.parts import SUITES
+from eval.harness import Saved, SaveOption, cpu_ms, machine, run, warm_cpu_ms
+from eval.split import load_cases
 from relook.photos import encode_jpeg
 from relook.vision.arrays import size_of
 
@@ -22,6 +21,7 @@ EVERY = 5
 
 
 class PartSpeed(Saved):
+    NAME = "parts-speed"
     machine: str
     photos: int
     cpu_ms: float
@@ -30,7 +30,7 @@ class PartSpeed(Saved):
     many_cpu_s: float
     many_cpu_ms: float  # for a part, once they are learnt
 
-    def text(self) -> str:
+    def markdown(self) -> str:
         return (
             f"With {REFERENCES} references prepared, a part takes {self.cpu_ms:.0f} ms of CPU time, decoding included, "
             f"against the peer's {self.peer_cpu_ms:.0f} ms ({self.cpu_ms / self.peer_cpu_ms:.0%}; the mean of "
@@ -39,7 +39,7 @@ class PartSpeed(Saved):
         )
 
 
-def _many(references: list[bytes]) -> list[bytes]:
+def _many_copies(references: list[bytes]) -> list[bytes]:
     """Turned and shifted copies of the references, since no product has so many photos."""
     rng, made = np.random.default_rng(0), []
     for number in range(MANY):
@@ -49,23 +49,18 @@ def _many(references: list[bytes]) -> list[bytes]:
     return made
 
 
-def _warm_cpu_ms(work: Callable[[], object]) -> float:
-    work()  # leaves what the references can keep
-    return cpu_ms(work)
-
-
-def main() -> None:
-    cv2.setNumThreads(1)
-    cases = [case for case in part_cases() if len(case.references) == REFERENCES][::EVERY]
+def main(save: SaveOption = False) -> None:
+    """Times the inspection of a part beside the DINOv2 peer."""
+    cases = [case for case in load_cases(SUITES) if len(case.references) == REFERENCES][::EVERY]
     prepared = {references: relook.prepare(references) for references in {case.references for case in cases}}
     ours, peers = [], []
     for case in cases:
         good, photo = [each.read_bytes() for each in case.references], case.photo.read_bytes()
         by_relook = partial(relook.compare, prepared[case.references], photo, mode="part")
-        ours.append(_warm_cpu_ms(by_relook))
-        peers.append(_warm_cpu_ms(partial(dinov2_part, good, photo)))
+        ours.append(warm_cpu_ms(by_relook))
+        peers.append(warm_cpu_ms(partial(dinov2_part, good, photo)))
 
-    many, photo = _many([each.read_bytes() for each in cases[0].references]), cases[0].photo.read_bytes()
+    many, photo = _many_copies([each.read_bytes() for each in cases[0].references]), cases[0].photo.read_bytes()
     began_s, began_cpu_s = time.perf_counter(), time.process_time()
     inspect = partial(relook.compare, relook.prepare(many), photo, mode="part")
     inspect()
@@ -78,9 +73,8 @@ def main() -> None:
         many_cpu_s=round(time.process_time() - began_cpu_s, 1),
         many_cpu_ms=round(cpu_ms(inspect), 1),
     )
-    print(found.text())
-    found.save("parts-speed")
+    found.publish(save=save)
 
 
 if __name__ == "__main__":
-    main()
+    run(main)

@@ -1,6 +1,7 @@
-"""Filling a data folder. Assets are copies of the specimen, written straight into the table with their list entries.
+"""Fills a data folder with a large installation.
 
-Their traces would not verify, and they have no pictures: a list only signs a picture's address.
+Assets are copies of one real asset's records, written straight into the table with their list entries. Their traces
+would not verify, and they have no pictures, since a list only signs a picture's address.
 """
 
 import random
@@ -11,11 +12,18 @@ from dataclasses import dataclass
 from datetime import UTC, date, datetime, timedelta
 from pathlib import Path
 
-from eval.scale.specimen import Specimen
 from relook import __version__
-from relook.assets.records import FindingStatus
-from relook.checks.records.checks import Check
+from relook.admin.people import NewPerson, admit, owner
+from relook.assets.records import Finding, FindingStatus
+from relook.assets.register import NewSubject, create_subject
+from relook.assets.reviews import NewAnswer, decide
+from relook.checks.lookup import views_of
+from relook.checks.records.baselines import Baseline
+from relook.checks.records.checks import Check, Outcome, Status
+from relook.checks.records.reviews import Review
 from relook.checks.records.subjects import Subject, View
+from relook.checks.running import run_check
+from relook.checks.starting import NewCheck, draft_check, submit
 from relook.jobs.steps import NewJob, create_job
 from relook.parts.ingest import MAX_BATCH, Batch, NewReport, ingest
 from relook.parts.part_types import NewPartType, create_part_type
@@ -23,14 +31,65 @@ from relook.parts.records.lots import lot_id_of
 from relook.parts.records.results import Act, PartOutcome, StationStep, new_result_id
 from relook.platform.access import Caller
 from relook.platform.backends import Backend
-from relook.platform.records import Record, new_id
+from relook.platform.backends.local import open_local
+from relook.platform.backends.local.folder import DataFolder
+from relook.platform.records import Record, load, new_id, scan
 from relook.platform.records.events import WebhookEvent
+from relook.platform.records.people import Access
+from relook.samples import SAMPLES, Visit
 
 SITES = 25
-BUSY_SHARE = 0.02  # of all checks, which are of one asset
+BUSY_SHARE = 0.02  # of all checks belong to the busiest asset
 SPAN = timedelta(days=140)  # of every asset's history
 _BUSY_AGO_DAYS = 10  # since it was inspected, which makes it overdue
-THINGS = ("Pump", "Tank", "Valve", "Panel", "Wall", "Válvula", "Boiler", "Duct")
+ASSET_NAMES = ("Pump", "Tank", "Valve", "Panel", "Wall", "Válvula", "Boiler", "Duct")
+
+
+@dataclass(frozen=True)
+class SampleRecords:
+    """One asset's records as the real workflow writes them, to be copied thousands of times."""
+
+    view: View
+    baselines: list[Baseline]
+    first: Check
+    unchanged: Check
+    confirmed: Check
+    finding: Finding
+    waiting: Check
+    review: Review
+
+
+def make_sample_records(root: Path) -> SampleRecords:
+    folder = DataFolder(root)
+    folder.create()
+    with open_local(folder, run_check) as backend:
+        caller, store = Caller(owner(backend)), backend.store
+        new = NewSubject(name="Specimen", policy={"review": {"review_severity": "low"}})
+        (view,) = views_of(backend, subject := create_subject(backend, caller, new))
+
+        def reload_when_idle(check: Check) -> Check:
+            backend.runner.wait_until_idle()
+            return load(store, Check, check.key)
+
+        def run_visit(visit: Visit) -> Check:
+            check = draft_check(backend, caller, NewCheck(subject_id=subject.id), new_id())
+            return reload_when_idle(submit(backend, check, SAMPLES[0].shots[visit].jpeg()))
+
+        first, unchanged, damaged = map(run_visit, (Visit.BASELINE, Visit.UNCHANGED, Visit.DAMAGE))
+        decide(backend, caller, damaged.id, NewAnswer(confirmed=True, reason="A crack"))
+        confirmed, waiting = reload_when_idle(damaged), run_visit(Visit.FOREIGN_OBJECT)
+        if (unchanged.outcome, waiting.status) != (Outcome.UNCHANGED, Status.IN_REVIEW):
+            raise RuntimeError("the drawn sample did not give its expected verdicts")
+        return SampleRecords(
+            view=load(store, View, view.key),
+            baselines=list(scan(store, Baseline, Baseline.all(subject.id, view.id))),
+            first=first,
+            unchanged=unchanged,
+            confirmed=confirmed,
+            finding=load(store, Finding, Finding.at(subject.id, confirmed.id)),
+            waiting=waiting,
+            review=load(store, Review, Review.at(waiting.id)),
+        )
 
 
 def site_of(number: int) -> str:
@@ -38,8 +97,8 @@ def site_of(number: int) -> str:
 
 
 @dataclass(frozen=True)
-class Landmarks:
-    """What the timed pages are about. All of it is at the first site."""
+class Targets:
+    """The records whose pages are timed. All are at the first site."""
 
     subject_id: str
     view_id: str
@@ -48,8 +107,21 @@ class Landmarks:
     lot_id: str
 
 
-def seed_assets(table: Path, like: Specimen, assets: int, checks: int) -> tuple[View, date]:
-    """Gives the busy view, and the day of its last finished check."""
+def seed_installation(root: Path, assets: int, checks: int) -> tuple[Targets, tuple[str, str]]:
+    """Fills `root`/data. Also returns the keys of an administrator, and of one who is limited to a site."""
+    sample, folder = make_sample_records(root / "sample"), DataFolder(root / "data")
+    folder.create()
+    with open_local(folder, run_check) as backend:
+        first, limited = (admit(backend, NewPerson(name="Lead", role=Access.ADMIN, site=s)) for s in ("", site_of(0)))
+        for number in range(2 * SITES):
+            admit(backend, NewPerson(name=f"Technician {number}", site=site_of(number)))
+        part_id, lot_id = seed_jobs_and_parts(backend, Caller(first.person), assets)
+    view, day = seed_assets(folder.root / "records.sqlite", sample, assets, checks)
+    return Targets(view.subject_id, view.id, day, part_id, lot_id), (first.key, limited.key)
+
+
+def seed_assets(table: Path, sample: SampleRecords, assets: int, checks: int) -> tuple[View, date]:
+    """Writes the assets and their checks. Returns the busiest view, and the day of its last finished check."""
     rng, now = random.Random(0), datetime.now(UTC)
     busy = max(round(BUSY_SHARE * checks), checks // assets)
     each, spare = divmod(checks - busy, assets - 1)
@@ -61,41 +133,45 @@ def seed_assets(table: Path, like: Specimen, assets: int, checks: int) -> tuple[
             ago = timedelta(days=rng.uniform(0, 10) if number else _BUSY_AGO_DAYS)
             subject = Subject(
                 id=new_id(),
-                name=f"{rng.choice(THINGS)} {number}",
+                name=f"{rng.choice(ASSET_NAMES)} {number}",
                 tag=f"A-{number:05}",
                 site=site_of(number),
                 created_at=now - ago - SPAN,
             )
-            view = like.view.but(
+            view = sample.view.but(
                 subject_id=subject.id, site=subject.site, interval_days=7, inspected_at=now - ago, provisional=False
             )
             views.append(view)
-            records = _asset(like, subject, view, count, number // SITES)
+            records = _asset_records(sample, subject, view, count, number // SITES)
             db.executemany("INSERT INTO items (part, sort, version, body) VALUES (?, ?, 1, ?)", _rows(records))
     return views[0], (now - timedelta(days=_BUSY_AGO_DAYS) - SPAN / busy).date()
 
 
-def _asset(like: Specimen, subject: Subject, view: View, checks: int, rank: int) -> Iterator[Record]:
-    """At each site a tenth have an open finding, a tenth an ended one, a twentieth a review, and a tenth are new."""
+def _asset_records(sample: SampleRecords, subject: Subject, view: View, checks: int, rank: int) -> Iterator[Record]:
+    """One asset's records. `rank` is its position at its site.
+
+    At each site a tenth have an open finding, a tenth an ended one, a twentieth a review, and a tenth are new.
+    """
     of = {"subject_id": subject.id, "site": subject.site}
     found, waits = rank % 10 in (0, 1), rank % 20 == 0
-    kinds = [like.first, *[like.confirmed] * found, *[like.unchanged] * (checks - 1 - found - waits)]
-    kinds += [like.waiting] * waits
+    earliest = [sample.first, sample.confirmed] if found else [sample.first]
+    latest = [sample.waiting] if waits else []
+    kinds = earliest + [sample.unchanged] * (checks - len(earliest) - len(latest)) + latest
     yield subject
     yield view.but(baseline=1 + found, provisional=rank % 10 == 2)
-    yield from (baseline.but(subject_id=subject.id) for baseline in like.baselines[: 1 + found])
+    yield from (baseline.but(subject_id=subject.id) for baseline in sample.baselines[: 1 + found])
     for step, kind in enumerate(kinds, 1):
         at = subject.created_at + SPAN * step / len(kinds)
-        yield (check := _moved(kind, at).but(id=new_id(), **of))
-        if kind is like.confirmed:
-            sizes = tuple(size.but(check_id=check.id) for size in like.finding.sizes)
-            finding = like.finding.but(id=check.id, opened_at=at, sizes=sizes, **of)
+        yield (check := _at_time(kind, at).but(id=new_id(), **of))
+        if kind is sample.confirmed:
+            sizes = tuple(size.but(check_id=check.id) for size in sample.finding.sizes)
+            finding = sample.finding.but(id=check.id, opened_at=at, sizes=sizes, **of)
             yield finding.updated(FindingStatus.WITHDRAWN, check.sender, at) if rank % 10 else finding
-        if kind is like.waiting:
-            yield like.review.but(check_id=check.id, title=subject.name, opened_at=at, wake_at=None, **of)
+        if kind is sample.waiting:
+            yield sample.review.but(check_id=check.id, title=subject.name, opened_at=at, wake_at=None, **of)
 
 
-def _moved(check: Check, at: datetime) -> Check:
+def _at_time(check: Check, at: datetime) -> Check:
     return check.but(created_at=at, captured_at=at, events=(*check.events[:-1], check.events[-1].but(at=at)))
 
 
@@ -108,16 +184,15 @@ def _rows(records: Iterable[Record]) -> Iterator[tuple[str, str, str]]:
 
 
 def seed_jobs_and_parts(backend: Backend, caller: Caller, assets: int) -> tuple[str, str]:
-    """Through the operations: a job for every tenth asset, and a lot of a part for every fifth. Gives part and lot."""
+    """Adds a job for every tenth asset and a part's result for every fifth. Returns the part type's and lot's ids."""
     for number in range(assets // 10):
         create_job(backend, caller, NewJob(template_id="ups-battery", site=site_of(number)))
     types = (NewPartType(name=f"Bracket {number}", site=site_of(number)) for number in range(2 * SITES))
     part, *_ = (create_part_type(backend, caller, new).subject for new in types)
     lots = [f"Lot {number}" for number in range(1, 1 + assets // 50)] + ["Lot 0"] * (assets // 5)
     for start in range(0, len(lots), MAX_BATCH):
-        results = tuple(
-            part_report(lots[at], backend.now(), good=at % 10 > 0) for at in range(len(lots))[start:][:MAX_BATCH]
-        )
+        batch = enumerate(lots[start : start + MAX_BATCH], start)
+        results = tuple(part_report(lot, backend.now(), good=number % 10 > 0) for number, lot in batch)
         ingest(backend, caller, part.id, Batch(results=results))
     return part.id, lot_id_of(part.id, "Lot 0")
 

@@ -1,1 +1,1 @@
-"""The recipe for the change scorer's weights. docs/internals/training.md explains it."""
+"""The recipes of the networks in relook/weights. docs/internals/training.md explains them."""

@@ -1,16 +1,12 @@
 """Makes the networks in relook/weights. docs/internals/training.md gives the order."""
 
-import typer
+from eval.harness import run
+from eval.training.backbone import export_backbone, export_products
+from eval.training.kind_networks import train_kinds
+from eval.training.outdoors import fit_outdoors
+from eval.training.pool import draw
+from eval.training.scorer import train_scorer
+from eval.training.verifier import train_verifier
+from eval.training.weighing import weigh
 
-from eval.training import backbone, learning, outdoors, pool, verifier, weighing
-
-app = typer.Typer(help=__doc__, add_completion=False)
-app.command("backbone")(backbone.export_backbone)
-app.command("products")(backbone.export_products)
-app.command("draw")(pool.fill)
-app.command("scorer")(learning.train_scorer)
-app.command("verifier")(verifier.train_verifier)
-app.command("outdoors")(outdoors.fit_outdoors)
-app.command("weigh")(weighing.weigh)
-
-app()
+run(export_backbone, export_products, draw, train_scorer, train_verifier, fit_outdoors, weigh, train_kinds)

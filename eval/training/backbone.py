@@ -16,6 +16,8 @@ RUNTIME = "com.microsoft"  # the domain of ONNX Runtime's own operators
 
 
 class Graph:
+    """An ONNX graph under construction. Each method adds operations, and returns the name of their result."""
+
     def __init__(self) -> None:
         self.nodes: list[Any] = []
 
@@ -28,14 +30,14 @@ class Graph:
     def numbers(self, *values: int) -> str:
         return self.add("Constant", value=numpy_helper.from_array(np.array(values, np.int64)))
 
-    def normed(self, tokens: str, name: str) -> str:
+    def normalise(self, tokens: str, name: str) -> str:
         return self.add("LayerNormalization", tokens, f"{name}.weight", f"{name}.bias", epsilon=1e-6)
 
     def linear(self, tokens: str, name: str) -> str:
         weights = (f"{name}.steps", f"{name}.scale", "", f"{name}.bias")
         return self.add("DynamicQuantizeMatMul", tokens, *weights, domain=RUNTIME)
 
-    def embedded(self, picture: str) -> str:
+    def embed(self, picture: str) -> str:
         patches = self.add("Conv", picture, "patches.weight", "patches.bias", strides=[TOKEN_PX, TOKEN_PX])
         positions = self.add("Cast", "positions", to=TensorProto.FLOAT)
         positions = self.add("Resize", positions, "", "", self.add("Shape", patches), mode="cubic")
@@ -43,23 +45,23 @@ class Graph:
         return self.add("Concat", "class_token", self.add("Transpose", flat, perm=[0, 2, 1]), axis=1)
 
     def layer(self, tokens: str, number: int) -> str:
-        joined = self.linear(self.normed(tokens, f"{number}.norm1"), f"{number}.attend")
+        joined = self.linear(self.normalise(tokens, f"{number}.norm1"), f"{number}.attend")
         parts = [f"{name}_{number}" for name in ("queries", "keys", "values")]
         self.nodes.append(helper.make_node("Split", [joined], parts, axis=2, num_outputs=len(parts)))
         attended = self.add("MultiHeadAttention", *parts, num_heads=HEADS, domain=RUNTIME)
         tokens = self.add("Add", tokens, self.linear(attended, f"{number}.mix"))
-        wide = self.add("Gelu", self.linear(self.normed(tokens, f"{number}.norm2"), f"{number}.widen"))
+        wide = self.add("Gelu", self.linear(self.normalise(tokens, f"{number}.norm2"), f"{number}.widen"))
         return self.add("Add", tokens, self.linear(wide, f"{number}.narrow"))
 
 
 def export_backbone(path: Path) -> None:
     """Writes the graph from a picture to its tokens. Each holds an early layer and the last, side by side."""
     graph = Graph()
-    tokens, kept = graph.embedded("picture"), []
+    tokens, kept = graph.embed("picture"), []
     for number in range(pretrained.LAYERS):
         tokens = graph.layer(tokens, number)
         if number + 1 in (EARLY_LAYER, pretrained.LAYERS):
-            kept.append(graph.add("LpNormalization", graph.normed(tokens, "norm"), axis=-1))
+            kept.append(graph.add("LpNormalization", graph.normalise(tokens, "norm"), axis=-1))
     tokens = graph.add("Concat", *kept, axis=-1)
     tokens = graph.add("Slice", tokens, graph.numbers(1), graph.numbers(2**31), graph.numbers(1))
     picture = helper.make_tensor_value_info("picture", TensorProto.FLOAT, [1, 3, "rows", "columns"])
@@ -80,6 +82,7 @@ def export_products(path: Path) -> None:
 
 
 def _placeholder(name: str, array: Any) -> Any:
+    """A tensor that names its data in the downloaded weights' file."""
     tensor = TensorProto(name=name, dims=array.shape, data_type=helper.np_dtype_to_tensor_dtype(array.dtype))
     tensor.data_location = TensorProto.EXTERNAL
     tensor.external_data.add(key="location", value=pretrained.FILE)

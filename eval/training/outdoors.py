@@ -15,8 +15,7 @@ from numpy.random import Generator
 from sklearn.linear_model import LogisticRegression
 
 from eval.training.changes import paint_square
-from eval.training.cutouts import patch
-from eval.training.scenes import TRAIN, load_things
+from eval.training.scenes import TRAIN, load_objects, random_square
 from eval.training.shapes import one_of
 from relook.photos import open_photo
 from relook.vision.arrays import Floats, Image, resized, size_of
@@ -28,7 +27,7 @@ FAINTEST_LEVELS = 25
 
 def fit_outdoors(path: Path) -> None:
     """Writes the probe, from tokens to one logit each."""
-    rng, things = np.random.default_rng(0), load_things()
+    rng, things = np.random.default_rng(0), load_objects()
     rows, labels = [], []
     for picture, known in _labelled_photos():
         for tokens, truth in _views(rng, picture, known, things):
@@ -56,7 +55,7 @@ def _labelled_photos() -> Iterator[tuple[Image, Floats]]:
 
 
 def _views(rng: Generator, picture: Image, known: Floats, things: list[Image]) -> Iterator[tuple[Floats, Floats]]:
-    """The whole photo, a crop, and that crop with a change on it: a new thing on a hedge is not hedge."""
+    """Tokens and labels of the photo, a crop, and the crop with a change, since a thing on a hedge is no hedge."""
     yield tokens_of(picture), known
     places = np.argwhere(known == known.max())
     side_px = round(min(known.shape) * rng.uniform(0.22, 0.5))
@@ -65,7 +64,7 @@ def _views(rng: Generator, picture: Image, known: Floats, things: list[Image]) -
     yield tokens_of(crop, CROP_TOKENS), truth
     for _ in range(2 if known.max() > 0 else 0):
         marked, place = crop.copy(), np.s_[44:124, 44:124]
-        other = patch(rng, one_of(rng, things)[..., :3], 80)
+        other = random_square(rng, one_of(rng, things)[..., :3], 80)
         if painted := paint_square(rng, crop[place], other, one_of(rng, things), FAINTEST_LEVELS):
             marked[place], changed = painted
             yield tokens_of(marked, CROP_TOKENS), -np.pad(cv2.dilate(changed, np.ones((7, 7), np.uint8)), 44)

@@ -8,8 +8,7 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from eval.training.examples import IGNORED
-from eval.training.pool import RegionPool
-from eval.training.regions import TOKEN_STEPS
+from eval.training.pool import TOKEN_STEPS, RegionPool
 from relook.vision.crops import SIDE_TOKENS
 from relook.vision.tokens import WIDTH
 
@@ -23,7 +22,7 @@ CHANGED_SHARE = 0.12  # of a token's square
 
 
 class Verifier(nn.Module):
-    """Each token meets the one at its own place in the other crop, and the likest one anywhere in it."""
+    """Compares each token with the one at its place in the other crop, and with the most similar one anywhere in it."""
 
     def __init__(self) -> None:
         super().__init__()
@@ -39,7 +38,7 @@ class Verifier(nn.Module):
         early, late = (each[:, 0] @ each[:, 1].transpose(1, 2) for each in tokens.split(WIDTH, dim=-1))
         if self.training:
             tokens = tokens + TOKEN_NOISE * torch.randn_like(tokens[:1])
-        photo, baseline = (20 * self.project(tokens * self._kept(tokens))).unbind(1)
+        photo, baseline = (20 * self.project(tokens * self._dropout_mask(tokens))).unbind(1)
         likeness = MATCH_SHARPNESS * (early + late) / 2
         came = photo - likeness.softmax(-1) @ baseline
         went = baseline - likeness.transpose(1, 2).softmax(-1) @ photo
@@ -54,18 +53,18 @@ class Verifier(nn.Module):
             planes = planes + block(planes)
         return self.head(planes)[:, 0]
 
-    def _kept(self, tokens: Tensor) -> Tensor:
-        """Dropout that takes the same numbers from every token of an example, so that it makes no difference itself."""
+    def _dropout_mask(self, tokens: Tensor) -> Tensor:
+        """A dropout mask that all tokens of an example share, so that it adds no difference between the crops."""
         return functional.dropout(torch.ones_like(tokens[:, :1, :1]), DROPPED_SHARE, self.training)
 
 
 def _diagonal(table: Tensor) -> Tensor:
-    """As a sum, which ONNX can hold."""
+    """Each table's diagonal, written as a sum so that it exports to ONNX."""
     return (table * torch.eye(SIDE_TOKENS**2)).sum(2)
 
 
 def losses(logits: Tensor, maps: Tensor) -> Tensor:
-    """One for every token whose label is sure, and one for the region's highest token, on which a verdict hangs."""
+    """Each example's loss: a term for every token with a sure label, and one for the region's highest token."""
     region, labels = maps.unbind(1)
     in_region, changed, touched = (
         functional.adaptive_avg_pool2d(each.float(), SIDE_TOKENS)

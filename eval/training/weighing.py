@@ -3,12 +3,10 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import astuple, dataclass, fields
 
-import cv2
 import numpy as np
 from sklearn.linear_model import LogisticRegression
 
-from eval.accuracy.benchmark import all_cases
-from eval.split import held_out
+from eval.split import load_cases
 from relook.engine import Settings, prepare
 from relook.engine.baseline_match import BaselineMatch, match_baseline
 from relook.engine.verifier import RegionFeatures, RegionVerifier
@@ -26,28 +24,30 @@ ROUNDS = 3
 
 
 @dataclass(frozen=True)
-class Regions:
-    """Those of one photo: all of them if it is unchanged, and otherwise those on a change."""
+class PhotoRegions:
+    """The features of one photo's regions: all of them if it is unchanged, and otherwise those on a change."""
 
     case: Case
     rows: Floats
 
     def strongest(self, weights: Floats) -> Floats:
-        """A verdict hangs on these. A true box may hold false regions too, so a changed photo gives only one."""
+        """The rows that decide the verdict. A true box may hold false regions, so a changed photo gives only one."""
         return self.rows[np.argsort(-self.rows @ weights)[: 1 if self.case.label == "changed" else 2]]
 
 
 def weigh() -> None:
     """Prints the weights for `relook.policy.change`."""
-    cv2.setNumThreads(1)
-    cases = [case for case in all_cases() if case.suite in SUITE_WEIGHTS and not held_out(case.scene)]
-    weights, bias = fit([Regions(case, np.array(rows)) for case in cases if (rows := list(_measured(case)))])
+    cases = load_cases(SUITE_WEIGHTS, "fitting")
+    weights, bias = fit(
+        [PhotoRegions(case, np.array(rows)) for case in cases if (rows := list(_region_features(case)))]
+    )
     print(f"bias {bias:.2f}")
     for measure, weight in zip(fields(RegionFeatures), weights, strict=True):
         print(f"{measure.name} {weight:.2f}")
 
 
-def fit(photos: Sequence[Regions]) -> tuple[Floats, float]:
+def fit(photos: Sequence[PhotoRegions]) -> tuple[Floats, float]:
+    """The weight of each feature, and the bias. Each round refits to the regions that the last found strongest."""
     spread = np.concatenate([each.rows for each in photos]).std(axis=0) + 1e-6
     weights = 1 / spread
     for _ in range(ROUNDS):
@@ -60,7 +60,7 @@ def fit(photos: Sequence[Regions]) -> tuple[Floats, float]:
     return weights, float(model.intercept_[0])
 
 
-def _measured(case: Case) -> Iterator[tuple[float, ...]]:
+def _region_features(case: Case) -> Iterator[tuple[float, ...]]:
     settings, photo = Settings(), open_photo(case.photo)
     matched = match_baseline(prepare(case.references), photo, settings, Ledger())
     if isinstance(matched, BaselineMatch):

@@ -1,19 +1,19 @@
 import pytest
 
-from eval.aws import cost, tables
-from eval.aws.saved import AwsCost
+from eval.aws import cost, report
+from eval.aws.report import AwsCost
 
 COUNTED = ("Step Functions transitions", "S3 PUT and POST", "HTTP API requests", "DynamoDB write units")
 
 
 def test_the_saved_costs_meet_their_targets():
-    saved = AwsCost.load("aws-cost")
-    assert tables.check_usd(saved) <= 0.00025
-    assert sum(tables.idle_usd(saved).values()) < 10
+    saved = AwsCost.load()
+    assert report.check_usd(saved) <= 0.00025
+    assert sum(report.idle_usd(saved).values()) < 10
 
 
 def test_the_stack_still_makes_about_the_calls_that_were_saved(installation):
-    fresh, saved = cost.measured(installation, cost.photos(3, (1280, 960)), {}), AwsCost.load("aws-cost")
+    fresh, saved = cost.measure(installation, cost.photos(3, (1280, 960)), {}), AwsCost.load()
     for item in COUNTED:
         assert fresh.check.usage[item] == pytest.approx(saved.check.usage[item], rel=0.25), "run `make aws-cost`"
     assert (fresh.alarms, fresh.dashboards, fresh.secrets) == (saved.alarms, saved.dashboards, saved.secrets)

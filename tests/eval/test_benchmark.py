@@ -1,12 +1,14 @@
 import json
+import shlex
 
 import pytest
 
 from eval import figures
 from eval.accuracy import benchmark
+from eval.accuracy.benchmark import Accuracy, PeerAccuracy
 from eval.accuracy.published import METHODS
-from eval.saved import Accuracy
-from eval.split import held_out
+from eval.harness import run
+from eval.split import OLDER_PARTS, held_out, load_cases
 from relook.photos import encode_jpeg, open_photo
 from relook.samples import SAMPLES, Visit
 
@@ -26,24 +28,43 @@ def folder(tmp_path):
     return tmp_path
 
 
-def run(folder, options):
-    benchmark.main(["--photos", str(folder), "--results", str(folder), "--save", *options.split()])
+def score(folder, options):
+    arguments = ["--photos", str(folder), "--results", str(folder), "--save", *shlex.split(options)]
+    with pytest.raises(SystemExit) as ended:
+        run(benchmark.main, arguments=arguments)
+    return ended.value.code
 
 
 def test_the_sides_are_scored_apart_and_a_later_run_keeps_the_rest(folder):
-    run(folder, "--suite close --methods relook --side fitting")
-    assert [row.key for row in Accuracy.load("relook", folder).rows] == [
+    score(folder, "--suite close --methods relook --side fitting")
+    assert [row.key for row in Accuracy.load(folder).rows] == [
         ("relook", "fitting", "close", "retake"),
         ("relook+second", "fitting", "close", "retake"),
     ]
-    run(folder, "--suite close --methods relook orb_homography --side held-out")
-    assert [row.tally.right for row in Accuracy.load("relook", folder).rows] == [1, 1, 1]
-    assert [row.method for row in Accuracy.load("published", folder).rows] == ["orb_homography"]
+    score(folder, "--suite close --methods relook --methods orb_homography --side held-out")
+    assert [row.tally.right for row in Accuracy.load(folder).rows] == [1, 1, 1]
+    assert [row.method for row in PeerAccuracy.load(folder).rows] == ["orb_homography"]
 
     page = figures.rendered("Top\n<!-- figures: headline -->\nstale\n<!-- /figures -->\nEnd\n", folder)
     assert "same spot (planted) | 1 of 1 right; missed: 0 |" in page
     assert "stale" not in page
     assert figures.rendered(page, folder) == page
+
+
+def test_the_two_suites_of_parts_are_kept_apart_and_one_is_refreshed_alone(folder):
+    score(folder, "--suite close --side held-out")
+    (earlier,) = Accuracy.load(folder).rows
+    part = {"suite": "parts", "scene": SCENE_BY_HELD_OUT[False], "label": "retake"}
+    (folder / "cases.json").write_text(json.dumps([part | {"references": ["baseline.jpg"], "photo": "retake.jpg"}]))
+    (folder / "field").mkdir()
+    field = part | {"references": ["../baseline.jpg"], "photo": "../damage.jpg"}
+    (folder / "field/cases.json").write_text(json.dumps([field]))
+
+    assert [case.photo.name for case in load_cases(["parts"], photos=folder)] == ["damage.jpg"]
+    assert score(folder, "--suite parts") == 2
+    assert score(folder, f"--suite '{OLDER_PARTS}'") == 0
+    kept, added = Accuracy.load(folder).rows
+    assert (kept, added.tally.suite, added.tally.cases, added.tally.right) == (earlier, OLDER_PARTS, 1, 1)
 
 
 @pytest.mark.parametrize("path", figures.documents(), ids=lambda path: path.name)

@@ -1,10 +1,8 @@
 import numpy as np
 import pytest
 
-from eval.kinds.measuring import graded
-from eval.kinds.planting import Planted, plant_drawn
-from eval.kinds.scores import Confusion, KindTally
-from eval.kinds.trials import Trial
+from eval.accuracy.kinds import Confusion, KindTally, Trial, grade
+from eval.training.planting import Planted, plant_drawn
 from relook import Kind, Region, Severity
 from tests.support.scenes import picture
 
@@ -35,9 +33,9 @@ def test_a_change_is_graded_by_the_regions_that_touch_it():
         region(Kind.STAIN, 0.105, 0.195),
         region(Kind.RUST, 0.305, 0.495),
     )
-    outcome = graded(trial, [elsewhere, corner, most])
+    outcome = grade(trial, [elsewhere, corner, most])
     assert (outcome.region, outcome.iou) == (most, 0.75)
-    assert graded(trial, [elsewhere]).region is None
+    assert grade(trial, [elsewhere]).region is None
 
 
 @pytest.mark.parametrize("kind", Kind)

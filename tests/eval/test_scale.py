@@ -1,8 +1,7 @@
 import sqlite3
 from contextlib import closing
 
-from eval.scale.__main__ import measure
-from eval.scale.saved import LIMIT_MS, Timing, scale_table
+from eval.speed.scale import LIMIT_MS, Timing, measure
 
 
 def test_the_benchmark_seeds_what_it_says_and_counts_what_is_late(tmp_path):
@@ -14,6 +13,6 @@ def test_the_benchmark_seeds_what_it_says_and_counts_what_is_late(tmp_path):
     quick = Timing(first_ms=1, median_ms=1, slowest_ms=1)
     for timed in (*scale.pages, *scale.routes):
         timed.administrator = timed.one_site = quick
-    assert "Every request was answered within" in scale_table(scale)
+    assert "Every request was answered within" in scale.markdown()
     scale.routes[3].one_site = Timing(first_ms=LIMIT_MS + 1, median_ms=1, slowest_ms=1)
-    assert "1 had a request that took longer" in scale_table(scale)
+    assert "1 had a request that took longer" in scale.markdown()

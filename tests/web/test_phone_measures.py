@@ -1,17 +1,20 @@
 """What the phone works out by itself: labels, the way to line up, and blur and darkness."""
 
 import base64
+from pathlib import Path
 
 import cv2
 import numpy as np
 import pytest
 import zxingcpp
 
-from eval.accuracy.phone import ORIGIN, from_disk
+import relook
 from relook.photos import encode_jpeg
 from tests.support.phone import held_up, qr_cells
 from tests.support.scenes import LEFT, picture
 
+WEB = Path(relook.__file__).parent / "web"
+ORIGIN = "http://localhost"  # every request is answered from disk, and none leaves the browser
 LABEL = "relook:3f9a0c61b27d4e85"
 LOAD = """async () => {
   const names = ["grey", "clarity", "lineup", "advice", "barcodes"];
@@ -19,6 +22,13 @@ LOAD = """async () => {
   window.grey = async (jpeg, sidePx = MEASURED_PX) => greyOf(await imageOf(`data:image/jpeg;base64,${jpeg}`), sidePx);
   await loadReader();
 }"""
+
+
+def from_disk(route):
+    if name := route.request.url.removeprefix(f"{ORIGIN}/"):
+        route.fulfill(path=WEB / name)
+    else:
+        route.fulfill(content_type="text/html", body="")
 
 
 @pytest.fixture(scope="module")

@@ -1,4 +1,4 @@
-"""What a change looks like, before and after, and how likely each kind then is. eval/kinds holds the recipe."""
+"""What a change looks like, before and after, and how likely each kind then is. eval/training holds the recipe."""
 
 import math
 from dataclasses import dataclass

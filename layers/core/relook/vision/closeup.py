@@ -137,7 +137,7 @@ def tracing_planes(closeup: Closeup) -> Planes:
 
 
 def trace(closeup: Closeup) -> Floats:
-    """The log-odds that each pixel belongs to the change, by a small network that eval/kinds trains.
+    """The log-odds that each pixel belongs to the change, by a small network that eval/training trains.
 
     Pixels far from the rough region never do.
     """

@@ -1,1 +1,0 @@
-"""Times each feature through the library, the command line, HTTP and MCP. Linux only."""

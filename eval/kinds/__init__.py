@@ -1,1 +1,0 @@
-"""The recipe and the measurement of outlines and kinds."""

@@ -1,1 +1,0 @@
-"""How quickly the lists and histories answer in a large installation."""

@@ -1,1 +1,0 @@
-"""A real server under load and faults. See docs/internals/figures.md."""
