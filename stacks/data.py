@@ -9,7 +9,7 @@ from constructs import Construct
 
 from relook.platform.backends.aws.clients import output
 from relook.platform.backends.aws.store import PARTITION, SORT
-from relook.platform.backends.blobs import STAGED_FOR, STAGING
+from relook.platform.backends.blobs import EXPIRING
 from relook.platform.records.tasks import TASK_FILES
 from stacks import names
 from stacks.nag import excuse
@@ -58,7 +58,7 @@ class Data(Stack):
             # No rule expires a check's photo, not even an old version: S3 cannot know which are baselines or evidence.
             lifecycle_rules=[
                 s3.LifecycleRule(abort_incomplete_multipart_upload_after=Duration.days(1)),
-                _expiring(STAGING, STAGED_FOR.days),
+                *(_expiring(folder, life.days) for folder, life in EXPIRING.items()),
                 _expiring(TASK_FILES, 7),  # the sweep deletes them after a day, but for one that was sent too late
                 _expiring("exhibits", 2),  # crops for a model, which a call that failed has left behind
                 _expiring("prepared", 30),  # made again when wanted, and they may outlast the photos that they hold

@@ -19,7 +19,7 @@ from stacks.grants import Grants
 from stacks.model import Model
 from statemachine.shape import WAITS
 
-_DERIVED = ("working", "pictures", "prepared", "exhibits")  # what vision makes from an upload
+_DERIVED = ("pictures", "prepared", "exhibits")  # what vision makes from an upload
 _TEMPORARY = (STAGING, TASK_FILES)
 _TASK_INPUTS, _TASK_OUTPUTS = f"{TASK_FILES}/in", f"{TASK_FILES}/out"
 
@@ -93,7 +93,7 @@ class Functions:
         grant.wake_executions(sweep)
         grant.mail(sweep)
         grant.use_workers(sweep, *Needs)
-        grant.delete_blobs(self.retention, "uploads", "working", "pictures")
+        grant.delete_blobs(self.retention, "uploads", "pictures")
         grant.health_record(self.canary)
 
     def _grant_workers(self) -> None:
@@ -105,6 +105,8 @@ class Functions:
             grant.delete_blobs(worker, _TASK_OUTPUTS)  # what a run that died has left
             grant.use_workers(worker, needs)  # to restart a task before the Lambda times out
         grant.erase_blobs(plain, *BLOB_FOLDERS)
+        grant.write_blobs(plain, "pictures")  # a blank one in place of an erased photo's
+        grant.wake_executions(plain)  # to end those of a deleted subject
         grant.read_blobs(plain, "uploads", "pictures", "parts", STAGING)
         grant.read_blobs(vision, "uploads", *_DERIVED)
         grant.write_blobs(vision, "uploads", "parts", *_DERIVED)

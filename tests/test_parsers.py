@@ -1,6 +1,7 @@
 """Whatever is given to a parser of ours, it answers or raises our own error, and what we write reads back."""
 
 import csv
+import hashlib
 import io
 import json
 from contextlib import suppress
@@ -23,7 +24,7 @@ from relook.assets.loading.paths import moment_in
 from relook.checks.photo_library import PhotoLibrary
 from relook.checks.records.photos import StoredPhoto
 from relook.jobs.records.templates import Template
-from relook.photos import Photo, open_photo
+from relook.photos import Photo, encode_jpeg, open_photo
 from relook.photos.taken import taken
 from relook.platform.backends.blobs import Blob, MissingBlob
 from relook.platform.backends.store import Key
@@ -161,7 +162,7 @@ class Kept:
     def __init__(self, blobs):
         self.blobs, self.put = blobs, blobs.__setitem__
 
-    def get(self, key):
+    def get(self, key, _version=None):
         if key not in self.blobs:
             raise MissingBlob(key)
         return Blob(self.blobs[key], "1")
@@ -170,10 +171,11 @@ class Kept:
 @seeded
 @given(st.data())
 def test_a_prepared_baseline_reads_back_and_a_damaged_one_is_made_again(data):
-    stored = StoredPhoto(check_id="a", upload_version="1", sha256="0" * 64, shot=0, fingerprint=b"")
-    blobs = {stored.working_key: open_photo(NOISE).to_bytes()}
+    upload = encode_jpeg(NOISE)
+    stored = StoredPhoto(check_id="a", upload_version="1", sha256=hashlib.sha256(upload).hexdigest(), fingerprint=b"")
+    blobs = {stored.original_key: upload}
     made = PhotoLibrary(Kept(blobs)).prepared((stored,)).to_bytes()
-    (key,) = blobs.keys() - {stored.working_key}
+    (key,) = blobs.keys() - {stored.original_key}
     whole, blobs[key] = blobs[key], data.draw(damaged(blobs[key]))
     assert PhotoLibrary(Kept(blobs)).prepared((stored,)).to_bytes() == made
     assert blobs[key] == whole

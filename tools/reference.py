@@ -76,6 +76,7 @@ VARIABLES = {
         "RELOOK_STACK": "Stands for `--stack`, an installation on AWS.",
         "RELOOK_PORT": "Stands for `--port` of `relook serve`.",
         "RELOOK_URL": "Stands for `--url`, the address in links.",
+        "RELOOK_PHOTO_DAYS": "Stands for `--photo-days`, after which routine photos are deleted.",
         "RELOOK_PASSPHRASE": "The passphrase of an encrypted backup, for a script.",
     },
     "Downloads": {

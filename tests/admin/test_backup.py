@@ -1,5 +1,7 @@
 import errno
+import gzip
 import io
+import quopri
 import random
 import stat
 import zipfile
@@ -10,9 +12,13 @@ from typer.testing import CliRunner
 
 from relook.admin.backup import importing
 from relook.checks.records.photos import upload_key
+from relook.checks.records.trace_keys import EARLIER_KEYS, EarlierKeys
 from relook.cli import app
+from relook.cli.certificates import own_certificate
 from relook.platform.backends.local.blobs import FileBlobs
-from tests.support.kept import reopened, run
+from relook.platform.backends.local.folder import DataFolder
+from relook.platform.records import load, save
+from tests.support.kept import finish, reopened, run
 
 SECRET = {"RELOOK_PASSPHRASE": "a long one"}
 
@@ -42,15 +48,54 @@ def zipped_again(contents):
 
 def test_a_restored_folder_has_the_same_files_and_key_and_is_private(kept):
     with reopened(Path("data"), kept):
-        assert "keep it secret" in run("export", "backup.zip", "--data", "data")
-    assert "The archive is whole" in run("import", "backup.zip", "--check")
+        run("export", "backup.zip", "--data", "data", env=SECRET)
+    assert "The archive is whole" in run("import", "backup.zip", "--check", env=SECRET)
     assert not Path("relook-data").exists()
-    run("import", "backup.zip", "--data", "restored")
+    run("import", "backup.zip", "--data", "restored", env=SECRET)
     for part in ("blobs", "outbox"):
         assert files_in(f"restored/{part}") == files_in(f"data/{part}") != {}
     for command in (["trace", "key"], ["people"]):
         assert run(*command, "--data", "restored") == run(*command, "--data", "data")
     assert [stat.S_IMODE(Path(each).stat().st_mode) for each in ("backup.zip", "restored")] == [0o600, 0o700]
+
+
+def test_without_a_passphrase_an_export_holds_no_secret_and_its_traces_still_verify(kept, receiver):
+    own_certificate(DataFolder(Path("data")), "localhost")
+    assert "--encrypt includes them" in run("export", "backup.zip", "--data", "data")
+    with zipfile.ZipFile("backup.zip") as zipped:
+        plain = b"".join(
+            gzip.decompress(zipped.read(name))
+            if name.endswith(".gz")
+            else quopri.decodestring(zipped.read(name)) + zipped.read(name)
+            for name in zipped.namelist()
+        )
+    secrets = [
+        kept["mailed_link"].split("#")[1].encode(),
+        kept["webhook"]["secret"].encode(),
+        *files_in("data/keys").values(),
+    ]
+    assert [secret for secret in secrets if secret in plain] == []
+
+    Path("old.pem").write_text(run("trace", "key", "--data", "data"))
+    Path("trace.json").write_text(run("trace", "export", kept["found"], "--data", "data"))
+    assert "needs a new secret" in run("import", "backup.zip", "--data", "once")
+    with reopened(Path("once"), kept) as relook:
+        webhook = f"/webhooks/{kept['webhook']['id']}"
+        unsent = relook.post(f"{webhook}/test")
+        relook.later()
+        assert "no secret" in relook.get(f"{webhook}/deliveries/{unsent['id']}")["tries"][0]["error"]
+        assert "8 of 8" in run("trace", "verify", "--data", "once", "--key", "old.pem")
+        kept["webhook"] = relook.post(f"{webhook}/secret")
+        finish(relook, kept, receiver)
+    run("export", "again.zip", "--data", "once")
+    run("import", "again.zip", "--data", "twice")
+    assert "10 of 10 traces are intact" in run("trace", "verify", "--data", "twice")
+    assert "is intact" in run("trace", "verify", "trace.json", "--data", "twice")
+
+    with reopened(Path("twice"), kept) as relook:  # nobody without the key can add to the keys that it vouches for
+        listed = load(relook.backend.store, EarlierKeys, EARLIER_KEYS)
+        save(relook.backend.store, listed.but(keys=(*listed.keys, "00" * 32)))
+    assert "0 of 10" in run("trace", "verify", "--data", "twice", exit_code=1)
 
 
 def test_an_export_can_be_piped_and_passes_over_a_file_managers_litter(kept):

@@ -87,7 +87,7 @@ def test_a_deletion_that_fails_half_way_is_finished_by_asking_again(relook):
     subject_id = relook.with_baseline()["subject_id"]
     successor = relook.post(f"/subjects/{subject_id}/replace", {})["id"]
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(erasure, "_blob_prefixes", lambda _: 1 / 0)
+        patch.setattr(erasure, "blob_prefixes", lambda _: 1 / 0)
         assert deleted(relook, subject_id) == "failed"
     assert relook.request("POST", f"/api/subjects/{subject_id}/restore").status_code == 409
     assert deleted(relook, subject_id) == "done"

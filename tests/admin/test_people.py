@@ -1,4 +1,9 @@
+from datetime import timedelta
+
+import pytest
+
 from tests.support.client import Client
+from tests.support.scenes import shot
 
 
 def person_named(relook, name):
@@ -42,3 +47,36 @@ def test_nobody_widens_their_own_rights_or_reaches_past_their_site(relook):
         404,
         404,
     ]
+
+
+def test_nobody_hands_out_access_that_outlasts_their_own(relook):
+    lead = relook.invite("Lead", "admin", days=1)
+    relook.invite("Lasting", "capture")
+    own_end, lasting = lead.get("/session")["expires_at"], f"/api{person_named(relook, 'Lasting')}"
+    for days in (None, 30):
+        invited = lead.post("/people", {"name": "Next", "role": "admin", "days": days})["person"]
+        extended = lead.call("PATCH", f"/people/{invited['id']}", {"days": days})
+        assert (invited["expires_at"], extended["expires_at"]) == (own_end, own_end)
+    widening = [lead.request("PATCH", lasting, change) for change in ({"role": "admin"}, {"email": "lead@example.com"})]
+    assert [each.status_code for each in (*widening, lead.request("POST", f"{lasting}/link"))] == [403] * 3
+    assert lead.request("PATCH", lasting, {"name": "Renamed", "days": None}).json()["expires_at"] is None
+    assert lead.request("POST", f"{lasting}/revoke").is_success
+
+
+@pytest.mark.parametrize("as_baseline", [True, False])
+@pytest.mark.parametrize("end", ["revoked", "expired", "moved", "demoted"])
+def test_a_photo_is_not_used_if_its_sender_has_lost_the_right_meanwhile(relook, end, as_baseline):
+    view = relook.add_subject(site="North")
+    sender = relook.invite("Sender", "review", days=1 if end == "expired" else None)
+    started, path = sender.begin(view, as_baseline=as_baseline), person_named(relook, "Sender")
+    if end == "revoked":
+        relook.post(path + "/revoke")
+    elif end == "expired":
+        relook.ahead += timedelta(days=2)
+    else:
+        relook.call("PATCH", path, {"site": "South"} if end == "moved" else {"role": "capture"})
+    sender.upload(started, shot(0))
+    check, still_may = relook.settled(started["id"]), end == "demoted" and not as_baseline
+    expected = ("baseline", 1) if still_may else ("sent_back", 0)
+    assert (check["outcome"], relook.view(view)["baseline"]) == expected
+    assert still_may or check["reason"] == "access_ended"

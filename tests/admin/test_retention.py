@@ -1,3 +1,4 @@
+import os
 from dataclasses import replace
 from datetime import timedelta
 
@@ -5,7 +6,10 @@ import pytest
 
 from relook.admin import retention
 from relook.admin.audit import audit
+from relook.checks import photo_library
+from relook.photos import encode_jpeg, open_photo
 from relook.results import Verdict
+from tests.support.assets import everything_in
 from tests.support.installation import doubt, engine_altered
 from tests.support.scenes import LEFT, dark, shot
 
@@ -14,7 +18,7 @@ KEPT_FOR = timedelta(days=30)
 
 def expire(relook, days):
     relook.ahead += timedelta(days=days)
-    return retention.expire_photos(relook.backend, KEPT_FOR)
+    return retention.run_retention(relook.backend, KEPT_FOR)
 
 
 def has_photos(relook, check):
@@ -58,3 +62,49 @@ def test_a_run_stops_at_its_limit_and_the_next_goes_on(relook, monkeypatch):
         relook.ahead += timedelta(days=days)
         relook.check(b"no photo", view)
     assert [expire(relook, 40), *(expire(relook, 0) for _ in range(3))] == [2, 2, 1, 0]
+
+
+def test_by_default_only_a_photo_that_matched_no_view_expires(relook):
+    view = relook.with_baseline()
+    unchanged, unmatched = relook.check(shot(1), view), relook.check(shot(2, place=2))
+    assert unmatched["reason"] == "unidentified"
+    for days, expected in ((6, [True, True]), (3, [True, False]), (1000, [True, False])):
+        relook.ahead += timedelta(days=days)
+        retention.run_retention(relook.backend, None)
+        assert [has_photos(relook, check) for check in (unchanged, unmatched)] == expected
+
+
+def test_a_check_stores_its_upload_and_one_picture_and_decodes_no_earlier_upload(relook, monkeypatch):
+    view, originals_read = relook.with_baseline(), []
+    earlier = [relook.check(shot(seed), view) for seed in (1, 2)]
+    read = photo_library.read_original
+    monkeypatch.setattr(
+        photo_library, "read_original", lambda *given: originals_read.append(given[1].check_id) or read(*given)
+    )
+    check = relook.check(shot(3), view)
+    stored = sorted(path.parent.name for path in (relook.root / "blobs").rglob(f"{check['id']}*"))
+    assert (check["outcome"], stored, originals_read) == ("unchanged", ["pictures", "uploads"], [])
+    saved_again = encode_jpeg(open_photo(shot(2)).working, 80)
+    assert relook.check(saved_again, view)["reason"] == "resent"
+    assert set(originals_read) == {earlier[1]["id"]}
+
+
+def test_working_copies_of_format_1_are_deleted(relook):
+    relook.backend.blobs.put("working/old", b"pixels")
+    os.utime(relook.root / "blobs/working/old", (0, 0))
+    relook.later()
+    assert not relook.backend.blobs.exists("working/old")
+
+
+def test_expired_credentials_and_checks_whose_photo_never_came_are_deleted(relook):
+    view = relook.add_subject()
+    relook.browser(relook.key).delete("/api/session")
+    before = everything_in(relook)
+    relook.browser(relook.key)
+    unsent = relook.begin(view)
+    relook.post(f"/checks/{unsent['id']}/notes", {"text": "To follow"})
+    relook.later(days=20)
+    assert relook.get(f"/checks/{unsent['id']}")["status"] == "awaiting_upload"
+    relook.later(days=101)
+    retention.run_retention(relook.backend, None)
+    assert [key for key in everything_in(relook).keys() - before.keys() if not key.startswith("service ")] == []

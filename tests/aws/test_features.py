@@ -15,6 +15,7 @@ from relook.platform.backends import utc_now
 from relook.platform.backends.aws.clients import KEYS, variable
 from relook.samples.cell import Cell
 from tests.support.assets import imported, loaded
+from tests.support.client import until
 from tests.support.guided import FOR_ANYONE, ask, draft
 from tests.support.jobs import Doing
 from tests.support.manuals import pdf
@@ -46,6 +47,18 @@ def test_an_asset_from_its_import_through_reports_and_webhooks_to_its_deletion(c
     (subject,) = cloud.items("/subjects")
     cloud.finished(cloud.call("DELETE", f"/subjects/{subject['id']}"))
     assert [key for key in blobs_in(cloud) if not key.startswith("staging/")] == []  # which S3 itself expires
+
+
+def test_a_photo_is_erased_and_a_deleted_subjects_execution_ends(cloud):
+    erased = cloud.decide(cloud.asked(), confirmed=False)
+    cloud.finished(cloud.call("DELETE", f"/checks/{erased['id']}/photo"))
+    assert [key.split("/")[0] for key in blobs_in(cloud)] == ["pictures"]  # the blank one
+
+    waiting = cloud.asked()
+    assert cloud.endings(waiting) == ["RUNNING"]
+    cloud.finished(cloud.call("DELETE", f"/subjects/{waiting['subject_id']}"))
+    until(lambda: cloud.endings(waiting) == ["SUCCEEDED"])
+    assert [item.key for item in cloud.stack.backend.store.everything() if item.key.partition.startswith("walk#")] == []
 
 
 def test_the_sweep_starts_a_task_that_lambda_dropped(cloud):

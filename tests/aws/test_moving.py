@@ -19,6 +19,7 @@ from tests.support.kept import ahead_for, finish, flat, reopened, run, unpacked
 from tests.support.scenes import LEFT, RIGHT
 
 STACK = ("--stack", "relook")
+SECRET = {"RELOOK_PASSPHRASE": "a long one"}
 
 
 @pytest.fixture
@@ -66,8 +67,8 @@ def test_an_installation_moves_to_aws_and_back(cloud, kept, receiver, monkeypatc
     assert (asked["verdict"], asked["status"]) == ("changed", "in_review")
     cloud.stack.clients.s3.put_object(Bucket=cloud.stack.settings.bucket, Key=upload_key(asked["id"]), Body=b"other")
 
-    run("export", "back.zip", *STACK)
-    run("import", "back.zip", "--data", "back")
+    run("export", "back.zip", *STACK, env=SECRET)
+    run("import", "back.zip", "--data", "back", env=SECRET)
     Path("key.pem").write_text(key)
     assert "decisions agree" in run("trace", "replay", asked["id"], "--data", "back")
     with reopened(Path("back"), kept) as relook:
@@ -101,6 +102,14 @@ def test_a_table_in_format_1_is_migrated_by_the_functions_themselves(cloud, by_s
         assert len(cloud.items("/subjects?site=north")) == 1
     assert [site.name for site in scan(backend.store, Site, SITES)] == ["North", "north"]
     assert require_readable(backend.store).migrated_to == FORMAT
+
+
+def test_a_stack_keeps_its_own_key_for_a_backup_without_one_and_verifies_the_old_traces(cloud, kept):
+    own_key = run("trace", "key", *STACK)
+    run("export", "plain.zip", "--data", "data")
+    run("import", "plain.zip", *STACK)
+    assert run("trace", "key", *STACK) == own_key
+    assert "8 of 8 traces are intact" in run("trace", "verify", *STACK)
 
 
 def test_a_stack_that_never_holds_still_is_not_exported(cloud, kept, monkeypatch):

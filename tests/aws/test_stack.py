@@ -120,7 +120,7 @@ def test_the_upload_rule_may_start_the_state_machine_and_every_rule_has_a_dead_l
             {"model", "work-model"},
         ),
         ("bedrock:InvokeModel", "arn:aws:bedrock:::foundation-model/a", {"model", "work-model"}),
-        ("s3:GetObject", "arn:aws:s3:::{bucket}/working/a", {"vision", "work-vision", "retention"}),
+        ("s3:GetObject", "arn:aws:s3:::{bucket}/prepared/a", {"vision", "work-vision"}),
         ("s3:DeleteObjectVersion", "arn:aws:s3:::{bucket}/uploads/a", {"retention", "vision", "work-plain"}),
         ("s3:PutObject", "arn:aws:s3:::{bucket}/uploads/a", {"api", "work-vision", "work-model"}),
         (

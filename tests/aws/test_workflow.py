@@ -265,7 +265,7 @@ def test_retention_deletes_every_version_of_a_routine_photo(cloud):
     cloud.stack.ahead = timedelta(days=367)
     cloud.stack.invoke("retention")
     stored = cloud.stack.clients.s3.list_object_versions(Bucket=cloud.stack.settings.bucket)
-    assert [each["Key"].split("/")[0] for each in stored["Versions"]] == ["pictures", "prepared", "uploads", "working"]
+    assert [each["Key"].split("/")[0] for each in stored["Versions"]] == ["pictures", "prepared", "uploads"]
     assert started["id"] not in str(stored)
 
 

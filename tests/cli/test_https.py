@@ -14,6 +14,7 @@ from typer.testing import CliRunner
 
 from relook.cli import app, certificates, network
 from relook.cli.certificates import own_certificate
+from relook.platform.backends import utc_now
 from relook.platform.backends.local.folder import DataFolder
 from relook.vision.qr import codes
 from relook.web.local import fingerprint
@@ -43,11 +44,13 @@ def test_a_phone_scans_the_terminal_installs_the_authority_and_is_served_over_ht
     monkeypatch.setenv("PYTHONIOENCODING", "utf-8")
     authority = own_certificate(folder, "127.0.0.1").authority
     with serving(folder.root, "--phone", "--host", "127.0.0.1", verify=trusting(authority)) as server:
-        assert scanned(server.printed) == [f"{server.url}/phone#{server.key}"]
+        assert scanned(server.printed) == [f"{server.url}/phone"]
         assert fingerprint(authority) in server.printed
         assert 'href="/relook.crt"' in server.http.get("/phone").text
         assert x509.load_der_x509_certificate(server.http.get("/relook.crt").content) == authority
         assert "Secure" in server.http.post("/api/session", json={"key": server.key}).headers["set-cookie"]
+        server.http.cookies.clear()
+        assert server.http.post("/api/session", json={"key": server.key}).status_code == 401
         with (
             socket.create_connection(("127.0.0.1", server.http.base_url.port)) as plain,
             pytest.raises(ssl.SSLCertVerificationError),
@@ -74,6 +77,13 @@ def test_the_authority_is_for_one_name_keeps_no_key_and_lasts_as_long_as_an_ipho
     assert own_certificate(folder, "relook.local").authority == authority
     monkeypatch.setattr(certificates, "RENEWED_BEFORE", certificates.LIFE)
     assert own_certificate(folder, "relook.local").authority != authority
+
+
+def test_a_certificate_that_was_made_with_the_clock_ahead_is_made_again(folder, monkeypatch):
+    with monkeypatch.context() as patch:
+        patch.setattr(certificates, "utc_now", lambda: utc_now() + timedelta(days=365))
+        assert own_certificate(folder, "relook.local").authority.not_valid_before_utc > utc_now()
+    assert own_certificate(folder, "relook.local").authority.not_valid_before_utc < utc_now()
 
 
 @pytest.mark.parametrize(

@@ -163,6 +163,7 @@ def scripted():
         "checks.judging.judge_resend": lambda photo, earlier, *_: (
             RESENT if Shot.of(photo) == Shot.of(earlier) else None
         ),
+        "checks.photo_library.camera_moved": lambda *_: False,
         "jobs.verify_step.new_letters": lambda _, after: 9 * (FLAWS[after[0, 2, 0]] == "written on"),
         "checks.stages.compare.describe_photo": lambda _: Description(version="", data=b""),
         "checks.stages.compare.draw_panels": lambda before, *_: before,

@@ -116,6 +116,9 @@ class World:
 
     resume = start
 
+    def wake(self, _check_id):
+        return False
+
     def notify(self, mail):
         with self.writing():
             self.mails.append(mail)

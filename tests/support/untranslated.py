@@ -22,8 +22,16 @@ PACKAGE = Path(i18n.__file__).parents[1]
 # A string that is given to one of these is shown to a person, and so is looked up in the catalogs.
 SHOWN = {
     *("_", "translate", "Message", "Refusal", "NavigationEntry"),
-    *("Invalid", "Forbidden", "TooLate", "TooLarge", "NotSignedIn", "NotFound", "NoFreeSandbox", "UnreadablePhoto"),
-    *("Unclear", "AtAnotherSite", "UnusableManual", "SearchUnavailable", "NoManualFound"),
+    *("Invalid", "Forbidden", "TooLate", "TooLarge", "NotSignedIn", "LinkAlreadyUsed", "NotFound"),
+    *(
+        "NoFreeSandbox",
+        "UnreadablePhoto",
+        "Unclear",
+        "AtAnotherSite",
+        "UnusableManual",
+        "SearchUnavailable",
+        "NoManualFound",
+    ),
     *("FetchFailed", "RefusedAddress", "TimedOut", "ReplyTooLarge", "CameraFault", "EndOfVideo", "Outage", "Gone"),
 }
 NOT_FOR_PAGES = {"vendor", "cli", "mcp.py", "evaluation", "backends"}

@@ -6,6 +6,7 @@ import pytest
 
 from relook.admin.people import owner_link
 from relook.platform import access
+from relook.platform.backends import Mail
 from tests.support.client import Client, path_of
 from tests.support.scenes import LEFT, dark, shot
 
@@ -69,12 +70,26 @@ def test_revoking_and_expiry_end_keys_and_cookies(relook):
     assert browsers[1].get("/").status_code == 401
 
 
-def test_the_printed_link_lasts_a_day_and_its_cookie_longer(relook):
-    invitation = owner_link(relook.backend)
-    browser = relook.browser(invitation.link)
+def signing_in(relook, key):
+    return relook.browser().post("/api/session", json={"key": key})
+
+
+def test_the_printed_link_signs_one_browser_in_within_a_day(relook):
+    used, unused = owner_link(relook.backend), owner_link(relook.backend)
+    browser = relook.browser(used.link)
+    assert "works once" in signing_in(relook, used.key).json()["detail"]
+    assert Client(relook.http, used.key).request("GET", "/api/session").status_code == 401
+    assert browser.post("/api/session", json={"key": used.key}).json() == {
+        "next": "/"
+    }  # opened again where it was used
     relook.later(days=2)
-    assert browser.get("/").status_code == 200
-    assert relook.http.post("/api/session", json={"key": invitation.key}).status_code == 401
+    assert (browser.get("/").status_code, signing_in(relook, unused.key).status_code) == (200, 401)
+
+
+def test_a_cookie_cannot_be_traded_for_a_fresh_one(relook):
+    (cookie,) = relook.browser(relook.key).cookies.values()
+    refusal = signing_in(relook, cookie)
+    assert (refusal.status_code, "set-cookie" in refusal.headers) == (401, False)
 
 
 def test_opening_a_mailed_link_changes_nothing_until_the_deliberate_post(relook, waiting):
@@ -142,12 +157,27 @@ def test_too_many_changes_stop_one_person_on_every_server_until_the_period_ends(
     assert add(hasty).status_code == 201
 
 
-def test_a_name_reaches_a_mail_as_plain_text_and_cannot_add_a_header(relook):
+@pytest.mark.parametrize(
+    "name",
+    ["<b>Tank</b> & {n} %s", "Sink =?utf-8?q?x=0AX-Added:_yes=0A=0AHello?=", "Depósito =?utf-8?b?ClgtQTogYg==?="],
+)
+def test_a_name_reaches_a_mail_as_plain_text_and_cannot_add_a_header(relook, name):
     for line_break in ("\r\n", "\n", "\u2028"):
         assert relook.request("POST", "/api/subjects", {"name": f"A{line_break}Bcc: b@example.com"}).status_code == 422
-    name = "<b>Tank</b> & {n} %s"
-    relook.check(shot(1, LEFT), relook.with_baseline(name=name))
+    relook.check(dark(1), relook.add_subject(name, policy={"review": {"refusals_in_a_row": 1}}))
     (file,) = (relook.root / "outbox").glob("*.eml")
     mail = message_from_bytes(file.read_bytes(), policy=policy.default)
-    assert mail.get_content_type() == "text/plain"
-    assert name in mail["Subject"]
+    assert {header for header in mail if not header.startswith(("Content-", "MIME-"))} == {"To", "Subject", "Date"}
+    assert (mail.get_content_type(), name in mail["Subject"], name in mail.get_content()) == ("text/plain", True, True)
+
+
+def test_a_damaged_letter_hides_no_other(relook):
+    relook.backend.notifier.notify(Mail("a@example.com", "Two\r\nlines", "Whole\n"))
+    for number, damaged in enumerate(
+        (b"To: \nSubject: Sink x\nX-Added: yes\n\nHello\nDate: never\n", b"\xff\x00", b"")
+    ):
+        (relook.root / f"outbox/{number}.eml").write_bytes(damaged)
+    mails = [letter["mail"] for letter in relook.get("/outbox")]
+    assert len(mails) == 4
+    assert {"address": "a@example.com", "subject": "Two lines", "text": "Whole\n"} in mails
+    assert "Hello" in relook.browser(relook.key).get("/outbox").text

@@ -164,7 +164,9 @@ def test_a_sample_can_be_walked_by_its_buttons_and_then_again(browser, tmp_path)
     sample = SAMPLES[0]
     with serving(tmp_path, "--samples") as server, visiting(browser, server.url, server.link) as page:
         assert "changed: " in server.printed
-        until(lambda: all(step["picture_url"] for step in server.get(f"/subjects/sample-{sample.slug}/walk")["steps"]))
+        server.http.cookies.update({each["name"]: each["value"] for each in page.context.cookies()})
+        walk = f"/api/subjects/sample-{sample.slug}/walk"
+        until(lambda: all(step["picture_url"] for step in server.http.get(walk).json()["steps"]))
         press(page, sample.name)
         press(page, "Send drawn shot")
         for heading in ("This is the new baseline", "Retake needed", "Unchanged"):

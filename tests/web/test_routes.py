@@ -12,8 +12,8 @@ from pypdf import PdfReader
 
 from relook.cli.certificates import own_certificate
 from relook.platform.backends.local.folder import DataFolder
-from relook.platform.records import save
-from relook.platform.records.people import mint
+from relook.platform.records import load, save
+from relook.platform.records.people import Person, mint
 from relook.web.local import offer_authority
 from tests.support import world
 from tests.support.client import Client
@@ -52,11 +52,13 @@ class Stage:
 
     def _links_to(self, review_id):
         backend = self.relook.backend
+        now = backend.now()
+        reviewer, demoted = (load(backend.store, Person, Person.at(self.people[each])) for each in (REVIEW, "demoted"))
         links = {
-            "mail": mint(self.people[REVIEW], None, review_id),
-            "other mail": mint(self.people[REVIEW], None, self.ids["failed"]),
-            "expired mail": mint(self.people[REVIEW], backend.now(), review_id),
-            "demoted mail": mint(self.people["demoted"], None, review_id),
+            "mail": mint(reviewer, now, None, review_id),
+            "other mail": mint(reviewer, now, None, self.ids["failed"]),
+            "expired mail": mint(reviewer, now, timedelta(0), review_id),
+            "demoted mail": mint(demoted, now, None, review_id),
         }
         save(backend.store, *(credential for _, credential in links.values()))
         return {name: secret for name, (secret, _) in links.items()}

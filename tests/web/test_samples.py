@@ -1,4 +1,8 @@
+import pytest
+
+from relook.assets.records import CreatedSamples
 from relook.cli.serve_process import check_first_sample
+from relook.platform.backends.store import Delete
 from relook.samples import SAMPLES
 
 WALK = f"/api/subjects/sample-{SAMPLES[0].slug}/walk"
@@ -9,6 +13,16 @@ def test_loading_the_samples_again_adds_nothing_and_says_the_same(relook):
     assert "changed: " in said
     assert check_first_sample(relook.backend) == said
     assert (len(relook.items("/subjects")), len(relook.items("/reviews"))) == (len(SAMPLES), 1)
+
+
+@pytest.mark.parametrize("listed", [True, False], ids=["present format", "format 1"])
+def test_a_deleted_sample_stays_deleted(relook, listed):
+    check_first_sample(relook.backend)
+    relook.finished(relook.call("DELETE", f"/subjects/sample-{SAMPLES[0].slug}"))
+    if not listed:
+        relook.backend.store.transact([Delete(CreatedSamples().key)])
+    assert "was deleted" in check_first_sample(relook.backend)
+    assert (len(relook.items("/subjects")), relook.items("/reviews")) == (len(SAMPLES) - 1, [])
 
 
 def test_a_walk_begins_with_the_baseline_and_a_second_press_sends_nothing_new(relook):

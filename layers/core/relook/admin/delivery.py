@@ -22,6 +22,7 @@ RUN_S = 45  # how long one run sends; the next sweep starts another
 MOST_UNANSWERED = 3  # tries in a row; the rest of a backlog then fails once, without a time-out for each
 MOST_TRIES_SHOWN = 20
 NOT_TRIED = Message("It was not sent, since the server had just failed to answer others.")
+NO_SECRET = Message("It was not sent, since the webhook has no secret. Make a new one.")
 
 
 def next_due(backend: Backend, webhook_id: str) -> DeliveryTimer | None:
@@ -65,6 +66,8 @@ def _handle_due(backend: Backend, webhook: Webhook, timer: DeliveryTimer, *, sen
 def _send(backend: Backend, webhook: Webhook, delivery: Delivery) -> Try:
     from relook.platform.webhook_signing import send_signed  # the sweep imports this module, and has no httpx
 
+    if not webhook.secret:
+        return Try(at=backend.now(), status=0, error=NO_SECRET)
     body = delivery.body.encode()
     attempt = send_signed(webhook.url, webhook.secret, delivery.id, body, allow_private=webhook.allow_private)
     return Try(at=backend.now(), status=attempt.status, error=attempt.error)

@@ -42,7 +42,7 @@ def erase(backend: Backend, subject_id: str, report: Callable[[int, int], None] 
             report(done, len(owned))
             _erase_owned(backend, subject_key.partition, owned[done : done + _KEYS_AT_ONCE])
     _delete_descriptors(backend, subject_id)
-    backend.blobs.delete_under(_blob_prefixes(subject_id))
+    backend.blobs.delete_under(blob_prefixes(subject_id))
     _delete_under(store, Key(subject_key.partition, ""), lambda key: key == subject_key)
     _delete_under(store, subject_key)
 
@@ -57,18 +57,21 @@ def _erase_owned(backend: Backend, owner: str, owned: Sequence[Key]) -> None:
     """Deletes the records and blobs under these keys, and then the owner's pointers to them."""
     for key in owned:
         _delete_under(backend.store, key, OwnedKey.is_at)
+    for key in owned:
+        kind, _, check_id = key.partition.partition("#")
+        if kind == "check":
+            backend.runner.wake(check_id)  # an execution that waited for its review finds no check, and ends
     # After the records, so that a stage which is still running has nothing left to go on with.
     ids = (key.partition.partition("#")[2] for key in owned if not key.sort)
-    backend.blobs.delete_under(
-        [prefix for each in ids if _RANDOM_ID.fullmatch(each) for prefix in _blob_prefixes(each)]
-    )
+    backend.blobs.delete_under([prefix for each in ids if _RANDOM_ID.fullmatch(each) for prefix in blob_prefixes(each)])
     for key in owned:
         _delete_under(backend.store, key)
     pointers = (OwnedKey(owner=owner, partition=key.partition, sort=key.sort) for key in owned)
     backend.store.transact([Delete(pointer.key) for pointer in pointers])
 
 
-def _blob_prefixes(owner_id: str) -> list[str]:
+def blob_prefixes(owner_id: str) -> list[str]:
+    """The beginnings of the keys of all blobs that belong to a subject, a check or a result."""
     return [f"{folder}/{owner_id}{'' if _RANDOM_ID.fullmatch(owner_id) else '/'}" for folder in BLOB_FOLDERS]
 
 

@@ -1,11 +1,12 @@
 """Inviting, changing and revoking people. A function that takes no caller checks no rights: it is for commands."""
 
 from dataclasses import dataclass
-from datetime import datetime, timedelta
+from datetime import UTC, datetime, timedelta
 
+from relook.checks.sender_rights import recheck_awaited_uploads
 from relook.platform.access import Caller, everyone
 from relook.platform.backends import Backend
-from relook.platform.errors import Invalid
+from relook.platform.errors import Forbidden, Invalid
 from relook.platform.inputs import Days, Email, Name, Site
 from relook.platform.records import Value, find, load, new_id, retrying, save
 from relook.platform.records.people import Access, Person, mint
@@ -13,6 +14,7 @@ from relook.platform.sites import find_or_add_site, site_to_save
 
 OWNER_ID = "owner"
 OWNER_LINK_LIFE = timedelta(days=1)  # it is printed, and what a server prints may be kept
+_NO_END = datetime.max.replace(tzinfo=UTC)
 
 
 class NewPerson(Value):
@@ -42,13 +44,13 @@ class Invitation:
     link: str
 
 
-def admit(backend: Backend, new: NewPerson) -> Invitation:
-    """Adds a person, and returns their link."""
+def admit(backend: Backend, new: NewPerson, latest_end: datetime = _NO_END) -> Invitation:
+    """Adds a person, and returns their link. Their access ends by `latest_end`, whatever `new` asks for."""
     given = new.model_dump(exclude={"days"})
     given["site"] = new.site and find_or_add_site(backend.store, new.site).name
-    person = Person(id=new_id(), created_at=backend.now(), expires_at=_expiry(backend, new.days), **given)
+    person = Person(id=new_id(), created_at=backend.now(), expires_at=_expiry(backend, new.days, latest_end), **given)
     _set_up_mail(backend, person)
-    secret, credential = mint(person.id, None)
+    secret, credential = mint(person, backend.now(), None)
     save(backend.store, person, credential)
     return _invitation(backend, person, secret)
 
@@ -61,12 +63,12 @@ def owner(backend: Backend) -> Person:
 
 
 def owner_link(backend: Backend) -> Invitation | None:
-    """A new link for the owner, since the earlier ones are stored only as hashes. None if the owner is revoked."""
+    """A new link that signs the owner in once. None if the owner is revoked."""
     person = owner(backend)
     if person.revoked:
         return None
-    secret, credential = mint(person.id, backend.now() + OWNER_LINK_LIFE)
-    save(backend.store, credential)
+    secret, credential = mint(person, backend.now(), OWNER_LINK_LIFE)
+    save(backend.store, credential.but(single_use=True))
     return _invitation(backend, person, secret)
 
 
@@ -89,12 +91,16 @@ def end_access(backend: Backend, person_id: str) -> Person:
         save(backend.store, person)
         return person
 
-    return retrying(attempt)
+    person = retrying(attempt)
+    recheck_awaited_uploads(backend, person_id)
+    return person
 
 
 def invite(backend: Backend, caller: Caller, new: NewPerson) -> Invitation:
     caller.require(Access.ADMIN)
-    return admit(backend, new.but(site=site_to_save(backend.store, caller, new.site)))
+    return admit(
+        backend, new.but(site=site_to_save(backend.store, caller, new.site)), latest_end=_end_of(caller.person)
+    )
 
 
 def list_people(backend: Backend, caller: Caller) -> list[Person]:
@@ -118,19 +124,27 @@ def change_person(backend: Backend, caller: Caller, person_id: str, changes: Per
         person = before.but(**given)
         if person.id == caller.person.id and _rights(person) != _rights(before):
             raise Invalid("You cannot change your own role, site or end date. Ask another administrator.")
+        if _end_of(person) > (latest_end := max(_end_of(caller.person), _end_of(before))):
+            person = person.but(expires_at=latest_end)
+        if _gains_access(before, person):
+            _require_not_outlasted(caller, person)
         _set_up_mail(backend, person)
         save(backend.store, person)
         return person
 
-    return retrying(attempt)
+    person = retrying(attempt)
+    recheck_awaited_uploads(backend, person_id)
+    return person
 
 
 def renew_link(backend: Backend, caller: Caller, person_id: str) -> Invitation:
     """A new link for the same person, as after a lost phone. Every earlier link, key and cookie of theirs ends."""
 
     def attempt() -> Invitation:
-        secret, credential = mint(person_id, None)
-        person = _managed_person(backend, caller, person_id).but(revoked=False, keys_since=credential.minted_at)
+        person = _managed_person(backend, caller, person_id)
+        _require_not_outlasted(caller, person)
+        person = person.but(revoked=False, key_generation=person.key_generation + 1, keys_since=None)
+        secret, credential = mint(person, backend.now(), None)
         if not person.active(backend.now()):
             raise Invalid("Their access has expired. Give them more days first.")
         save(backend.store, person, credential)
@@ -150,8 +164,26 @@ def _rights(person: Person) -> tuple[Access, str, datetime | None]:
     return person.role, person.site, person.expires_at
 
 
-def _expiry(backend: Backend, days: int | None) -> datetime | None:
-    return backend.now() + timedelta(days=days) if days else None
+def _end_of(person: Person) -> datetime:
+    return person.expires_at or _NO_END
+
+
+def _expiry(backend: Backend, days: int | None, latest_end: datetime = _NO_END) -> datetime | None:
+    end = min(backend.now() + timedelta(days=days) if days else _NO_END, latest_end)
+    return None if end == _NO_END else end
+
+
+def _gains_access(before: Person, after: Person) -> bool:
+    """Whether a change gives a higher role or another site, or sends the person's review links elsewhere."""
+    return not before.role.includes(after.role) or after.site != before.site or after.email not in ("", before.email)
+
+
+def _require_not_outlasted(caller: Caller, person: Person) -> None:
+    """Raises Forbidden if the person's access ends after the caller's, who could otherwise carry on as them."""
+    if _end_of(person) > _end_of(caller.person):
+        raise Forbidden(
+            "Their access lasts longer than yours, so you cannot widen or renew it. Ask another administrator."
+        )
 
 
 def _set_up_mail(backend: Backend, person: Person) -> None:

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from datetime import date, datetime
 from enum import StrEnum
+from typing import Literal, get_args
 
 from relook.checks.records.subjects import Subject
 from relook.messages import MessageStr
@@ -20,7 +21,7 @@ def in_webhook(webhook_id: str, sort: str) -> Key:
 class Webhook(Record):
     id: str
     url: str
-    secret: str  # not hashed, since every delivery is signed with it
+    secret: str  # not hashed, since every delivery is signed with it; empty after a restore without one
     topics: tuple[Topic, ...]
     site: str  # empty for every site
     allow_private: bool
@@ -91,15 +92,27 @@ class Delivery(Record):
             )
 
 
-BOOKMARK = Key("service", "retention")
+RetentionPass = Literal["retention", "unmatched"]  # over routine photos, and over those that matched no view
+BOOKMARKS = tuple(Key("service", name) for name in get_args(RetentionPass))
 
 
 class Bookmark(Record):
-    """How far retention has come through the log of finished checks."""
+    """How far a pass of retention has come through the log of finished checks."""
 
+    name: RetentionPass = "retention"
     day: date
     after: str | None = None  # the sort key of the last log entry that was dealt with
 
     @property
     def key(self) -> Key:
-        return BOOKMARK
+        return Key("service", self.name)
+
+
+class ClockReading(Record):
+    """What the local server's clock said when it was last read. It shows when the clock has been set back."""
+
+    at: datetime
+
+    @property
+    def key(self) -> Key:
+        return Key("service", "clock")

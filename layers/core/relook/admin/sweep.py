@@ -13,7 +13,7 @@ from relook.assets.findings import claim_unmailed_finding, mail_owners
 from relook.assets.moving import resume_moves
 from relook.assets.reports.digest import send_digests
 from relook.checks.progress import STUCK_AFTER, was_decided
-from relook.checks.records.checks import Check, Status
+from relook.checks.records.checks import Check, Status, notes_on
 from relook.checks.records.photos import upload_key
 from relook.checks.review_mail import claim_due_review, mail_reviews
 from relook.checks.running import fail_stage
@@ -34,6 +34,7 @@ T = TypeVar("T")
 MAX_RESTARTS = 3  # of one stage; a photo that keeps killing its worker goes to a person
 LONGEST_PAUSE = timedelta(hours=6)
 SLOWEST_UPLOAD = timedelta(days=1)  # one that began just before its form expired
+UNSENT_KEPT_FOR = timedelta(days=30)  # a check whose photo never came. A phone that was away longer begins it again
 
 
 def sweep(backend: Backend) -> None:
@@ -43,7 +44,7 @@ def sweep(backend: Backend) -> None:
     mail_reviews(backend, filter(None, _for_each(backend, _due_checks(backend, "reviews"), claim_due_review)))
     mail_owners(backend, filter(None, _for_each(backend, _due_checks(backend, "owners"), claim_unmailed_finding)))
     _for_each(backend, _due_tasks(backend), handle_due_task)
-    backend.expire_staged()
+    backend.expire_blobs()
     for chore in (resume_merges, resume_moves, fan_out_events, send_digests):
         try:
             chore(backend)
@@ -90,12 +91,21 @@ def _handle_due_check(backend: Backend, check_id: str) -> None:
         if check.wake_at <= now:
             stop_waiting(backend, check, "no second shot came")
     elif not check.events and not backend.blobs.exists(upload_key(check.id)):
-        # Asking for a fresh upload form sets the timer again.
-        given_up = now > check.upload_until + SLOWEST_UPLOAD
-        pause = min(max(STUCK_AFTER, now - check.created_at), LONGEST_PAUSE)
-        save(backend.store, check.but(wake_at=None if given_up else now + pause))
+        _wait_for_upload(backend, check)
     else:
         _restart(backend, check)
+
+
+def _wait_for_upload(backend: Backend, check: Check) -> None:
+    """Sets the timer of a check whose photo has not come, or in the end deletes it. A fresh form resets the timer."""
+    now, delete_at = backend.now(), check.upload_until + UNSENT_KEPT_FOR
+    if now >= delete_at:
+        save(backend.store, delete=[check, *notes_on(backend.store, check.id)])
+    elif now > check.upload_until + SLOWEST_UPLOAD:
+        save(backend.store, check.but(wake_at=delete_at))
+    else:
+        pause = min(max(STUCK_AFTER, now - check.created_at), LONGEST_PAUSE)
+        save(backend.store, check.but(wake_at=now + pause))
 
 
 def _restart(backend: Backend, check: Check) -> None:

@@ -92,6 +92,15 @@ def delete_webhook(backend: Backend, caller: Caller, webhook_id: str) -> Webhook
     return webhook
 
 
+def renew_secret(backend: Backend, caller: Caller, webhook_id: str) -> Webhook:
+    """The webhook with a new secret, which signs every delivery from now on."""
+    from relook.platform.webhook_signing import new_secret
+
+    webhook = get_webhook(backend, caller, webhook_id).but(secret=new_secret())
+    save(backend.store, webhook)
+    return webhook
+
+
 def list_deliveries(backend: Backend, webhook: Webhook, window: Window, status: str = "") -> ListPage[Delivery]:
     """A page of the webhook's deliveries, newest first."""
     holding = [with_field("status", status)] if status else []

@@ -52,7 +52,7 @@ def before_and_now(context: ToolContext, answer: Magnified) -> tuple[Picture, ..
     """The region's pictures, with faces blurred and no metadata. Raises NoAnswer if there is no face detector."""
     check = get_check(context.backend, context.caller, answer.check_id)
     if check.photos_expired:
-        raise TooLate("Its photos were deleted when their time was up.")
+        raise TooLate("Its photos were deleted.")
     assert check.evidence
     region, library = check.regions[answer.spot.region - 1], PhotoLibrary(context.backend.blobs)
     before = library.photo(baseline_of(context.backend.store, check, check.found_against).references[0]).detail(

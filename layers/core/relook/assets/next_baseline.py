@@ -237,12 +237,21 @@ def restore_baseline(
             )
         if not 1 <= number < view.baseline:
             raise Invalid("Choose a baseline from before the present one.")
+        _require_photos(backend.store, view, number)
         why = Restoration(number=number, person=caller.person.name, reason=rollback.reason)
         successor = restored(backend, view, why)
         save(backend.store, successor.view, successor.baseline, *filter(None, [successor.descriptor]))
         return successor.view
 
     return retrying(attempt)
+
+
+def _require_photos(store: Store, view: View, number: int) -> None:
+    """Raises TooLate if a photo of this baseline, or of its anchor, was erased."""
+    baseline = baseline_of(store, view, number)
+    for photo in (*baseline.references, *baseline_of(store, view, baseline.anchor).references):
+        if (check := find(store, Check, Check.at(photo.check_id))) and check.photos_expired:
+            raise TooLate("A photo that this baseline needs was erased. Choose another, or send a new one.")
 
 
 def wear_of(backend: Backend, view: View) -> list[Wear]:

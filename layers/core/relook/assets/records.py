@@ -160,3 +160,13 @@ class Subscription(Record):
 def subscription_of(store: Store, person_id: str) -> Subscription:
     blank = Subscription(person_id=person_id)
     return find(store, Subscription, blank.key) or blank
+
+
+class CreatedSamples(Record):
+    """The drawn samples that were ever created here, so that a deleted one stays deleted."""
+
+    slugs: tuple[str, ...] = ()
+
+    @property
+    def key(self) -> Key:
+        return Key("service", "samples")

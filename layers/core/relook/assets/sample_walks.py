@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from relook.assets.records import CreatedSamples
 from relook.assets.register import NewView, new_view, records_to_retire
 from relook.checks.lookup import get_subject, views_of
 from relook.checks.records.checks import Check
@@ -11,7 +12,7 @@ from relook.platform.access import Caller
 from relook.platform.backends import Backend
 from relook.platform.backends.blobs import MissingBlob
 from relook.platform.errors import NotFound, TooLate
-from relook.platform.records import derived_id, find, load, retrying, save
+from relook.platform.records import Record, derived_id, find, load, retrying, save
 from relook.samples import SAMPLES, Sample, SampleShot
 
 WALK_PREFIX = "walk-"
@@ -37,14 +38,24 @@ def subject_id_of(sample: Sample) -> str:
 
 
 def create_samples(backend: Backend) -> None:
-    """Creates the sample subjects that do not exist. Drawing their shots needs OpenCV, and is the caller's job."""
-    for sample in SAMPLES:
-        subject_id = subject_id_of(sample)
-        if find(backend.store, Subject, Subject.at(subject_id)) is None:
+    """Creates each sample's subject, once ever. Drawing the shots needs OpenCV, and is the caller's job."""
+    store = backend.store
+    created = find(store, CreatedSamples, CreatedSamples().key) or CreatedSamples()
+    new = [sample for sample in SAMPLES if sample.slug not in created.slugs]
+    records: list[Record] = []
+    for sample in new:
+        # Format 1 kept no list. There, a drawn shot shows that the sample once existed.
+        if not (find_subject(backend, sample) or backend.blobs.exists(shot_key(sample, sample.shots[0]))):
             subject = Subject(
-                id=subject_id, name=sample.name, sample=sample.slug, policy=_POLICY, created_at=backend.now()
+                id=subject_id_of(sample), name=sample.name, sample=sample.slug, policy=_POLICY, created_at=backend.now()
             )
-            save(backend.store, subject, _walk_view(backend, subject, 1))
+            records += [subject, _walk_view(backend, subject, 1)]
+    if new:
+        save(store, *records, created.but(slugs=(*created.slugs, *(sample.slug for sample in new))))
+
+
+def find_subject(backend: Backend, sample: Sample) -> Subject | None:
+    return find(backend.store, Subject, Subject.at(subject_id_of(sample)))
 
 
 def start_up_view(backend: Backend, sample: Sample) -> View:

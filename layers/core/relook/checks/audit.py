@@ -14,6 +14,7 @@ from relook.checks.records.checks import Check, CheckEntry, LogEntry, Status
 from relook.checks.records.photos import AlteredPhoto, read_original
 from relook.checks.records.reviews import QUEUE, QueueEntry, Review
 from relook.checks.records.subjects import SubjectEntry, SubjectList, View
+from relook.checks.records.trace_keys import key_for
 from relook.checks.records.traces import Facts, Trace, trace_fault
 from relook.checks.routes import Branch
 from relook.checks.starting import signed_trace
@@ -138,7 +139,7 @@ def _logged_or_queued(backend: Backend) -> Iterator[str]:
 def _fault_in(backend: Backend, check: Check, trusted: Ed25519PublicKey) -> str | None:
     running = check.status is Status.RUNNING  # it has moved on from a signed wait, and is about to be signed again
     trace = signed_trace(check) if running and check.seal else check.trace
-    if fault := trace_fault(trace, trusted):
+    if fault := trace_fault(trace, key_for(backend.store, trace, trusted)):
         return fault
     assert check.seal
     if check.seal.final != (check.status is Status.FINISHED):

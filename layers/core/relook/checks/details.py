@@ -6,6 +6,7 @@ from relook.checks.lookup import baseline_of
 from relook.checks.notes import why_not_disputed
 from relook.checks.records.checks import Check, Note, Status, notes_on
 from relook.checks.records.photos import StoredPhoto, upload_key
+from relook.checks.records.trace_keys import key_for
 from relook.checks.records.traces import trace_fault
 from relook.platform.backends import Backend
 
@@ -37,4 +38,4 @@ def signature_fault(backend: Backend, check: Check) -> str | None:
     trace = check.trace
     if check.status is Status.RUNNING:  # it has moved on from a signed wait, so it has events past its seal
         trace = trace.but(events=check.events[: check.seal.events])
-    return trace_fault(trace, backend.signer.public_key())
+    return trace_fault(trace, key_for(backend.store, trace, backend.signer.public_key()))

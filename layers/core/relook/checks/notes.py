@@ -62,7 +62,7 @@ def why_not_disputed(check: Check) -> Invalid | TooLate | None:
     if check.outcome is Outcome.FOLLOWED_UP:
         return Invalid("The second shot carries the verdict. Dispute that one.")
     if check.photos_expired:
-        return TooLate("Its photo was deleted when its time was up. Take a new one.")
+        return TooLate("Its photo was deleted. Take a new one.")
     return None
 
 

@@ -1,4 +1,8 @@
-"""Loading stored photos and prepared baselines for the engine."""
+"""Loading stored photos and prepared baselines for the engine.
+
+A photo's working copy is as large as its original, so it is not stored. One stage hands it to the next in memory, and
+anything else decodes the original again.
+"""
 
 import hashlib
 import threading
@@ -9,8 +13,11 @@ from functools import cache, lru_cache, partial
 from relook import engine
 from relook.checks.records.photos import StoredPhoto, read_original
 from relook.engine import Prepared
-from relook.photos import Photo, open_shots
+from relook.engine.resend import camera_moved
+from relook.photos import Photo, open_photo, open_shots
 from relook.platform.backends.blobs import Blobs, MissingBlob
+from relook.platform.errors import UnreadablePhoto
+from relook.policy import Policy
 
 WARM_BASELINES = 8  # a few megabytes each
 WARM_LIBRARIES = 4  # tens of megabytes each; one for each thread that runs checks
@@ -46,16 +53,21 @@ class PhotoLibrary:
 
     def photo(self, stored: StoredPhoto) -> Photo:
         if stored.name not in self._photos:
-            self._photos[stored.name] = self._fetch_photo(stored)
+            self._photos[stored.name] = open_shots(read_original(self.blobs, stored))[stored.shot]
         return self._photos[stored.name]
+
+    def may_be_copy_of(self, new: StoredPhoto, earlier: StoredPhoto, policy: Policy) -> bool:
+        """False if the earlier photo's small picture for pages shows another viewpoint, which spares decoding it."""
+        try:
+            picture = open_photo(self.blobs.get(earlier.picture_key).data)
+        except (MissingBlob, UnreadablePhoto):
+            return True
+        return not camera_moved(self.photo(new), picture, policy)
 
     def prepared(self, references: tuple[StoredPhoto, ...]) -> Prepared:
         prepared = self._fetch_prepared(references)
         self._photos.update(zip((stored.name for stored in references), prepared.photos, strict=True))
         return prepared
-
-    def _fetch_photo(self, stored: StoredPhoto) -> Photo:
-        return Photo.restore(self.blobs.get(stored.working_key).data, partial(read_original, self.blobs, stored))
 
     def _fetch_prepared(self, references: tuple[StoredPhoto, ...]) -> Prepared:
         return _prepared_once(self.blobs, references)
@@ -67,9 +79,6 @@ class OriginalsLibrary(PhotoLibrary):
     def __init__(self, blobs: Blobs) -> None:
         super().__init__(blobs)
         self._prepared: dict[tuple[StoredPhoto, ...], Prepared] = {}
-
-    def _fetch_photo(self, stored: StoredPhoto) -> Photo:
-        return open_shots(read_original(self.blobs, stored))[stored.shot]
 
     def _fetch_prepared(self, references: tuple[StoredPhoto, ...]) -> Prepared:
         if references not in self._prepared:

@@ -21,7 +21,7 @@ TRY_AGAIN_AFTER = timedelta(minutes=5)
 # A round of inspections can open dozens of reviews in a minute, and SNS suspends an address at 10 mails a second.
 MAILS_AT_ONCE = 3
 BURST_WINDOW = timedelta(minutes=5)
-MOST_IN_ONE_MAIL = 50  # their links are saved in one transaction
+MOST_IN_ONE_MAIL = 50
 
 
 def schedule_from(opened_at: datetime, policy: ReviewPolicy) -> tuple[datetime, datetime, datetime]:
@@ -110,14 +110,16 @@ def _send(backend: Backend, person_id: str, reviews: Sequence[Review]) -> None:
 
 
 def _mail(backend: Backend, person: Person, reviews: Sequence[Review]) -> None:
-    minted = [mint(person.id, backend.now() + LINK_LIFE, review.check_id) for review in reviews]
-    save(backend.store, *(credential for _secret, credential in minted))
+    minted = [mint(person, backend.now(), LINK_LIFE, review.check_id) for review in reviews]
+    for _secret, credential in minted:
+        save(backend.store, credential)
     links = [f"{backend.public_url}/enter/{credential.review_id}#{secret}" for secret, credential in minted]
     try:
         with use_language(language_of(backend.store, person.id)):
             backend.notifier.notify(_compose(person, reviews, links))
     except Exception:
-        save(backend.store, delete=[load(backend.store, Credential, credential.key) for _secret, credential in minted])
+        for _secret, credential in minted:
+            save(backend.store, delete=[load(backend.store, Credential, credential.key)])
         raise
 
 

@@ -83,6 +83,7 @@ def draft_check(backend: Backend, caller: Caller, new: NewCheck, check_id: str) 
         site=subject.site if subject else caller.person.site,
         sender_id=caller.person.id,
         sender=caller.person.name,
+        recheck_sender=caller.person.expires_at is not None,
         created_at=now,
         captured_at=min(new.captured_at or now, now).astimezone(UTC),  # a phone's clock may run ahead
         upload_until=now + FORM_LIFE,
@@ -107,7 +108,7 @@ def submit(backend: Backend, check: Check, photo: bytes) -> Check:
         return check
 
     saved = retrying(attempt)
-    if not backend.blobs.exists(upload_key(check.id)):
+    if not (saved.photos_expired or backend.blobs.exists(upload_key(check.id))):
         backend.blobs.put(upload_key(check.id), photo)
     backend.runner.start(check.id)
     return saved
@@ -132,7 +133,7 @@ def retry_check(backend: Backend, caller: Caller, check_id: str) -> Check:
     if not failed.error:
         raise Invalid("Only a check that failed can be retried. For any other, take a new photo.")
     if failed.photos_expired:
-        raise TooLate("Its photo was deleted when its time was up. Take a new one.")
+        raise TooLate("Its photo was deleted. Take a new one.")
     check = draft_check(backend, caller, request_like(failed), derived_id("retry", failed.id))
     check = check.but(retry_of=failed.id, old_photo=failed.old_photo, undated=failed.undated)
     upload = backend.blobs.get(upload_key(failed.id), failed.photo.upload_version if failed.photo else None)

@@ -26,6 +26,14 @@ if TYPE_CHECKING:
     from relook.admin.backup.exporting import Source
 
 _PASSPHRASE = "RELOOK_PASSPHRASE"  # no option takes it, since others on the machine can read a command line
+_NO_SECRETS = (
+    "It holds every photo: keep it secret. It has no passphrase, so the keys, the webhooks' secrets and the outbox "
+    "were left out. --encrypt includes them."
+)
+_NEW_SECRETS = (
+    "The backup had no passphrase, and so no secrets. New traces get another key (`relook trace key`), each webhook "
+    "needs a new secret, and phones must install a new certificate."
+)
 
 
 def export_all(
@@ -36,7 +44,7 @@ def export_all(
     data: DataOption = DEFAULT_FOLDER,
     stack: StackOption = "",
 ) -> None:
-    """Back up all records, photos and keys to one file. The server may be running."""
+    """Back up all records and photos to one file, and with a passphrase the keys too. The server may be running."""
     from relook.admin.backup.container import writing
     from relook.admin.backup.exporting import export
 
@@ -44,7 +52,7 @@ def export_all(
         passphrase = _passphrase(ask=encrypt, twice=True)
         with writing(output, source.backend.now(), passphrase) as archive, progress_bar() as bar:
             counts = export(source, archive, bar)
-    advice = "Without its passphrase it is lost." if passphrase else "It holds the signing key: keep it secret."
+    advice = "Without its passphrase it is lost." if passphrase else _NO_SECRETS
     typer.echo(f"Exported {_counts_text(counts)}. {advice}", err=True)
 
 
@@ -56,11 +64,11 @@ def import_all(
 ) -> None:
     """Restore a backup into a new data folder or a new stack. It overwrites nothing."""
     from relook.admin.backup import importing
-    from relook.admin.backup.container import Reader, counts_in, header_in, unzipped
+    from relook.admin.backup.container import TRACE_KEY, Reader, counts_in, header_in, unzipped
 
     require_one_place(data, stack)
     with unzipped(file) as zipped:
-        header = header_in(zipped)
+        header, has_secrets = header_in(zipped), TRACE_KEY in zipped.namelist()
         passphrase = _passphrase(ask=bool(header.salt) and sys.stdin.isatty(), twice=False)
         with progress_bar() as bar:
             if check:
@@ -77,6 +85,8 @@ def import_all(
                 counts = importing.import_into_folder(Reader(zipped, passphrase, bar), data, bar)
                 result = f"Imported to {data}"
     typer.echo(f"{result}: {_counts_text(counts)}, as of {header.made_at:%Y-%m-%d %H:%M} UTC.")
+    if not (check or has_secrets):
+        typer.echo(_NEW_SECRETS, err=True)
 
 
 @contextmanager

@@ -8,7 +8,7 @@ and as nothing else, whether or not a phone honours the name constraint.
 import ipaddress
 import re
 from dataclasses import dataclass
-from datetime import UTC, datetime, timedelta
+from datetime import timedelta
 from pathlib import Path
 
 from cryptography import x509
@@ -16,6 +16,7 @@ from cryptography.hazmat.primitives import hashes, serialization
 from cryptography.hazmat.primitives.asymmetric import ec
 from cryptography.x509.oid import ExtendedKeyUsageOID, NameOID
 
+from relook.platform.backends import utc_now
 from relook.platform.backends.local.files import write_whole
 from relook.platform.backends.local.folder import DataFolder
 
@@ -33,9 +34,14 @@ class Tls:
 def own_certificate(folder: DataFolder, host: str) -> Tls:
     """The folder's certificate for this host. It is made on first use, and again when it is about to expire."""
     path = folder.root / "keys" / f"https-{re.sub(r'[^a-z0-9.]', '-', host)}.pem"
-    if not path.exists() or _authority_in(path).not_valid_after_utc < datetime.now(UTC) + RENEWED_BEFORE:
+    if not path.exists() or not _is_current(_authority_in(path)):
         write_whole(path, _issue(host), folder.scratch)
     return Tls(path, None, _authority_in(path))
+
+
+def _is_current(certificate: x509.Certificate) -> bool:
+    """False if it is about to expire, or was made while the clock ran ahead."""
+    return certificate.not_valid_before_utc <= utc_now() <= certificate.not_valid_after_utc - RENEWED_BEFORE
 
 
 def _authority_in(path: Path) -> x509.Certificate:
@@ -45,7 +51,7 @@ def _authority_in(path: Path) -> x509.Certificate:
 def _issue(host: str) -> bytes:
     """A new PEM file: the server's key and certificate, then the authority's certificate."""
     authority_key, server_key = (ec.generate_private_key(ec.SECP256R1()) for _ in range(2))
-    since = datetime.now(UTC) - timedelta(days=1)  # a phone's clock may be behind
+    since = utc_now() - timedelta(days=1)  # a phone's clock may be behind
     issuer = _name(f"relook {since:%Y-%m} at {host}"[:64])
     name, constraints = _name_and_constraint(host)
 

@@ -1,6 +1,7 @@
 """`relook serve` and `relook mcp`: the whole product on this machine, and its tools for an agent."""
 
 import os
+from datetime import timedelta
 from pathlib import Path
 from typing import Annotated
 
@@ -29,11 +30,22 @@ def serve(
     demo: Annotated[
         bool, typer.Option("--demo", help="Give each visitor a sandbox with the samples, and no more.")
     ] = False,
+    photo_days: Annotated[
+        int | None,
+        typer.Option(
+            min=7,
+            max=36500,
+            envvar="RELOOK_PHOTO_DAYS",
+            help="Delete routine photos after this many days. Baselines and evidence stay. By default all are kept.",
+        ),
+    ] = None,
 ) -> None:
     """Run the pages, the API and the workflow on this machine."""
     from relook.cli import network, serve_process
 
-    serve_process.run(data, network.ListenOptions(host, port, url, phone, cert, key), samples=samples, demo=demo)
+    listen = network.ListenOptions(host, port, url, phone, cert, key)
+    kept_for = timedelta(days=photo_days) if photo_days else None
+    serve_process.run(data, listen, kept_for, samples=samples, demo=demo)
 
 
 PhotosOption = Annotated[

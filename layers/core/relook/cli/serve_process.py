@@ -8,6 +8,7 @@ import signal
 import threading
 from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager, suppress
+from datetime import timedelta
 from functools import partial
 from pathlib import Path
 
@@ -15,7 +16,10 @@ import typer
 import uvicorn
 from starlette.types import ASGIApp
 
+from relook.admin.clock import watch_clock
+from relook.admin.disk_watch import DiskWatch
 from relook.admin.people import owner, owner_link
+from relook.admin.retention import run_retention
 from relook.admin.sweep import resume_unfinished, sweep
 from relook.assets import sample_walks
 from relook.checks.records.checks import Check
@@ -44,7 +48,7 @@ SWEEP_EVERY_S = 30
 Chore = Callable[[threading.Event], None]  # runs beside the server, until the event is set
 
 
-def run(data: Path, listen: ListenOptions, *, samples: bool, demo: bool) -> None:
+def run(data: Path, listen: ListenOptions, photos_kept_for: timedelta | None, *, samples: bool, demo: bool) -> None:
     """Serves until Ctrl+C or SIGTERM."""
     logging.basicConfig(level=logging.WARNING, format="%(asctime)s %(levelname)s %(message)s")
     if demo:  # a sandbox refuses to call a model in any case; this way no page offers to
@@ -64,7 +68,7 @@ def run(data: Path, listen: ListenOptions, *, samples: bool, demo: bool) -> None
         if demo:
             _serve_demo(folder, listener, phone=listen.phone)
         else:
-            _serve(folder, listener, smtp, phone=listen.phone, samples=samples)
+            _serve(folder, listener, smtp, photos_kept_for, phone=listen.phone, samples=samples)
 
 
 def _load_vision() -> None:
@@ -77,12 +81,24 @@ def _load_vision() -> None:
     load_stages()
 
 
-def _serve(folder: DataFolder, listener: Listener, smtp: Smtp | None, *, phone: bool, samples: bool) -> None:
+def _serve(
+    folder: DataFolder,
+    listener: Listener,
+    smtp: Smtp | None,
+    photos_kept_for: timedelta | None,
+    *,
+    phone: bool,
+    samples: bool,
+) -> None:
     folder.remember_url(listener.url)
     with open_local(folder, run_check, smtp=smtp) as backend:
         owner(backend)
+        watch_clock(backend)
         resume_unfinished(backend)
-        chores: list[Chore] = [partial(_repeat, partial(sweep, backend))]
+        chores: list[Chore] = [
+            partial(_repeat, [DiskWatch(backend).look, partial(watch_clock, backend), partial(sweep, backend)]),
+            partial(_repeat, [partial(run_retention, backend, photos_kept_for)]),  # apart, since a run can be long
+        ]
         if samples:
             typer.echo("Drawing a sample and checking it...")
             typer.echo(check_first_sample(backend))
@@ -109,7 +125,7 @@ def _serve_demo(folder: DataFolder, listener: Listener, *, phone: bool) -> None:
         typer.echo("Drawing the samples...")
         draw_samples(lobby, threading.Event())
         app = Demo(lobby, sandboxes)
-        with _in_background([partial(_repeat, sandboxes.tend)]):
+        with _in_background([partial(_repeat, [sandboxes.tend])]):
             if phone:
                 print_qr(f"{listener.url}/demo")
             typer.echo(f"The demo is at {listener.url}/demo, and anyone who reaches it may try it. Ctrl+C stops it.")
@@ -135,17 +151,17 @@ def _announce(backend: Backend, folder: DataFolder, listener: Listener, *, phone
     typer.echo(f"relook is at {listener.url}, with its data in {folder.root}. Ctrl+C stops it.")
     if listener.is_exposed:
         typer.echo("It listens beyond this machine without HTTPS: others on the network can read links and photos.")
-    invitation = owner_link(backend)
     authority = listener.tls and listener.tls.authority
     if phone:
-        typer.echo(f"Scan this with a phone on the same network{', to sign it in' if invitation else ''}:")
-        page = f"{listener.url}/phone" if authority else f"{listener.url}/enter"
-        print_qr(f"{page}#{invitation.key}" if invitation else page)
+        typer.echo("Scan this with each phone on the same network. It then needs a link from the People page:")
+        print_qr(f"{listener.url}/phone" if authority else f"{listener.url}/enter")
     if authority:
         typer.echo(f"A browser warns of the certificate until it is installed from {listener.url}/phone.")
         typer.echo(f"Its SHA-256 fingerprint is\n  {fingerprint(authority)}")
-    if invitation:
-        typer.echo(f"Open this link to sign in as administrator (it is good for a day):\n\n  {invitation.link}\n")
+    if invitation := owner_link(backend):
+        typer.echo(
+            f"Open this link to sign in as administrator (it works once, within a day):\n\n  {invitation.link}\n"
+        )
 
 
 @contextmanager
@@ -162,12 +178,14 @@ def _in_background(chores: list[Chore]) -> Iterator[None]:
             thread.join()
 
 
-def _repeat(sweep_once: Callable[[], None], stopping: threading.Event) -> None:
+def _repeat(steps: list[Callable[[], object]], stopping: threading.Event) -> None:
+    """Runs the steps in turn every `SWEEP_EVERY_S`. One that fails does not stop the others."""
     while not stopping.is_set():
-        try:
-            sweep_once()
-        except Exception:
-            log.exception("The sweep failed, and will run again")
+        for step in steps:
+            try:
+                step()
+            except Exception:
+                log.exception("Background work failed, and will run again")
         stopping.wait(SWEEP_EVERY_S)
 
 
@@ -175,6 +193,8 @@ def check_first_sample(backend: LocalBackend) -> str:
     """Send a sample's baseline and its damage through the workflow, the first time only, and say what came of it."""
     sample_walks.create_samples(backend)
     sample, caller = SAMPLES[0], Caller(owner(backend))
+    if (subject := sample_walks.find_subject(backend, sample)) is None or subject.deleting:
+        return f"{sample.name} was deleted, so nothing was checked.\n"
     view = sample_walks.start_up_view(backend, sample)
     for shot in (sample.shots[Visit.BASELINE], sample.shots[Visit.DAMAGE]):
         _draw(backend, sample, shot)

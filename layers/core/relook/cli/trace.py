@@ -1,6 +1,7 @@
 """`relook trace`: export, verify and replay. None of them uses the network, unless it is given a stack."""
 
 from collections.abc import Iterable
+from contextlib import nullcontext
 from itertools import zip_longest
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -62,7 +63,8 @@ def verify(
         stop("Name the trusted public key with --key. `relook trace key` prints it where the traces were made.")
     trusted = _trusted_key(key, data, stack)
     if file:
-        faults = _verify_file(file, trusted)
+        with nullcontext() if key else open_backend(data, stack) as own:
+            faults = _verify_file(file, trusted, own)
     else:
         with open_backend(data, stack) as backend:
             faults = _print_audit(audit(backend, trusted))
@@ -136,10 +138,14 @@ def _trusted_key(key: Path | None, data: Path, stack: str) -> "Ed25519PublicKey"
     return trusted if isinstance(trusted, Ed25519PublicKey) else stop(f"{key} is not an Ed25519 key.")
 
 
-def _verify_file(file: Path, trusted: "Ed25519PublicKey") -> int:
-    """Prints whether an exported trace is intact, and returns the number of faults."""
+def _verify_file(file: Path, trusted: "Ed25519PublicKey", own: "Backend | None") -> int:
+    """Prints whether an exported trace is intact, and returns the number of faults.
+
+    `own` is the installation whose key is trusted, if no key was named. Its earlier keys then count too.
+    """
     from pydantic import ValidationError
 
+    from relook.checks.records.trace_keys import key_for
     from relook.checks.records.traces import Trace, trace_fault
     from relook.platform.inputs import explain
 
@@ -149,7 +155,7 @@ def _verify_file(file: Path, trusted: "Ed25519PublicKey") -> int:
     except ValidationError as error:
         typer.echo(f"FAULT in {file}: it is cut off, edited, or not a trace ({explain(error)}).")
         return 1
-    if fault := trace_fault(trace, trusted):
+    if fault := trace_fault(trace, key_for(own.store, trace, trusted) if own else trusted):
         typer.echo(f"FAULT in {file}: {fault}.")
         return 1
     waiting = "" if trace.seal and trace.seal.final else " The check was still waiting, so a longer trace may exist."

@@ -38,6 +38,11 @@ def shortlist(new: bytes, earlier: Sequence[bytes]) -> list[int]:
     return [int(index) for index in np.argsort(distances, kind="stable")[:SHORTLIST_LENGTH]]
 
 
+def camera_moved(photo: Photo, earlier: Photo, policy: Policy) -> bool:
+    """Whether the two were shot from different spots. A JPEG of the earlier working copy is good enough for this."""
+    return rules.camera_moved(fit_placement(grey(photo.working), grey(earlier.working)), policy.resend, Ledger())
+
+
 def judge_resend(photo: Photo, earlier: Photo, policy: Policy, ledger: Ledger) -> Refusal | None:
     return None if _is_new(photo, earlier, policy.resend, ledger) else rules.RESENT
 

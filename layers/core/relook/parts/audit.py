@@ -8,6 +8,7 @@ from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PublicKey
 
 from relook.checks.audit import Audited, audit_chain, examine, has_altered_entry, summary_fault
 from relook.checks.records.subjects import SubjectEntry, SubjectList
+from relook.checks.records.trace_keys import key_for
 from relook.checks.records.traces import trace_fault
 from relook.checks.routes import Branch
 from relook.parts.records.lots import Lot, LotEntry
@@ -45,7 +46,7 @@ def _audit_lot(backend: Backend, lot_id: str, trusted: Ed25519PublicKey) -> Iter
 
 
 def _fault_in_lot(backend: Backend, lot: Lot, recounted: Lot, trusted: Ed25519PublicKey) -> str | None:
-    if lot.events and (fault := trace_fault(lot.trace, trusted)):
+    if lot.events and (fault := trace_fault(lot.trace, key_for(backend.store, lot.trace, trusted))):
         return fault
     if [change.facts for change in lot.holds] != [event.facts for event in lot.events]:
         return "its holds differ from its trace"
@@ -55,7 +56,8 @@ def _fault_in_lot(backend: Backend, lot: Lot, recounted: Lot, trusted: Ed25519Pu
 
 
 def _fault_in(backend: Backend, result: PartResult, trusted: Ed25519PublicKey) -> str | None:
-    if fault := trace_fault(result.trace, trusted) or summary_fault(result.summary(), result.trace):
+    signing_key = key_for(backend.store, result.trace, trusted)
+    if fault := trace_fault(result.trace, signing_key) or summary_fault(result.summary(), result.trace):
         return fault
     decisions = [event.facts for event in result.events if event.branch is Branch.DECIDED]
     if decisions != ([result.answer.facts] if result.answer else []):

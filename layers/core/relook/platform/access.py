@@ -25,6 +25,10 @@ from relook.platform.records.people import (
 SESSION_LIFE = timedelta(days=90)
 
 
+class LinkAlreadyUsed(NotSignedIn):
+    """A link that works once has signed a browser in already."""
+
+
 @dataclass(frozen=True)
 class Caller:
     """The person behind a request, and the checks of their role and site."""
@@ -55,9 +59,16 @@ class Caller:
 
 def authenticate(backend: Backend, secret: str) -> Caller:
     """The caller who holds this key, link or cookie. Raises NotSignedIn with the reason."""
+    credential, person = _valid_credential(backend, secret)
+    return Caller(person, credential.review_id)
+
+
+def _valid_credential(backend: Backend, secret: str) -> tuple[Credential, Person]:
     credential = find(backend.store, Credential, Credential.at(secret))
     if credential is None:
         raise NotSignedIn("This link or key is not known here. Check that it was copied whole.")
+    if credential.used:
+        raise LinkAlreadyUsed("This link works once, and has been used. The server prints a new one at each start.")
     if credential.expires_at and credential.expires_at <= backend.now():
         sentences = [Message("This link or key expired on {day}.", day=credential.expires_at.date())]
         if credential.review_id:
@@ -66,19 +77,27 @@ def authenticate(backend: Backend, secret: str) -> Caller:
     person = load(backend.store, Person, Person.at(credential.person_id))
     if not person.active(backend.now()):
         raise NotSignedIn("This access was revoked or has expired. Ask an administrator for a new link.")
-    if person.keys_since and credential.minted_at < person.keys_since:
+    if credential.was_replaced(person):
         raise NotSignedIn("This link was replaced by a newer one. Open that, or ask an administrator for it.")
     if credential.review_id and not person.role.includes(Access.REVIEW):
         raise NotSignedIn("Whoever this mail was sent to is no longer a reviewer.")
-    return Caller(person, credential.review_id)
+    return credential, person
 
 
-def open_session(backend: Backend, caller: Caller) -> str:
-    """Returns a new secret for the cookie. It is not the link's, so that signing out leaves the link valid."""
-    caller.require(Access.CAPTURE)
-    secret, credential = mint(caller.person.id, backend.now() + SESSION_LIFE)
-    save(backend.store, credential)
-    return secret
+def open_session(backend: Backend, key: str) -> str:
+    """Trades a link's key for a cookie's secret. The two differ, so that signing out leaves a personal link valid."""
+
+    def attempt() -> str:
+        link, person = _valid_credential(backend, key)
+        Caller(person, link.review_id).require(Access.CAPTURE)
+        if link.is_cookie:  # or a copied cookie could be renewed for ever
+            raise NotSignedIn("This is a browser's cookie, and not a link. Open your personal link.")
+        secret, cookie = mint(person, backend.now(), SESSION_LIFE)
+        used_up = [link.but(used=True)] if link.single_use else []
+        save(backend.store, cookie, *used_up)
+        return secret
+
+    return retrying(attempt)
 
 
 def close_session(backend: Backend, secret: str) -> None:
@@ -132,7 +151,7 @@ class RateLimiter:
         holder = caller.person.id + caller.review_id  # a forwarded mail cannot use up its reviewer's share
         period, into_s = divmod(int(backend.now().timestamp()), PERIOD_S)
         with self._counting:
-            if period > self._period:
+            if period not in (self._period, self._period - 1):  # time has gone on, or the clock was set back
                 self._period, self._counts, self._spent = period, Counter(), set()
             if holder in self._spent:
                 raise TooFast(PERIOD_S - into_s)
@@ -145,6 +164,7 @@ class RateLimiter:
 def _add_to_shared_count(backend: Backend, holder: str, period: int) -> int:
     """Adds this process's latest changes to the count of all servers, and returns that count."""
     count = find(backend.store, ChangeCount, ChangeCount.at(holder)) or ChangeCount(holder=holder)
-    changes = SHARED_EVERY + (count.changes if count.period >= period else 0)
-    save(backend.store, count.but(period=max(period, count.period), changes=changes))
-    return changes
+    if count.period not in (period, period + 1):  # another server's clock may be a little ahead
+        count = count.but(period=period, changes=0)
+    save(backend.store, count := count.but(changes=count.changes + SHARED_EVERY))
+    return count.changes

@@ -1,10 +1,10 @@
 """Builds the web app from the routes of every use. It is the same app on every backend."""
 
-from fastapi import FastAPI
+from fastapi import FastAPI, Response
 
 import relook
 from relook.platform.access import RateLimiter
-from relook.platform.backends import Backend
+from relook.platform.backends import Backend, DiskSpace
 from relook.web import errors, guide, language, reference, roles, round, session
 from relook.web.admin import api as admin_api
 from relook.web.admin import pages as admin_pages
@@ -56,9 +56,15 @@ def create_app(backend: Backend, *, blob_origin: str = "") -> FastAPI:
     errors.install(app)
 
     @app.get("/healthz", tags=["service"], openapi_extra=roles.ANYONE)
-    def health() -> dict[str, str]:
-        """Check that the app is up and can read its store."""
+    def health(response: Response) -> dict[str, str]:
+        """Check that the app is up, can read its store and has room.
+
+        `status` is `ok`, `disk_low`, or `disk_full` with the code 503.
+        """
         backend.store.list("people", limit=1)
-        return {"status": "ok", "version": relook.__version__}
+        space = backend.disk_space()
+        if space is DiskSpace.FULL:
+            response.status_code = 503
+        return {"status": space, "version": relook.__version__}
 
     return app

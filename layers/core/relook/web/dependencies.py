@@ -52,7 +52,7 @@ def _caller(request: Request, backend: BackendDep, bearer: Bearer) -> Caller:
     return authenticate_request(request, backend, secret)
 
 
-def _visitor(request: Request, backend: BackendDep, bearer: Bearer) -> Caller | None:
+def visitor(request: Request, backend: BackendDep, bearer: Bearer) -> Caller | None:
     """The caller, or None for someone who is not signed in."""
     try:
         return _caller(request, backend, bearer)
@@ -81,7 +81,7 @@ async def _window(
 
 
 CallerDep = Annotated[Caller, Depends(_caller)]
-VisitorDep = Annotated[Caller | None, Depends(_visitor)]
+VisitorDep = Annotated[Caller | None, Depends(visitor)]
 ReviewerDep = Annotated[Caller, Depends(_reviewer)]
 PagingDep = Annotated[Window, Depends(_window)]
 PathId = Annotated[str, Path(pattern=ID_PATTERN)]

@@ -11,6 +11,7 @@ from fastapi import Request
 from fastapi.responses import HTMLResponse
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
+from relook.admin import disk_watch
 from relook.checks import wording
 from relook.messages import Message
 from relook.platform import limits
@@ -110,6 +111,8 @@ def render(request: Request, page: str, /, status_code: int = 200, **values: Any
         """The sites to choose from. Only a page with such a field reads them."""
         return [site.name for site in sites_for(request.app.state.backend.store, caller)] if caller else []
 
+    backend = request.app.state.backend
+    warning = disk_watch.WARNINGS.get(backend.disk_space()) if may[Access.ADMIN] else None
     return render_bare(
         request,
         page,
@@ -118,7 +121,8 @@ def render(request: Request, page: str, /, status_code: int = 200, **values: Any
         may=may,
         site_names=site_names,
         navigation=[entry for entry in entries if may[entry.role]],
-        public_url=request.app.state.backend.public_url,
+        public_url=backend.public_url,
+        disk_warning=Message.joined([warning, disk_watch.ADVICE]) if warning else "",
         **values,
     )
 

@@ -12,7 +12,7 @@ from relook.admin.people import NewPerson, admit
 from relook.admin.sweep import sweep
 from relook.assets import sample_walks
 from relook.checks.running import run_check
-from relook.platform.access import Caller, open_session
+from relook.platform.access import open_session
 from relook.platform.backends import Backend
 from relook.platform.backends.local import LocalBackend, open_local
 from relook.platform.backends.local.folder import DataFolder
@@ -103,8 +103,8 @@ class Sandboxes:
             sample_walks.create_samples(backend)
             for key in (sample_walks.shot_key(sample, shot) for sample in SAMPLES for shot in sample.shots):
                 backend.blobs.put(key, self._lobby.blobs.get(key).data)
-            visitor = admit(backend, NewPerson(name="Visitor", role=Access.ADMIN)).person
-            return Sandbox(backend, open_session(backend, Caller(visitor)), address, now() + LIFE, stack.pop_all())
+            visitor = admit(backend, NewPerson(name="Visitor", role=Access.ADMIN))
+            return Sandbox(backend, open_session(backend, visitor.key), address, now() + LIFE, stack.pop_all())
 
     def _run_check(self, backend: Backend, check_id: str) -> None:
         with self._check_slots:

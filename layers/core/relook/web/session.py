@@ -7,6 +7,7 @@ from pydantic import BaseModel, Field
 
 from relook.checks.review_mail import LINK_LIFE
 from relook.platform import access
+from relook.platform.access import Caller, LinkAlreadyUsed
 from relook.platform.backends import Backend
 from relook.platform.i18n import LANGUAGES
 from relook.platform.records.people import Access, Preferences, profile_of
@@ -23,6 +24,7 @@ from relook.web.dependencies import (
     authenticate_request,
     session_cookie,
     set_cookie,
+    visitor,
 )
 from relook.web.rendering import render
 from relook.web.shapes import TaskOut
@@ -43,19 +45,27 @@ class Entered(BaseModel):
 @api.post("/session", openapi_extra=roles.ANYONE)
 def sign_in(backend: BackendDep, link: Link, request: Request, response: Response) -> Entered:
     """Sign a browser in with a personal link. The link in a review mail opens that review alone."""
-    caller = authenticate_request(request, backend, link.key)
+    try:
+        caller = authenticate_request(request, backend, link.key)
+    except LinkAlreadyUsed:
+        if signed_in := visitor(request, backend, bearer=None):  # most likely the browser that used it
+            return _home_of(signed_in)
+        raise
     if (kept := profile_of(backend.store, caller.person.id).preferences) != Preferences():
         _set_preferences_cookie(backend, response, kept)
     if not caller.review_id:
-        set_cookie(
-            backend, response, session_cookie(backend), access.open_session(backend, caller), access.SESSION_LIFE
-        )
+        secret = access.open_session(backend, link.key)
+        set_cookie(backend, response, session_cookie(backend), secret, access.SESSION_LIFE)
         access.save_preferences(backend, caller, None, language.language_for(request))
-        return Entered(next="/" if caller.has(Access.REVIEW) else "/round")
+        return _home_of(caller)
     page = f"/reviews/{caller.review_id}"
     for path in (page, f"/api{page}"):
         set_cookie(backend, response, REVIEW_COOKIE, link.key, LINK_LIFE, path)
     return Entered(next=page)
+
+
+def _home_of(caller: Caller) -> Entered:
+    return Entered(next="/" if caller.has(Access.REVIEW) else "/round")
 
 
 @api.get("/session", openapi_extra=roles.CAPTURE)
@@ -81,6 +91,15 @@ def set_preferences(
         access.save_preferences(backend, caller, chosen, language.browser_language(request))
     _set_preferences_cookie(backend, response, chosen)
     return chosen
+
+
+@api.patch("/session/preferences", openapi_extra=roles.ANYONE)
+def change_preferences(
+    backend: BackendDep, caller: VisitorDep, edited: Preferences, request: Request, response: Response
+) -> Preferences:
+    """Change some preferences. What is left out stays as it is."""
+    present = profile_of(backend.store, caller.person.id).preferences if caller else language.preferences_of(request)
+    return set_preferences(backend, caller, present.but(**edited.model_dump(exclude_unset=True)), request, response)
 
 
 def _set_preferences_cookie(backend: Backend, response: Response, chosen: Preferences) -> None:

@@ -68,6 +68,7 @@ class Writer:
     def __init__(self, zipped: ZipFile, made_at: datetime, passphrase: str) -> None:
         salt = secrets.token_hex(16) if passphrase else ""
         self._zipped, self._cipher, self._checksum = zipped, _Cipher(passphrase, salt), hashlib.sha256()
+        self.is_encrypted = bool(passphrase)
         header = Header(format=FORMAT, version=relook.__version__, made_at=made_at, salt=salt)
         self._store(_HEADER, header.model_dump_json().encode())
 
@@ -112,6 +113,9 @@ class Reader:
     def under(self, folder: str) -> list[str]:
         """The names of the members in a folder, without the folder."""
         return [name.removeprefix(folder) for name in self._names if name.startswith(folder)]
+
+    def has(self, name: str) -> bool:
+        return name in self._names
 
     def read(self, name: str) -> bytes:
         try:
@@ -172,6 +176,7 @@ def _damaged(file_name: str | None, cause: str) -> UnusableData:
 RECORDS = "records/"  # numbered files of JSON lines, gzipped
 BLOBS = "blobs/"
 TRACE_KEY = "keys/traces"
+PUBLIC_KEYS = "keys/public"  # in its place, if there is no passphrase: the keys that verify the traces, in hex
 FOLDER = "folder/"  # the files of a data folder that a stack has no use for
 FOLDER_FILE = re.compile(r"url|keys/https-[\w.-]+\.pem|outbox/[\w-]+\.eml", re.ASCII)
 

@@ -15,15 +15,18 @@ from relook.admin.backup.container import (
     BLOBS,
     FOLDER,
     FOLDER_FILE,
+    PUBLIC_KEYS,
     TRACE_KEY,
     Counts,
     Writer,
     add_records,
     line_of,
 )
+from relook.admin.records import WEBHOOKS
 from relook.checks.records.checks import Check
 from relook.checks.records.health import HEALTH
 from relook.checks.records.photos import upload_key
+from relook.checks.records.trace_keys import earlier_keys
 from relook.platform.backends import Backend
 from relook.platform.backends.blobs import STAGING, Blob, Blobs, MissingBlob
 from relook.platform.backends.store import Item, Store
@@ -58,7 +61,7 @@ def export(source: Source, archive: Writer, pace: ProgressReporter) -> Counts:
         for _ in range(_TRIES):
             pace.progress(0, 0, "Reading records")
             wanted = _blob_keys(blobs)
-            pins = _dump_consistent_records(source, lines)
+            pins = _dump_consistent_records(source, lines, secrets=archive.is_encrypted)
             wanted |= _blob_keys(blobs)
             missed = _copy_blobs(blobs, sorted(wanted - gone - copied.keys()), pins, archive, copied, pace)
             gone |= missed
@@ -70,7 +73,7 @@ def export(source: Source, archive: Writer, pace: ProgressReporter) -> Counts:
             raise _too_busy("An upload was replaced")
         lines.seek(0)
         records = add_records(archive, lines)
-    archive.add(TRACE_KEY, source.trace_key)
+    _add_trace_keys(source, archive)
     if source.folder:
         _add_folder_files(source.folder, archive)
     archive.finish(withdrawn=[BLOBS + key for key in copied.keys() - wanted])
@@ -81,18 +84,18 @@ def _blob_keys(blobs: Blobs) -> set[str]:
     return {key for key in blobs.every_key() if not key.startswith(_CACHES)}
 
 
-def _dump_consistent_records(source: Source, lines: IO[bytes]) -> dict[str, str]:
+def _dump_consistent_records(source: Source, lines: IO[bytes], *, secrets: bool) -> dict[str, str]:
     """As `_dump_records`, but repeated until two scans agree, and so show one moment. Returns the pins."""
     earlier = None
     for _ in range(_TRIES + 1):
-        checksum, pins = _dump_records(source.backend.store, lines)
+        checksum, pins = _dump_records(source.backend.store, lines, secrets=secrets)
         if source.folder or checksum == earlier:
             return pins
         earlier = checksum
     raise _too_busy("The records kept changing")
 
 
-def _dump_records(store: Store, lines: IO[bytes]) -> tuple[int, dict[str, str]]:
+def _dump_records(store: Store, lines: IO[bytes], *, secrets: bool) -> tuple[int, dict[str, str]]:
     """Writes every record to `lines`. Returns a checksum that ignores their order, and each pinned upload's version."""
     lines.seek(0)
     lines.truncate()
@@ -101,6 +104,8 @@ def _dump_records(store: Store, lines: IO[bytes]) -> tuple[int, dict[str, str]]:
         body, pinned = _PIN.subn(r'"\1":""', item.body)
         if pinned:
             pins.update(_pins_in(item))
+        if not secrets and item.key.partition == WEBHOOKS.partition:
+            body = json.dumps(json.loads(body) | {"secret": ""}, separators=(",", ":"), ensure_ascii=False)
         lines.write(line := line_of(replace(item, body=body)))
         checksum ^= int.from_bytes(hashlib.sha256(line).digest())
     return checksum, pins
@@ -149,8 +154,20 @@ def _copy_blobs(
     return set(keys) - copied.keys()
 
 
+def _add_trace_keys(source: Source, archive: Writer) -> None:
+    """Adds the private key to an encrypted archive, and only the public keys to any other."""
+    if archive.is_encrypted:
+        archive.add(TRACE_KEY, source.trace_key)
+    else:
+        public = source.backend.signer.public_key()
+        keys = (*earlier_keys(source.backend.store, public), public.public_bytes_raw().hex())
+        archive.add(PUBLIC_KEYS, "\n".join(keys).encode())
+
+
 def _add_folder_files(root: Path, archive: Writer) -> None:
-    for path in sorted((*root.glob("url"), *root.glob("keys/*"), *root.glob("outbox/*"))):
+    """Adds the folder's address. Its HTTPS keys, and its outbox with the review links, need a passphrase."""
+    patterns = ("url", "keys/*", "outbox/*") if archive.is_encrypted else ("url",)
+    for path in sorted(path for pattern in patterns for path in root.glob(pattern)):
         if FOLDER_FILE.fullmatch(name := path.relative_to(root).as_posix()):
             archive.add(FOLDER + name, path.read_bytes())
 

@@ -10,12 +10,15 @@ from relook.admin.backup.container import (
     BLOBS,
     FOLDER,
     FOLDER_FILE,
+    PUBLIC_KEYS,
     TRACE_KEY,
     Counts,
     Reader,
     counts_in,
     records_in,
 )
+from relook.checks.records.trace_keys import save_earlier_keys
+from relook.platform.backends import Backend
 from relook.platform.backends.blobs import Blobs
 from relook.platform.backends.local import open_local
 from relook.platform.backends.local.files import write_whole
@@ -32,6 +35,12 @@ def put_blobs(archive: Reader, blobs: Blobs, pace: ProgressReporter) -> None:
             pace.progress(done, len(keys), "Writing files")
             batch = keys[done : done + AT_ONCE]
             list(pool.map(blobs.put, batch, [archive.read(BLOBS + key) for key in batch]))
+
+
+def vouch_for_public_keys(archive: Reader, backend: Backend) -> None:
+    """Lets the traces of an archive that holds no private key be verified under the backend's own key."""
+    if archive.has(PUBLIC_KEYS):
+        save_earlier_keys(backend.store, backend.signer, archive.read(PUBLIC_KEYS).decode().split())
 
 
 def put_items(items: Iterable[Item], store: Store, pace: ProgressReporter, total: int = 0) -> None:
@@ -80,12 +89,14 @@ def import_into_folder(archive: Reader, root: Path, pace: ProgressReporter) -> C
 
 def _build(archive: Reader, folder: DataFolder, pace: ProgressReporter) -> Counts:
     folder.create()
-    write_whole(folder.root / "keys/traces", archive.read(TRACE_KEY), folder.scratch)
+    if archive.has(TRACE_KEY):
+        write_whole(folder.root / "keys/traces", archive.read(TRACE_KEY), folder.scratch)
     for name in filter(FOLDER_FILE.fullmatch, archive.under(FOLDER)):
         write_whole(folder.root / name, archive.read(FOLDER + name), folder.scratch)
     counts = counts_in(archive)
     with open_local(folder, lambda _backend, _check_id: None) as backend:
         put_blobs(archive, backend.blobs, pace)
         put_items(records_in(archive), backend.store, pace, counts.records)
+        vouch_for_public_keys(archive, backend)
         migrate(backend.store)
     return counts

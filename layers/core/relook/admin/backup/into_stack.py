@@ -8,8 +8,8 @@ from collections.abc import Iterator
 from enum import Enum, auto
 
 from relook.admin.backup.container import TRACE_KEY, Counts, Reader, counts_in, records_in
-from relook.admin.backup.importing import put_blobs, put_items
-from relook.admin.records import BOOKMARK
+from relook.admin.backup.importing import put_blobs, put_items, vouch_for_public_keys
+from relook.admin.records import BOOKMARKS
 from relook.platform.access import everyone
 from relook.platform.backends.aws import AwsBackend
 from relook.platform.backends.aws.signer import SecretSigner
@@ -46,11 +46,15 @@ def import_into_stack(archive: Reader, backend: AwsBackend, pace: ProgressReport
     require_empty_stack(backend)
     retrying(lambda: _lock_out(store, archive.checksum))
     assert isinstance(backend.signer, SecretSigner)
-    backend.signer.adopt(archive.read(TRACE_KEY))
+    if archive.has(TRACE_KEY):
+        backend.signer.adopt(archive.read(TRACE_KEY))
     put_items(_records(archive, _Phase.PLAIN), store, pace, counts.records)
     put_blobs(archive, backend.blobs, pace)
-    store.transact([Delete(BOOKMARK)])  # the deleting of old photos begins again, at the archive's first day
+    store.transact(
+        [Delete(key) for key in BOOKMARKS]
+    )  # the deleting of old photos begins again, at the archive's first day
     put_items(_records(archive, _Phase.STARTS_WORK), store, pace)
+    vouch_for_public_keys(archive, backend)
     put_items(_records(archive, _Phase.SIGNS_IN), store, pace)
     _reopen(store, pace)
     for person in everyone(backend):

@@ -119,6 +119,7 @@ class Check(Record):
     created_at: datetime
     captured_at: datetime
     upload_until: datetime
+    recheck_sender: bool = False  # their access has an end date, or has changed since they began this
     scanned: bool = False  # a label, scanned or in the picture, says that this is the subject
     second_to: str = ""  # the check that asked for this shot
     retry_of: str = ""
@@ -147,7 +148,7 @@ class Check(Record):
     outcome: Outcome | None = None
     new_baseline: int = 0
     finding_id: str = ""
-    photos_expired: bool = False  # they were deleted when their time was up
+    photos_expired: bool = False  # they were deleted, when their time was up or by an administrator
     events: tuple[Event, ...] = ()
     seal: Seal | None = None
 

@@ -44,10 +44,6 @@ class StoredPhoto(Binary):
         return upload_key(self.check_id)
 
     @property
-    def working_key(self) -> str:
-        return f"working/{self.name}"
-
-    @property
     def picture_key(self) -> str:
         """A JPEG without metadata and with faces blurred, for pages."""
         return f"pictures/{self.name}.jpg"

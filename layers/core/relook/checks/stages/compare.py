@@ -29,6 +29,7 @@ from relook.photos.marks import draw_panels
 from relook.platform.backends import Backend
 from relook.platform.backends.store import Conflict, Store
 from relook.platform.records import Record, load, save, scan
+from relook.policy import Policy
 from relook.policy.ledger import Refusal
 from relook.results import Comparison
 from relook.vision.networks import weights_name
@@ -51,14 +52,14 @@ def compare(backend: Backend, check: Check) -> Branch:
     if store.get(snapshot.key) is None:
         with suppress(Conflict):  # another check has just saved the same
             save(store, snapshot)
+    library = PhotoLibrary.for_check(backend.blobs, check.second_to or check.id)
     basis = Basis(
         baseline=view.baseline,
         anchor=view.anchor,
         snapshot=snapshot.digest,
-        earlier=_possible_sources(store, check, view),
+        earlier=_possible_sources(store, library, check, view, snapshot.policy),
         first_shot=_first_shot(store, check, view),
     )
-    library = PhotoLibrary.for_check(backend.blobs, check.second_to or check.id)
     inputs = CheckInputs.of(store, library, check.but(basis=basis), snapshot)
     return _conclude(backend, inputs, rules.judge(inputs), *admission.records)
 
@@ -70,18 +71,20 @@ def look_closer(backend: Backend, check: Check) -> Branch:
     return _conclude(backend, inputs, rules_for(view_of(backend.store, check)).judge(inputs, check.comparison))
 
 
-def _possible_sources(store: Store, check: Check, view: View) -> tuple[StoredPhoto, ...]:
+def _possible_sources(
+    store: Store, library: PhotoLibrary, check: Check, view: View, policy: Policy
+) -> tuple[StoredPhoto, ...]:
     """The view's earlier photos that this one may be a copy of."""
     assert check.photo
     history = islice(scan(store, CheckEntry, CheckEntry.all(view.subject_id, view.id), reverse=True), REMEMBERED_CHECKS)
     kept = (entry for entry in history if not entry.photos_expired)
     photos = [entry.photo for entry in kept if entry.photo and entry.usable and entry.id != check.id]
-    if view.baseline:
-        photos += baseline_of(store, view, view.baseline).references
-    photos = list(dict.fromkeys(photos))
+    references = baseline_of(store, view, view.baseline).references if view.baseline else ()
+    photos = list(dict.fromkeys((*photos, *references)))
     if copies := [photo for photo in photos if (photo.sha256, photo.shot) == (check.photo.sha256, check.photo.shot)]:
         return (copies[0],)
-    return tuple(photos[at] for at in shortlist(check.photo.fingerprint, [photo.fingerprint for photo in photos]))
+    alike = (photos[at] for at in shortlist(check.photo.fingerprint, [photo.fingerprint for photo in photos]))
+    return tuple(each for each in alike if each in references or library.may_be_copy_of(check.photo, each, policy))
 
 
 def _first_shot(store: Store, check: Check, view: View) -> StoredPhoto | None:

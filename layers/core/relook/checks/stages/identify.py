@@ -36,7 +36,7 @@ def identify_view(backend: Backend, check: Check) -> Branch:
 
 
 def _recognise(backend: Backend, check: Check) -> Identity:
-    store, library = backend.store, PhotoLibrary(backend.blobs)
+    store, library = backend.store, PhotoLibrary.for_check(backend.blobs, check.id)
 
     def prepared(key: ViewKey) -> Prepared:
         view = load(store, View, View.at(key.subject_id, key.view_id))
@@ -49,7 +49,9 @@ def _recognise(backend: Backend, check: Check) -> Identity:
         )
     assert check.photo
     photo, index = library.photo(check.photo), view_index_of(backend).index()
-    return identify(photo, index, prepared, policy_for(store, check), check.subject_id or None, among=among)
+    identity = identify(photo, index, prepared, policy_for(store, check), check.subject_id or None, among=among)
+    library.keep_warm(check.id)
+    return identity
 
 
 def _with_subject_and_view(backend: Backend, check: Check, identity: Identity) -> Check:

@@ -1,4 +1,4 @@
-"""Intake: decode the upload once, keep a working copy, and read its time stamp and any label in it."""
+"""Intake: decode the upload once, store a picture for pages, and read its time stamp and any label in it."""
 
 import hashlib
 
@@ -13,6 +13,7 @@ from relook.checks.records.subjects import Snapshot, View
 from relook.checks.records.traces import Facts
 from relook.checks.routes import Branch
 from relook.checks.rules import rules_for
+from relook.checks.sender_rights import refusal_of_sender
 from relook.engine.identify import check_labels
 from relook.engine.resend import fingerprint
 from relook.messages import Message
@@ -35,13 +36,13 @@ def intake(backend: Backend, check: Check) -> Branch:
         upload = backend.blobs.get(upload_key(check.id))
     except MissingBlob:
         return Branch.WAIT
+    if refusal := refusal_of_sender(backend, check):
+        return _refuse(backend, check, refusal)
     try:
         shots = open_shots(upload.data)
     except UnreadablePhoto as cause:
         instruction = Message("Send the photo again. It could not be read: {cause}", cause=Message.of(cause))
-        refusal = Refusal("unreadable", instruction)
-        save(backend.store, advance(backend, check.but(refusal=refusal), Branch.REFUSED, facts=_origin_facts(check)))
-        return Branch.REFUSED
+        return _refuse(backend, check, Refusal("unreadable", instruction))
 
     if check.disputes:
         return _copy_disputed_verdict(backend, check, upload, shots)
@@ -59,11 +60,16 @@ def intake(backend: Backend, check: Check) -> Branch:
     if check.refusal:
         branch = Branch.REFUSED
     save(backend.store, advance(backend, check, branch, ledger.decisions, _origin_facts(check)))
-    if branch is Branch.NAMED and check.photo and not check.second_to:
-        library = PhotoLibrary(backend.blobs)
+    if branch is not Branch.REFUSED and check.photo:
+        library = PhotoLibrary.for_check(backend.blobs, check.second_to or check.id)
         library.add(check.photo, shots[shot])
-        library.keep_warm(check.id)
+        library.keep_warm(check.second_to or check.id)
     return branch
+
+
+def _refuse(backend: Backend, check: Check, refusal: Refusal) -> Branch:
+    save(backend.store, advance(backend, check.but(refusal=refusal), Branch.REFUSED, facts=_origin_facts(check)))
+    return Branch.REFUSED
 
 
 def _with_capture_time(check: Check, upload: Blob, policy: CapturePolicy, ledger: Ledger) -> Check:
@@ -106,7 +112,7 @@ def _best_shot(backend: Backend, check: Check, view: View | None, shots: list[Ph
 
 
 def _store_photo(backend: Backend, check: Check, upload: Blob, photo: Photo, shot: int) -> StoredPhoto:
-    """Stores the working copy, and the picture with blurred faces that pages show."""
+    """Stores the picture with blurred faces that pages show."""
     stored = StoredPhoto(
         check_id=check.id,
         upload_version=upload.version,
@@ -114,7 +120,6 @@ def _store_photo(backend: Backend, check: Check, upload: Blob, photo: Photo, sho
         shot=shot,
         fingerprint=fingerprint(photo),
     )
-    backend.blobs.put(stored.working_key, photo.to_bytes())
     backend.blobs.put(stored.picture_key, encode_jpeg(blur_faces(photo.working)))
     return stored
 

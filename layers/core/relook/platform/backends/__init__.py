@@ -18,8 +18,13 @@ MAX_SUBJECT_LENGTH = 99  # SNS's limit
 @dataclass(frozen=True)
 class Mail:
     address: str  # empty for someone who has none; the backend then does what it can
-    subject: str  # one line
+    subject: str
     text: str
+
+    @property
+    def subject_line(self) -> str:
+        """The subject as one line of printable characters, whatever a user has put into it."""
+        return " ".join("".join(char if char.isprintable() else " " for char in self.subject).split())
 
 
 class Notifier(Protocol):
@@ -46,6 +51,9 @@ class Runner(Protocol):
 
     def resume(self, check_id: str) -> None:
         """Continues a check that waits for a person. Store the decision before calling this."""
+
+    def wake(self, check_id: str) -> bool:
+        """Continues a run that waits for a person, and starts none. Returns False if none was waiting."""
 
 
 class Signer(Protocol):
@@ -126,6 +134,12 @@ def routine_named(name: str) -> Routine:
     return found
 
 
+class DiskSpace(StrEnum):
+    OK = "ok"
+    LOW = "disk_low"
+    FULL = "disk_full"  # new photos are refused, and what is left is for records
+
+
 def utc_now() -> datetime:
     return datetime.now(UTC)
 
@@ -144,5 +158,9 @@ class Backend:
     now: Callable[[], datetime] = utc_now
     isolated: bool = False  # a visitor's sandbox: it calls no other server, be it a webhook's or a model's
 
-    def expire_staged(self) -> None:
-        """Delete the staged blobs that are past their time, unless the place that stores them does."""
+    def expire_blobs(self) -> None:
+        """Deletes the `EXPIRING` blobs that are past their time. S3 does that by itself."""
+
+    def disk_space(self) -> DiskSpace:
+        """How much room is left for photos and records."""
+        return DiskSpace.OK

@@ -50,3 +50,5 @@ class Blobs(Hashable, Protocol):
 
 STAGING = "staging"  # the folder of files that were uploaded for a load, until it takes them
 STAGED_FOR = timedelta(days=2)
+# Folders whose blobs are deleted at this age. Format 1 stored a working copy of each photo, which nothing reads.
+EXPIRING = {STAGING: STAGED_FOR, "working": timedelta(days=1)}

@@ -3,7 +3,7 @@
 import hashlib
 import secrets
 from collections.abc import Iterator
-from datetime import datetime
+from datetime import datetime, timedelta
 from enum import StrEnum
 from typing import Literal
 
@@ -12,9 +12,10 @@ from pydantic import Field
 from relook.platform.backends import utc_now
 from relook.platform.backends.store import Key, Store
 from relook.platform.i18n import Language
-from relook.platform.records import OwnedKey, Record, Stored, Value, find
+from relook.platform.records import OwnedKey, Record, Stored, Value, find, sortable_time
 
 PEOPLE = Key("people", "")
+CREDENTIAL_EXPIRIES = Key("credential#expiries", "")
 
 
 class Access(StrEnum):
@@ -37,7 +38,8 @@ class Person(Record):
     stand_in: bool = False  # mailed only about reviews that the others leave unanswered
     expires_at: datetime | None = None
     revoked: bool = False
-    keys_since: datetime | None = None  # whatever was minted for them before this no longer works
+    key_generation: int = 0  # each new link counts it up, which ends their credentials of earlier generations
+    keys_since: datetime | None = None  # what format 1 has in its place: credentials minted before this have ended
     created_at: datetime
 
     @staticmethod
@@ -59,6 +61,17 @@ class Person(Record):
         return self.site in ("", site)
 
 
+class CredentialExpiry(Stored):
+    """A credential in the list of those that expire, soonest first."""
+
+    at: datetime
+    sha256: str
+
+    @property
+    def key(self) -> Key:
+        return Key(CREDENTIAL_EXPIRIES.partition, f"{sortable_time(self.at)}#{self.sha256}")
+
+
 class Credential(Record):
     """A link, an API key, a cookie or the link in a review mail. Only its hash is kept."""
 
@@ -67,16 +80,34 @@ class Credential(Record):
     review_id: str = ""  # if set, it opens this review and nothing else
     expires_at: datetime | None = None
     minted_at: datetime = Field(default_factory=utc_now)
+    generation: int = 0  # its person's `key_generation` when it was minted
+    single_use: bool = False  # it signs one browser in, and is then `used`
+    used: bool = False
 
     @staticmethod
     def at(secret: str) -> Key:
-        return Key(f"credential#{_hashed(secret)}", "credential")
+        return Credential.at_hash(_hashed(secret))
+
+    @staticmethod
+    def at_hash(sha256: str) -> Key:
+        return Key(f"credential#{sha256}", "credential")
 
     @property
     def key(self) -> Key:
-        return Key(f"credential#{self.sha256}", "credential")
+        return self.at_hash(self.sha256)
+
+    @property
+    def is_cookie(self) -> bool:
+        """Whether it is a signed-in browser's. A personal key has no end of its own."""
+        return self.expires_at is not None and not (self.review_id or self.single_use)
+
+    def was_replaced(self, person: Person) -> bool:
+        """Whether the person has been given a new link since."""
+        return self.generation != person.key_generation or self.minted_at < (person.keys_since or self.minted_at)
 
     def listings(self) -> Iterator[Stored]:
+        if self.expires_at:
+            yield CredentialExpiry(at=self.expires_at, sha256=self.sha256)
         if self.review_id:
             yield OwnedKey(owner=f"check#{self.review_id}", partition=self.key.partition)
 
@@ -93,10 +124,17 @@ class MailCount(Record):
         return Key(f"mailed#{self.person_id}", "count")
 
 
-def mint(person_id: str, expires_at: datetime | None, review_id: str = "") -> tuple[str, Credential]:
+def mint(person: Person, now: datetime, life: timedelta | None, review_id: str = "") -> tuple[str, Credential]:
     """A new secret of 256 random bits, and the credential to save for it."""
     secret = secrets.token_urlsafe(32)
-    return secret, Credential(sha256=_hashed(secret), person_id=person_id, review_id=review_id, expires_at=expires_at)
+    return secret, Credential(
+        sha256=_hashed(secret),
+        person_id=person.id,
+        review_id=review_id,
+        minted_at=now,
+        expires_at=None if life is None else now + life,
+        generation=person.key_generation,
+    )
 
 
 def _hashed(secret: str) -> str:

@@ -1,8 +1,8 @@
-"""The API for administration: people and webhooks."""
+"""The API for administration: people, webhooks, and erasing a photo."""
 
 from fastapi import APIRouter
 
-from relook.admin import people, webhooks
+from relook.admin import people, photo_erasure, webhooks
 from relook.admin.people import Invitation, NewPerson, PersonChanges
 from relook.admin.records import Delivery, DeliveryStatus
 from relook.admin.webhooks import NewWebhook
@@ -12,11 +12,12 @@ from relook.platform.records.people import Person
 from relook.web import roles
 from relook.web.admin.shapes import DeliveryOut, InvitationOut, NewWebhookOut, PersonOut, WebhookOut
 from relook.web.dependencies import BackendDep, CallerDep, PagingDep, PathId
-from relook.web.shapes import PageOut, paged
+from relook.web.shapes import PageOut, TaskOut, paged
 
 people_router = APIRouter(tags=["access"])
 webhooks_router = APIRouter(tags=["webhooks"])
-ROUTERS = [people_router, webhooks_router]
+erasure_router = APIRouter(tags=["checks"])
+ROUTERS = [people_router, webhooks_router, erasure_router]
 
 
 def person_out(backend: Backend, person: Person) -> PersonOut:
@@ -87,6 +88,12 @@ def delete_webhook(backend: BackendDep, caller: CallerDep, webhook_id: PathId) -
     return WebhookOut.like(webhooks.delete_webhook(backend, caller, webhook_id))
 
 
+@webhooks_router.post("/webhooks/{webhook_id}/secret", openapi_extra=roles.ADMIN)
+def renew_secret(backend: BackendDep, caller: CallerDep, webhook_id: PathId) -> NewWebhookOut:
+    """Replace a webhook's secret, as after a leak, or a restore from a backup that had no passphrase."""
+    return NewWebhookOut.like(webhooks.renew_secret(backend, caller, webhook_id))
+
+
 @webhooks_router.post("/webhooks/{webhook_id}/test", status_code=202, openapi_extra=roles.ADMIN)
 def send_test(backend: BackendDep, caller: CallerDep, webhook_id: PathId) -> DeliveryOut:
     """Send a test event."""
@@ -116,3 +123,15 @@ def send_again(backend: BackendDep, caller: CallerDep, webhook_id: PathId, deliv
     """Send a delivery again now, with the same id and body."""
     webhook = webhooks.get_webhook(backend, caller, webhook_id)
     return DeliveryOut.of(webhooks.send_again(backend, webhook, delivery_id))
+
+
+# Erasure
+
+
+@erasure_router.delete("/checks/{check_id}/photo", status_code=202, openapi_extra=roles.ADMIN)
+def erase_photo(backend: BackendDep, caller: CallerDep, check_id: PathId) -> TaskOut:
+    """Erase a finished check's photo for good, with its copies and pictures. The record and the trace stay.
+
+    A photo that is part of a view's present baseline or anchor gets 409, until the baseline is replaced.
+    """
+    return TaskOut.of(backend.blobs, photo_erasure.start_photo_erasure(backend, caller, check_id))

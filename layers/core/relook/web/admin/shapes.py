@@ -59,7 +59,7 @@ class WebhookOut(Shape):
 
 
 class NewWebhookOut(WebhookOut):
-    """A webhook that was just added, with its secret."""
+    """A webhook with its new secret."""
 
     secret: str = Field(description="For checking signatures. It is shown only this once.")
 

@@ -77,7 +77,7 @@ class CheckSummaryOut(Shape):
     reason: str
     severity: Severity | None
     photo_url: str | None
-    photos_expired: bool = Field(description="Its photos were deleted when their time was up.")
+    photos_expired: bool = Field(description="Its photos were deleted, when their time was up or by an administrator.")
     old_photo: bool = Field(description="Its own time stamp is well before it was sent, and is its `captured_at`.")
 
     @classmethod

@@ -1,4 +1,4 @@
-// Deleting a subject, and waiting until nothing of it is left.
+// Deleting a subject or a photo, and waiting until nothing of it is left.
 
 import { call, onSubmit } from "./api.js";
 import { finish } from "./tasks.js";

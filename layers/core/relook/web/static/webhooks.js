@@ -1,9 +1,17 @@
-// Adding a webhook, whose secret is shown once, and sending an event by hand.
+// Adding a webhook, showing its new secret once, and sending an event by hand.
 
-import { attempt, call, pause } from "./api.js";
+import { attempt, call, onSubmit, pause } from "./api.js";
 
 const POLLS = 30;
 const PAUSE_MS = 500;
+
+function showSecret(webhook) {
+  const card = document.getElementById("secret");
+  card.querySelector("code").textContent = webhook.secret;
+  card.querySelector("a").href = `/webhooks/${webhook.id}`;
+  card.hidden = false;
+  card.focus();
+}
 
 function add(form) {
   const fields = new FormData(form);
@@ -14,12 +22,9 @@ function add(form) {
       topics: fields.getAll("topics"),
       allow_private: fields.has("allow_private"),
     });
-    const card = document.getElementById("secret");
-    card.querySelector("code").textContent = webhook.secret;
-    card.querySelector("a").href = `/webhooks/${webhook.id}`;
-    [form.hidden, card.hidden] = [true, false];
+    form.hidden = true;
     document.querySelector(".empty")?.remove();
-    card.focus();
+    showSecret(webhook);
   });
 }
 
@@ -43,3 +48,6 @@ document.addEventListener("submit", (event) => {
   event.preventDefault();
   action(form);
 });
+
+const renewing = document.querySelector("form[data-renews]");
+onSubmit(renewing, async () => showSecret(await call("POST", renewing.dataset.renews)));

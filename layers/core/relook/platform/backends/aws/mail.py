@@ -4,7 +4,7 @@ import hashlib
 
 from botocore.exceptions import ClientError
 
-from relook.platform.backends import Mail
+from relook.platform.backends import MAX_SUBJECT_LENGTH, Mail
 from relook.platform.backends.aws.clients import Clients, code_of
 
 _PENDING = "PendingConfirmation"  # in place of a subscription's ARN
@@ -20,11 +20,13 @@ class SnsMailer:
         self._clients, self._topics, self._operator_topic = clients, topics, operator_topic
 
     def notify(self, mail: Mail) -> None:
+        # SNS writes the header, and a mail program would decode =?...?= there.
+        subject = mail.subject_line.replace("=?", "= ?")[:MAX_SUBJECT_LENGTH]
         if not mail.address:
             # Without the text, which holds a link that is not the operator's.
-            self._clients.sns.publish(TopicArn=self._operator_topic, Subject=mail.subject, Message=_NOBODY_TO_TELL)
+            self._clients.sns.publish(TopicArn=self._operator_topic, Subject=subject, Message=_NOBODY_TO_TELL)
         elif self.enrol(mail.address):
-            self._clients.sns.publish(TopicArn=self.topic_of(mail.address), Subject=mail.subject, Message=mail.text)
+            self._clients.sns.publish(TopicArn=self.topic_of(mail.address), Subject=subject, Message=mail.text)
         else:
             raise Unconfirmed("the address has not confirmed its subscription")
 

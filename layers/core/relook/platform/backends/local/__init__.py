@@ -2,13 +2,13 @@
 
 import os
 from collections.abc import Callable, Iterator
-from contextlib import closing, contextmanager, suppress
+from contextlib import closing, contextmanager
 from dataclasses import dataclass, field
 from datetime import datetime
-from pathlib import Path
 
-from relook.platform.backends import Backend, utc_now
-from relook.platform.backends.blobs import STAGED_FOR, STAGING
+from relook.platform.backends import Backend, DiskSpace, utc_now
+from relook.platform.backends.blobs import EXPIRING
+from relook.platform.backends.local import disk
 from relook.platform.backends.local.blobs import FileBlobs
 from relook.platform.backends.local.folder import DataFolder
 from relook.platform.backends.local.mail import Mailer, Smtp
@@ -24,14 +24,14 @@ class LocalBackend(Backend):
     notifier: Mailer
     runner: PoolRunner
     workers: PoolWorkers
-    staging: Path = field(kw_only=True)
+    folder: DataFolder = field(kw_only=True)
 
-    def expire_staged(self) -> None:
-        oldest_s = (self.now() - STAGED_FOR).timestamp()
-        for path in sorted(self.staging.rglob("*"), reverse=True):  # a folder after what it holds
-            with suppress(OSError):  # it is gone already, or a folder that is not empty
-                if path.stat().st_mtime < oldest_s:
-                    path.rmdir() if path.is_dir() else path.unlink()
+    def expire_blobs(self) -> None:
+        for name, life in EXPIRING.items():
+            self.blobs.delete_older(name, self.now() - life)
+
+    def disk_space(self) -> DiskSpace:
+        return disk.space_at(self.folder.root)
 
 
 @contextmanager
@@ -58,6 +58,6 @@ def open_local(
             public_url=folder.public_url(),
             now=now,
             isolated=isolated,
-            staging=folder.root / "blobs" / STAGING,
+            folder=folder,
         )
         yield backend

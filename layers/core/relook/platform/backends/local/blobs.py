@@ -8,11 +8,13 @@ import threading
 import time
 from collections import defaultdict
 from collections.abc import Collection, Iterator
-from datetime import timedelta
+from contextlib import suppress
+from datetime import datetime, timedelta
 from pathlib import Path
 from urllib.parse import urlencode
 
 from relook.platform.backends.blobs import Blob, MissingBlob, UploadForm
+from relook.platform.backends.local.disk import require_room
 from relook.platform.backends.local.files import write_whole
 
 UPLOAD_PATH = "/uploads"
@@ -31,6 +33,7 @@ class FileBlobs:
         self._uploading = threading.Lock()
 
     def put(self, key: str, data: bytes) -> None:
+        require_room(self._scratch, len(data))
         write_whole(self._path(key), data, self._scratch)
 
     def get(self, key: str, version: str | None = None) -> Blob:
@@ -60,6 +63,13 @@ class FileBlobs:
             for name in os.listdir(folder) if folder.is_dir() else ():  # noqa: PTH208 (a Path for each is slow)
                 if any(name[:length] in names for length in lengths):
                     _remove(folder / name)
+
+    def delete_older(self, folder: str, than: datetime) -> None:
+        """Deletes the folder's blobs that were written before this time."""
+        for path in sorted(self._path(folder).rglob("*"), reverse=True):  # a folder after what it holds
+            with suppress(OSError):  # it is gone already, or a folder that is not empty
+                if path.stat().st_mtime < than.timestamp():
+                    path.rmdir() if path.is_dir() else path.unlink()
 
     def sign_download(self, key: str, valid_for: timedelta) -> str:
         expires = _expiry(valid_for)

@@ -10,6 +10,8 @@ from pathlib import Path
 
 from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
 
+from relook.platform.backends import DiskSpace
+from relook.platform.backends.local.disk import release_reserve, space_at
 from relook.platform.backends.local.files import write_whole
 
 FORMAT = "relook-data 2"
@@ -49,6 +51,8 @@ class DataFolder:
         if (found := (self.root / "format").read_text().strip()) not in (FORMAT, *_EARLIER_FORMATS):
             newer = " A newer relook wrote it: upgrade this one." if re.fullmatch(r"relook-data \d+", found) else ""
             raise UnusableFolder(f"{self.root} is in the format {found!r}, and this relook reads {FORMAT!r}.{newer}")
+        if space_at(self.root) is DiskSpace.FULL:
+            release_reserve(self.root)  # even opening the records takes a little room
         self.scratch.mkdir(exist_ok=True)
         if found != FORMAT:  # only the records differ, and they migrate themselves
             with self.locked():  # not under an earlier relook that is still serving it
@@ -66,15 +70,19 @@ class DataFolder:
         return path.read_text("utf-8") if path.exists() else ""
 
     def remember_url(self, url: str) -> None:
-        write_whole(self.root / "url", url.encode(), self.scratch)
+        if url != self.public_url():
+            write_whole(self.root / "url", url.encode(), self.scratch)
 
     @contextmanager
     def locked(self) -> Iterator[None]:
         """Holds the folder for this process. The lock is a SQLite transaction, which ends with the process."""
         with closing(sqlite3.connect(self.root / "server.lock", timeout=0, isolation_level=None)) as lock:
             try:
+                lock.execute("PRAGMA journal_mode = MEMORY")  # so that it needs no room on the disk
                 lock.execute("BEGIN EXCLUSIVE")
-            except sqlite3.OperationalError:
+            except sqlite3.OperationalError as error:
+                if error.sqlite_errorcode != sqlite3.SQLITE_BUSY:
+                    raise
                 raise UnusableFolder(
                     f"Another relook server is using {self.root} ({self.public_url()}). "
                     "Stop it, or name another folder with --data."

@@ -8,8 +8,9 @@ import time
 import uuid
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from datetime import datetime
+from datetime import UTC, datetime
 from email import message_from_bytes, policy, utils
+from email.header import Header
 from email.message import EmailMessage
 from pathlib import Path
 from typing import Self
@@ -21,6 +22,8 @@ from relook.platform.backends.local.files import write_whole
 _PORTS = {"smtp": 587, "smtps": 465, "smtp+plain": 25}
 _TIMEOUT_S = 20
 _LOGGED_IN = 235
+# Not every server takes 8-bit text. Folding a header again would decode what `_encoded_subject` has encoded.
+_POLICY = policy.default.clone(cte_type="7bit", refold_source="none")
 
 
 @dataclass(frozen=True)
@@ -90,9 +93,9 @@ class Mailer:
     smtp: Smtp | None = None
 
     def notify(self, mail: Mail) -> None:
-        message = EmailMessage(policy.default.clone(cte_type="7bit"))  # not every server takes 8-bit text
+        message = EmailMessage(_POLICY)
         message["To"] = mail.address
-        message["Subject"] = mail.subject
+        message.set_raw("Subject", _encoded_subject(mail.subject_line))
         message["Date"] = utils.formatdate(usegmt=True)
         message.set_content(mail.text)
         if self.smtp and mail.address:
@@ -111,6 +114,23 @@ class Mailer:
         return [_read(path) for path in heapq.nlargest(limit, self.outbox.glob("*.eml"))]
 
 
+def _encoded_subject(text: str) -> str:
+    """The value of a Subject header that reads as exactly this text.
+
+    Given the text itself, `email` would take `=?utf-8?q?x=0A?=` in a name for an encoded word, and write a line break.
+    """
+    is_plain = text.isascii() and "=?" not in text
+    return Header(text, "us-ascii" if is_plain else "utf-8", header_name="Subject").encode()
+
+
 def _read(path: Path) -> Letter:
-    message = message_from_bytes(path.read_bytes(), policy=policy.default)
-    return Letter(Mail(str(message["To"]), str(message["Subject"]), message.get_content()), message["Date"].datetime)
+    """The letter in a file. A damaged one is shown as it lies there, so that it hides no other."""
+    data = path.read_bytes()
+    try:
+        message = message_from_bytes(data, policy=policy.default)
+        mail = Mail(str(message["To"]), str(message["Subject"]), message.get_body(("plain",)).get_content())  # type: ignore[union-attr]
+        return Letter(mail, utils.parsedate_to_datetime(message["Date"]))
+    except Exception:  # the parser has no error class of its own
+        return Letter(
+            Mail("", path.name, data.decode(errors="replace")), datetime.fromtimestamp(path.stat().st_mtime, UTC)
+        )

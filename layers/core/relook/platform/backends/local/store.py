@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import closing
 from pathlib import Path
 
+from relook.platform.backends.local.disk import release_reserve
 from relook.platform.backends.store import (
     ABSENT,
     MAX_PAGE_BYTES,
@@ -71,6 +72,14 @@ class SqliteStore:
 
     def transact(self, writes: Sequence[Write]) -> None:
         enforce_limits(writes)
+        try:
+            self._transact(writes)
+        except NoRoom:
+            if not release_reserve(self._path.parent):
+                raise
+            self._transact(writes)
+
+    def _transact(self, writes: Sequence[Write]) -> None:
         try:
             with self._lock, self._db:
                 self._db.execute("BEGIN IMMEDIATE")

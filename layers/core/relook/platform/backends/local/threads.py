@@ -36,6 +36,9 @@ class PoolRunner:
     def resume(self, check_id: str) -> None:
         self.start(check_id)
 
+    def wake(self, check_id: str) -> bool:
+        return False  # no thread waits for a person
+
     def wait_until_idle(self) -> None:
         with self._changed:
             self._changed.wait_for(lambda: not self._active)
