@@ -25,6 +25,7 @@ def fill(relook, technician, admin, receiver):
     ids = _assets(relook, technician) | _jobs(relook, technician) | _parts(relook) | _sample(relook)
     ids |= {
         "site": SITE,
+        "site_id": relook.post("/sites", {"name": SITE})["id"],
         "person": admin.post("/people", {"name": written("Person")})["person"]["id"],
         "webhook": hook["id"],
         "delivery": relook.post(f"/webhooks/{hook['id']}/test")["id"],
