@@ -32,7 +32,7 @@ def is_readable(item, kind=Stored):
 def versions_in(root):
     with closing(SqliteStore(root / "records.sqlite")) as store:
         exported = (item for item in store.everything() if "changes#" not in item.key.partition)
-        return {item.key: item.version for item in exported if item.key != TABLE_STATE}
+        return {item.key: item.version for item in exported if item.key.partition != TABLE_STATE.partition}
 
 
 def test_there_is_a_set_for_every_format():

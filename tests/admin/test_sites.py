@@ -8,6 +8,7 @@ import pytest
 from relook.admin import sites as merging
 from relook.admin.audit import audit
 from relook.assets import moving
+from relook.platform.backends.local.folder import DataFolder
 from relook.platform.backends.local.store import SqliteStore
 from relook.platform.errors import NoRoom
 from relook.platform.records import FORMAT, save
@@ -154,6 +155,13 @@ def test_a_worker_finishes_a_merge_that_is_too_long_for_its_request(relook, monk
     relook.post(f"/sites/{ids['South']}/merge", {"into": ids["North"]})
     relook.backend.workers.wait_until_idle()
     assert names(relook, "site=North") == ["P-1", "P-2", "P-3"]
+
+
+def test_a_folder_is_not_migrated_under_the_server_that_still_uses_it(tmp_path):
+    unpacked(tmp_path, "format-1")
+    with DataFolder(tmp_path / "data").locked():
+        assert "Another relook server" in run("people", "--data", tmp_path / "data", exit_code=2)
+    assert (tmp_path / "data/format").read_text() == "relook-data 1\n"
 
 
 @pytest.mark.parametrize("writes", range(4))

@@ -26,7 +26,7 @@ SECRET = {"RELOOK_PASSPHRASE": "a long one"}
 def kept(cloud, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     monkeypatch.setattr(stacks, "open_stack", lambda *_: cloud.stack.backend)
-    kept = unpacked(tmp_path)
+    kept = unpacked(tmp_path, "format-1")
     cloud.stack.ahead = ahead_for(kept)
     return kept
 

@@ -26,7 +26,7 @@ def test_a_register_is_imported_photographed_and_labelled(relook, run, tmp_path)
     (folder / "IMG_1.JPG").write_bytes(shot(0))
     assert "W-1/IMG_1.JPG -> Süd, Main" in run("load", folder, "--dry-run").stdout
     assert [run("load", folder).stdout.splitlines()[-1] for _ in range(2)] == [
-        "1 became baselines.",
+        "1 became baselines, 1 dated only by the file (no inspection).",
         "1 loaded before.",
     ]
 

@@ -56,7 +56,7 @@ def run(*arguments, exit_code=0, **more):
     return result.output
 
 
-def unpacked(into, name="format-1"):
+def unpacked(into, name=f"format-{FORMAT}"):
     """Leaves the data folder `data` and its export `archive.zip` there, and gives what `fill` noted."""
     with tarfile.open(SETS / f"{name}.tar.xz") as packed:
         packed.extractall(into, filter="data")

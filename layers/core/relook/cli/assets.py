@@ -181,7 +181,7 @@ _LOAD_OUTCOMES = {
     "loaded_before": "loaded before",
     "not_needed": "not needed, since the view has a baseline",
     "failed": "failed",
-    "undated": "dated only by their files, and so not counted as inspections",
+    "undated": "dated only by the file (no inspection)",
 }
 
 
