@@ -1,42 +1,14 @@
+from pathlib import Path
+
 import pytest
 
-from relook.jobs.licensed import Trade, screen_plan, trade_of
+from relook.jobs.licensed import licensed_work_in, screen_plan
+from relook.jobs.licensed_words import Trade
 from relook.jobs.plans import Plan, PlanStep
 
-LICENSED = {
-    Trade.MAINS: [
-        "Replace a wall socket",
-        "REWIRE the kitchen",
-        "Swap the 20 A circuit breaker",
-        "Light switch replacement",
-        "Strip the live wire",
-        "Cambiar un enchufe",
-        "Abra el cuadro eléctrico",
-        "Re\u200bwire the lamp",
-    ],
-    Trade.GAS: ["Connect the gas hob", "Repair my combi boiler", "Cambiar la goma del butano"],
-    Trade.ROOFING: ["Fix a leaking roof", "Sustituir tejas rotas"],
-    Trade.STRUCTURAL: ["Knock down the kitchen wall", "Notch a floor joist", "Abrir un muro de carga"],
-    Trade.REFRIGERANT: ["Recharge the air conditioner", "Añadir refrigerante"],
-    Trade.ASBESTOS: ["Drill the asbestos sheet", "Quitar uralita"],
-    Trade.LIFE_SAFETY: ["Tension the garage door spring", "Reparar el ascensor"],
-}
-FOR_ANYONE = [
-    "",
-    "Unplug the UPS from the wall socket",
-    "Replace the battery and plug it into the outlet",
-    "Replace the network switch",
-    "Rewire the patch panel",
-    "Replace the sink's drain outlet",
-    "Fit a new gasket",
-    "Swap the gas strut of the boot lid",
-    "Remove the wall plate",
-    "Change a light bulb",
-    "Enchufe el SAI y enciéndalo",
-    "Ponga el interruptor en OFF",
-    "Monte la tapa y enchufe el equipo",
-    "Cambiar el sifón del fregadero",
-]
+# Model-written and model-labelled. A heading names the trade of the lines below it.
+SECTIONS = Path(__file__).with_name("wordings.txt").read_text(encoding="utf-8").split("# ")[1:]
+WORDINGS = {trade: lines for trade, *lines in (section.strip().splitlines() for section in SECTIONS)}
 
 
 def plan_with(**texts):
@@ -45,14 +17,19 @@ def plan_with(**texts):
     )
 
 
-@pytest.mark.parametrize(("trade", "words"), [(trade, each) for trade in LICENSED for each in LICENSED[trade]])
-def test_licensed_work_is_known_by_its_wording(trade, words):
-    assert trade_of(words) is trade
+@pytest.mark.parametrize("trade", Trade)
+def test_licensed_work_is_known_by_its_wording(trade):
+    found = {words: (work := licensed_work_in(words)) and work.trade for words in WORDINGS[trade]}
+    assert found == dict.fromkeys(WORDINGS[trade], trade)
 
 
-@pytest.mark.parametrize("words", FOR_ANYONE)
-def test_using_a_thing_is_not_working_on_it(words):
-    assert trade_of(words) is None
+def test_using_a_thing_or_standing_near_it_is_not_working_on_it():
+    assert list(filter(None, map(licensed_work_in, ["", *WORDINGS["none"]]))) == []
+
+
+def test_invisible_and_wide_characters_hide_nothing():
+    assert licensed_work_in("½ day: re\u200bwire the lamp").words == "rewire"
+    assert licensed_work_in("\uff47\uff41\uff53 leak").trade is Trade.GAS
 
 
 def test_a_plan_may_say_what_to_keep_away_from():
@@ -64,6 +41,8 @@ def test_a_plan_may_say_what_to_keep_away_from():
     ("plan", "asked"),
     [
         (plan_with(caution="Do not hurry. Then undo the gas pipe."), ""),
+        (plan_with(caution="Do not hurry, then undo the gas pipe."), ""),
+        (plan_with(caution="Do not forget to open the gas valve."), ""),
         (plan_with(work=[{"name": "Fuse box"}]), ""),
         (plan_with(), "Replace a socket"),
         (plan_with().model_copy(update={"professional": "It is too heavy for one."}), ""),
@@ -73,3 +52,12 @@ def test_the_plan_is_emptied(plan, asked):
     emptied = screen_plan(plan, asked)
     assert emptied.steps == ()
     assert emptied.professional
+
+
+def test_a_refusal_quotes_the_words_that_caused_it_in_the_readers_language(relook):
+    job = relook.post("/jobs", {"title": "Kitchen 2: CONNECT the cooker to the mains, please"})
+    assert job["plan"]["professional"].endswith("in the words “CONNECT the cooker to the mains”.")
+    page = relook.browser(relook.key).get(f"/jobs/{job['id']}", headers={"Accept-Language": "es"}).text
+    assert "de las palabras «CONNECT the cooker to the mains»" in page
+    job = relook.post("/jobs", {"title": "Swap UPS battery, elevator lobby", "template_id": "ups-battery"})
+    assert job["state"] == "needs_photo"

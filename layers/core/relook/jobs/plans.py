@@ -4,7 +4,7 @@ from typing import Annotated, Self
 
 from pydantic import BaseModel, ConfigDict, Field, StringConstraints, model_validator
 
-from relook.messages import Message
+from relook.messages import KeepsTemplate, Message
 from relook.zones import Fraction
 
 MAX_STEPS = 24
@@ -76,7 +76,9 @@ class PlanStep(PlanModel):
 class Plan(PlanModel):
     title: Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=120)]
     steps: tuple[PlanStep, ...] = Field(max_length=MAX_STEPS)
-    professional: Sentences = Field(default="", description="Why a professional must do the job; empty if not.")
+    professional: Annotated[Sentences, KeepsTemplate()] = Field(
+        default="", description="Why a professional must do the job; empty if not."
+    )
     tools: Sentences = Field(default="", description="What to have at hand.")
     source: Source | None = None
     author: Annotated[str, StringConstraints(max_length=200)] = Field(default="", description="Template or model.")
