@@ -17,6 +17,7 @@ from uv import find_uv_bin
 
 from relook.platform import face_model, pretrained
 from relook.platform.i18n import LANGUAGES
+from relook.platform.typesetting import named_font_files
 
 ROOT = Path(__file__).resolve().parent.parent
 BUILT = ROOT / "build/lambda"
@@ -36,9 +37,10 @@ class Libraries(StrEnum):
 
 
 _EVERYWHERE = ("aws-lambda-powertools", "babel", "boto3", "cryptography", "pydantic")
+_FOR_DOCUMENTS = ("openpyxl", "python-bidi", "reportlab", "segno", "uharfbuzz")
 _PACKAGES = {
     Libraries.BASE: _EVERYWHERE,
-    Libraries.WEB: (*_EVERYWHERE, "fastapi", "httpx", "jinja2", "mangum", "openpyxl", "reportlab", "segno"),
+    Libraries.WEB: (*_EVERYWHERE, "fastapi", "httpx", "jinja2", "mangum", *_FOR_DOCUMENTS),
     Libraries.VISION: (*_EVERYWHERE, "numpy", "onnxruntime", "opencv-python-headless", "pillow", "zxing-cpp"),
     Libraries.MODEL: (*_EVERYWHERE, "httpx", "openai", "pypdf", "strands-agents"),
 }
@@ -89,6 +91,7 @@ def build(root: Path = BUILT) -> Artefacts:
             _install(_PACKAGES[libraries], artefacts.libraries(libraries) / "python", compiler)
             stamp.write_text(digest)
     _add_models(artefacts.libraries(Libraries.VISION) / _MODELS)
+    _add_fonts(artefacts.libraries(Libraries.WEB) / "fonts")
     _move_vendored(artefacts)
     return artefacts
 
@@ -110,6 +113,14 @@ def _move_vendored(artefacts: Artefacts) -> None:
     target = artefacts.libraries(Libraries.WEB) / _VENDORED
     shutil.rmtree(target, ignore_errors=True)
     shutil.move(artefacts.core / _VENDORED, target)
+
+
+def _add_fonts(folder: Path) -> None:
+    """Copies the fonts that RELOOK_FONTS names, since a Lambda has none of its own."""
+    shutil.rmtree(folder, ignore_errors=True)
+    for file in named_font_files():
+        folder.mkdir(exist_ok=True)
+        shutil.copyfile(file, folder / file.name)
 
 
 def _add_models(folder: Path) -> None:

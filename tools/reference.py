@@ -85,6 +85,10 @@ VARIABLES = {
         "HF_ENDPOINT": "A mirror of the Hugging Face hub to download from.",
         "RELOOK_FACES_DIR": "The folder that holds the face detector. By default it lies beside the weights.",
     },
+    "Labels and reports": {
+        "RELOOK_FONTS": "Font files or folders, separated as in `PATH`, for scripts that the shipped font lacks, "
+        "such as Chinese. They are tried before the machine's own fonts. `make deploy` copies them to AWS.",
+    },
     "Mail": {
         "RELOOK_SMTP_URL": "`smtp://user:password@host:587` (STARTTLS), `smtps://…` or `smtp+plain://host:25`. "
         "Without it, mail goes to the Outbox page.",

@@ -2,21 +2,30 @@
 
 import io
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import segno
 from reportlab.lib.units import mm
-from reportlab.pdfbase.pdfmetrics import stringWidth
 from reportlab.pdfgen.canvas import Canvas
 from segno.utils import matrix_to_lines  # type: ignore[attr-defined]  # its stub omits it
 
 from relook.assets.label_stock import Stock
-from relook.platform.pdf import BOLD, REGULAR, printable
 from relook.platform.qr import QUIET_MODULES, label_text
+from relook.platform.typesetting import (
+    BOLD,
+    REGULAR,
+    draw_line,
+    is_right_to_left,
+    printable,
+    text_width,
+    words_of,
+    wrap,
+)
 
 _CODE_SHARE = 0.56  # of the label's width at most, so that the name has room
 _MARGIN_PT = 2.5 * mm  # printers feed a sheet a millimetre or two out of true
 _LEADING = 1.2
+_SIZES_PT = (15, 13, 11, 10, 9, 8, 7, 6)
 
 
 @dataclass(frozen=True)
@@ -28,7 +37,7 @@ class Label:
 
 
 def label_sheets(labels: Iterable[Label], stock: Stock, used: int = 0) -> bytes:
-    """The first `used` places of the first sheet are left blank."""
+    """The labels as a PDF, with the first `used` places of the first sheet left blank."""
     out = io.BytesIO()
     paper = (stock.paper_mm[0] * mm, stock.paper_mm[1] * mm)
     canvas = Canvas(out, pagesize=paper, pageCompression=True)
@@ -50,7 +59,7 @@ def label_sheets(labels: Iterable[Label], stock: Stock, used: int = 0) -> bytes:
 
 
 def _draw_code(canvas: Canvas, subject_id: str, side: float, bottom: float) -> None:
-    """`side` includes the blank border."""
+    """Draws the subject's QR code. `side` includes its blank border."""
     code = segno.make_qr(label_text(subject_id), error="Q")  # still reads with a quarter of it scratched or dirty
     module = side / code.symbol_size(border=QUIET_MODULES)[0]
     canvas.saveState()
@@ -61,51 +70,46 @@ def _draw_code(canvas: Canvas, subject_id: str, side: float, bottom: float) -> N
     canvas.restoreState()
 
 
+@dataclass(frozen=True)
+class _Line:
+    text: str
+    font: str
+    size_pt: float
+    right_to_left: bool
+
+
 def _draw_words(canvas: Canvas, label: Label, left: float, width: float, height: float) -> None:
-    """As large as they fit."""
-    texts = [(label.tag, BOLD, 1.15), (label.name, REGULAR if label.tag else BOLD, 1.0), (label.site, REGULAR, 0.8)]
-    texts = [(printable(text, font), font, scale) for text, font, scale in texts if text]
-    if label.tag == label.name:
-        del texts[1]
+    """Draws the tag, the name and the site as large as they fit. What does not fit at the smallest size is cut off."""
     room = height - 2 * _MARGIN_PT
-    for size in (15, 13, 11, 10, 9, 8, 7, 6):
-        if any(stringWidth(word, font, size * scale) > width for text, font, scale in texts for word in text.split()):
-            continue
-        if _height(_lines(texts, size, width)) <= room:
+    for size_pt in _SIZES_PT:
+        texts = _texts(label, size_pt)
+        words_fit = all(
+            text_width(word.strip(), each.font, each.size_pt) <= width for each in texts for word in words_of(each.text)
+        )
+        if words_fit and _height(_wrapped(texts, width)) <= room:
             break
-    lines = _lines(texts, size, width)
+    lines = _wrapped(texts, width)
     while _height(lines) > room:
         del lines[-1]
-        lines[-1] = (f"{lines[-1][0][:-2]}…", *lines[-1][1:])
-    baseline = (height + _height(lines)) / 2
-    for text, font, line_size in lines:
-        baseline -= _LEADING * line_size
-        canvas.setFont(font, line_size)
-        canvas.drawString(left, baseline + 0.25 * line_size, text)
+        lines[-1] = replace(lines[-1], text=f"{lines[-1].text[:-2]}…")
+    bottom = (height + _height(lines)) / 2
+    for line in lines:
+        bottom -= _LEADING * line.size_pt
+        draw_line(canvas, left, bottom + 0.25 * line.size_pt, line.text, line.font, line.size_pt, line.right_to_left)
 
 
-def _lines(texts: list[tuple[str, str, float]], size: float, width: float) -> list[tuple[str, str, float]]:
+def _texts(label: Label, size_pt: float) -> list[_Line]:
+    """The label's tag, name and site, each as one unwrapped line."""
+    name = "" if label.name == label.tag else label.name
+    styled = ((label.tag, BOLD, 1.15), (name, REGULAR if label.tag else BOLD, 1.0), (label.site, REGULAR, 0.8))
     return [
-        (line, font, size * scale) for text, font, scale in texts for line in _wrapped(text, font, size * scale, width)
+        _Line(printable(text), font, scale * size_pt, is_right_to_left(text)) for text, font, scale in styled if text
     ]
 
 
-def _wrapped(text: str, font: str, size: float, width: float) -> list[str]:
-    """Between words where it can be, and within one that is wider than the label."""
-    lines = [""]
-    for word in text.split():
-        if lines[-1] and stringWidth(f"{lines[-1]} {word}", font, size) <= width:
-            lines[-1] += f" {word}"
-        elif stringWidth(word, font, size) <= width:
-            lines.append(word)
-        else:
-            lines.append("")
-            for character in word:
-                if stringWidth(lines[-1] + character, font, size) > width:
-                    lines.append("")
-                lines[-1] += character
-    return [line for line in lines if line]
+def _wrapped(texts: list[_Line], width: float) -> list[_Line]:
+    return [replace(each, text=line) for each in texts for line in wrap(each.text, each.font, each.size_pt, width)]
 
 
-def _height(lines: list[tuple[str, str, float]]) -> float:
-    return _LEADING * sum(size for _, _, size in lines)
+def _height(lines: list[_Line]) -> float:
+    return _LEADING * sum(line.size_pt for line in lines)

@@ -40,6 +40,7 @@ class LabelOrder(Value):
 class Printed(Value):
     labels: int
     sheets: int
+    warning: str = Field(default="", description="Names the characters that no font on the server has.")
 
 
 def start_labels(backend: Backend, caller: Caller, order: LabelOrder) -> Task:
@@ -59,6 +60,7 @@ def labels_for(
 ) -> tuple[bytes, Printed]:
     """The PDF of the ordered labels, and how many labels and sheets it holds."""
     from relook.assets.label_sheets import Label, label_sheets
+    from relook.platform.typesetting import missing_font_warning
 
     stock = STOCKS[order.stock]
     if order.used >= stock.count:
@@ -81,7 +83,8 @@ def labels_for(
             yield from [Label(asset.id, asset.name, asset.tag, asset.site)] * order.copies
 
     pdf = label_sheets(labels(), stock, order.used)
-    return pdf, Printed(labels=count, sheets=math.ceil((count + order.used) / stock.count))
+    warning = missing_font_warning("".join(asset.name + asset.tag + asset.site for asset in assets))
+    return pdf, Printed(labels=count, sheets=math.ceil((count + order.used) / stock.count), warning=warning)
 
 
 def _ordered_assets(backend: Backend, caller: Caller, order: LabelOrder) -> Sequence[Subject | SubjectEntry]:

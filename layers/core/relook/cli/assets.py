@@ -159,6 +159,8 @@ def labels(
         pdf, printed = labels_for(backend, command_line_caller(backend), order, bar.progress)
         out.write_bytes(pdf)
     typer.echo(f"{out}: {_counted(printed.labels, 'label')} on {_counted(printed.sheets, 'sheet')}.")
+    if printed.warning:
+        typer.echo(printed.warning, err=True)
 
 
 def _counted(count: int, noun: str) -> str:

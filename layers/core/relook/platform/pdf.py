@@ -1,14 +1,12 @@
 """PDF reports on A4. It loads reportlab and Pillow, so import it inside a task."""
 
 import threading
-import unicodedata
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from enum import StrEnum
 from functools import cache
 from io import BytesIO
-from pathlib import Path
 from typing import Any, Self
 from xml.sax.saxutils import escape
 
@@ -18,14 +16,21 @@ from reportlab.lib.colors import HexColor
 from reportlab.lib.pagesizes import A4
 from reportlab.lib.styles import ParagraphStyle
 from reportlab.lib.utils import ImageReader
-from reportlab.pdfbase import pdfmetrics
-from reportlab.pdfbase.ttfonts import TTFont
 from reportlab.pdfgen.canvas import Canvas
 from reportlab.platypus import CondPageBreak, Flowable, KeepTogether, LongTable, Paragraph, SimpleDocTemplate, Spacer
 
 from relook.platform.i18n import current_language
+from relook.platform.typesetting import (
+    BOLD,
+    REGULAR,
+    draw_line,
+    is_plain,
+    is_right_to_left,
+    missing_font_warning,
+    printable,
+    wrap,
+)
 
-REGULAR, BOLD = "DejaVuSans", "DejaVuSans-Bold"
 BODY_PT, SMALL_PT = 9, 7.5
 
 
@@ -42,32 +47,54 @@ class Tone(StrEnum):
 
 @dataclass(frozen=True)
 class Text:
-    """For where a plain string is not enough."""
+    """A string with a colour or in bold."""
 
     text: str
     tone: Tone = Tone.INK
     bold: bool = False
 
 
-def paragraph(content: str | Text, size_pt: float = BODY_PT) -> Paragraph:
+Cell = str | Text
+
+
+def paragraph(content: Cell, size_pt: float = BODY_PT) -> Flowable:
     text = content if isinstance(content, Text) else Text(content)
     font = BOLD if text.bold else REGULAR
-    return Paragraph(escape(printable(text.text, font)).replace("\n", "<br/>"), _style(font, size_pt, text.tone))
+    shown = printable(text.text)
+    if is_plain(shown, font):
+        return Paragraph(escape(shown).replace("\n", "<br/>"), _style(font, size_pt, text.tone))
+    return ShapedParagraph(shown, _style(font, size_pt, text.tone))
 
 
-def printable(text: str, font: str = REGULAR) -> str:
-    known = _characters(font)
-    shown = (each if each == "\n" or each in known else _stand_in(each) for each in unicodedata.normalize("NFC", text))
-    return "".join(shown)
+class ShapedParagraph(Flowable):
+    """A paragraph in a script that reportlab cannot set, such as Arabic or Chinese."""
 
+    def __init__(self, text: str, style: ParagraphStyle, right_to_left: bool | None = None) -> None:
+        super().__init__()
+        self._text, self._style = text, style
+        self._right_to_left = is_right_to_left(text) if right_to_left is None else right_to_left
+        self._lines: list[str] = []
 
-def _stand_in(character: str) -> str:
-    return " " if character.isspace() else "" if unicodedata.category(character) in ("Cc", "Cf") else "\ufffd"
+    def wrap(self, width_pt: float, _height_pt: float) -> tuple[float, float]:
+        font, size_pt = self._style.fontName, self._style.fontSize
+        self._lines = [line for part in self._text.split("\n") for line in wrap(part, font, size_pt, width_pt) or [""]]
+        self.width, self.height = width_pt, len(self._lines) * self._style.leading
+        return self.width, self.height
 
+    def split(self, width_pt: float, height_pt: float) -> list[Flowable]:
+        self.wrap(width_pt, height_pt)
+        fitting = int(height_pt // self._style.leading)
+        if fitting < 1:
+            return []
+        parts = (self._lines[:fitting], self._lines[fitting:])
+        return [ShapedParagraph("\n".join(lines), self._style, self._right_to_left) for lines in parts if lines]
 
-@cache
-def _characters(font: str) -> frozenset[str]:
-    return frozenset(chr(code) for code in _FONTS[font].face.charToGlyph if code >= ord(" "))
+    def draw(self) -> None:
+        font, size_pt = self._style.fontName, self._style.fontSize
+        self.canv.setFillColor(self._style.textColor)
+        for number, line in enumerate(self._lines):
+            baseline = self.height - size_pt - number * self._style.leading
+            draw_line(self.canv, 0, baseline, line, font, size_pt, self._right_to_left)
 
 
 @cache
@@ -75,23 +102,20 @@ def _style(font: str, size_pt: float, tone: Tone) -> ParagraphStyle:
     return ParagraphStyle("", fontName=font, fontSize=size_pt, leading=1.35 * size_pt, textColor=HexColor(tone))
 
 
-_FONTS = {name: TTFont(name, Path(__file__).parent / f"fonts/{name}.ttf") for name in (REGULAR, BOLD)}
-for _font in _FONTS.values():
-    pdfmetrics.registerFont(_font)
-
-
 _QUALITY = 65
 
 
 @dataclass(frozen=True)
 class Picture:
+    """A small JPEG with its caption."""
+
     jpeg: bytes
     size_px: tuple[int, int]
     caption: str
 
     @classmethod
     def of(cls, data: bytes, caption: str = "", longest_px: int = 640) -> Self:
-        """640 is sharp at half a page's width. Metadata is dropped."""
+        """The picture, made small and without its metadata. 640 pixels are sharp at half a page's width."""
         with Image.open(BytesIO(data)) as image:
             image.thumbnail((longest_px, longest_px), reducing_gap=1)  # a JPEG is then decoded at a fraction
             small = BytesIO()
@@ -100,7 +124,7 @@ class Picture:
 
 
 class PlacedPicture(Flowable):
-    """reportlab's own flowable keeps every picture's decoded pixels until the document is done."""
+    """A picture on the page. reportlab's own flowable would keep its decoded pixels until the document is done."""
 
     def __init__(self, picture: Picture, max_width_pt: float, max_height_pt: float) -> None:
         super().__init__()
@@ -120,48 +144,48 @@ _LINE, _WASH = HexColor("#d5dcdd"), HexColor("#ebefef")
 _THUMBNAIL_PT = (52, 39)
 _TALLEST_PT = 260
 _ROWS_AT_ONCE = 500  # reportlab goes over all the rest of a table for each page
-_FOOTER_CHARACTERS = 90
 _BUILDING = threading.Lock()  # all documents share the fonts, which are not safe for threads
-
-Cell = str | Text
 
 
 class Document:
-    """Every string is shown as it is: translate before, and escape nothing."""
+    """A PDF that is built from top to bottom. Every string is shown as it is: translate first, and escape nothing."""
 
     def __init__(self, title: str, subtitle: str = "") -> None:
         self._title = title
-        self._story: list[Flowable] = [paragraph(Text(title, bold=True), 18), Spacer(0, 2)]
+        self._characters: set[str] = set()  # all that it shows
+        self._story: list[Flowable] = [self._paragraph(Text(title, bold=True), 18), Spacer(0, 2)]
         self.text(Text(subtitle, Tone.QUIET))
 
     def heading(self, text: str, level: int = 1) -> None:
         size_pt, tone = (12.5, Tone.BRAND) if level == 1 else (10, Tone.INK)
-        self._story += [CondPageBreak(110), Spacer(0, size_pt / 2), paragraph(Text(text, tone, True), size_pt)]
+        self._story += [CondPageBreak(110), Spacer(0, size_pt / 2), self._paragraph(Text(text, tone, True), size_pt)]
         self._story.append(Spacer(0, 4))
 
     def text(self, text: Cell, *, small: bool = False) -> None:
-        self._story += [paragraph(text, SMALL_PT if small else BODY_PT), Spacer(0, _GAP_PT / 2)]
+        self._story += [self._paragraph(text, SMALL_PT if small else BODY_PT), Spacer(0, _GAP_PT / 2)]
 
     def note(self, text: Cell) -> None:
-        """In a shaded box."""
-        self._grid([[paragraph(text)]], [1], [("BACKGROUND", (0, 0), (-1, -1), _WASH), *_padded(8, 6)])
+        """Adds text in a shaded box."""
+        self._grid([[self._paragraph(text)]], [1], [("BACKGROUND", (0, 0), (-1, -1), _WASH), *_padded(8, 6)])
 
     def figures(self, figures: Sequence[tuple[str, Cell]]) -> None:
-        """A row of large numbers, each over its label."""
-        cells = [[paragraph(value, 17), paragraph(Text(label, Tone.QUIET), SMALL_PT)] for label, value in figures]
+        """Adds a row of large numbers, each over its label."""
+        cells = [
+            [self._paragraph(value, 17), self._paragraph(Text(label, Tone.QUIET), SMALL_PT)] for label, value in figures
+        ]
         self._grid([cells], [1] * len(cells), [("GRID", (0, 0), (-1, -1), 0.5, _LINE), *_padded(8, 6)])
 
     def facts(self, facts: Iterable[tuple[str, Cell]]) -> None:
-        """Labels and values. One without a value is left out."""
-        rows = [[paragraph(Text(label, Tone.QUIET)), paragraph(value)] for label, value in facts if value]
+        """Adds labels with their values. A label without a value is left out."""
+        rows = [[self._paragraph(Text(label, Tone.QUIET)), self._paragraph(value)] for label, value in facts if value]
         self._grid(rows, [1, 3.5], _padded(0, 1))
 
     def table(
         self, head: Sequence[str], rows: Iterable[Sequence[Cell | Picture]], widths: Sequence[float] = ()
     ) -> None:
-        """`widths` are relative. The head is repeated on every page, and a picture is shown as a thumbnail."""
-        cells: list[list[Flowable]] = [[paragraph(Text(name, Tone.QUIET, True), SMALL_PT) for name in head]]
-        cells += ([_in_table(cell) for cell in row] for row in rows)
+        """Adds a table with relative `widths`. Its head repeats on each page, and a picture becomes a thumbnail."""
+        cells: list[list[Flowable]] = [[self._paragraph(Text(name, Tone.QUIET, True), SMALL_PT) for name in head]]
+        cells += ([self._table_cell(cell) for cell in row] for row in rows)
         style = [("BACKGROUND", (0, 0), (-1, 0), _WASH), ("LINEBELOW", (0, 0), (-1, -1), 0.4, _LINE), *_padded(4, 3)]
         for first in range(1, max(len(cells), 2), _ROWS_AT_ONCE):
             self._grid([cells[0], *cells[first : first + _ROWS_AT_ONCE]], widths or [1] * len(head), style, head_rows=1)
@@ -172,7 +196,7 @@ class Document:
             [
                 PlacedPicture(each, width_pt, min(0.8 * width_pt, _TALLEST_PT)),
                 Spacer(0, 2),
-                paragraph(Text(each.caption, Tone.QUIET), SMALL_PT),
+                self._paragraph(Text(each.caption, Tone.QUIET), SMALL_PT),
             ]
             for each in pictures
         ]
@@ -188,6 +212,10 @@ class Document:
         self._story[first:] = [KeepTogether([each for each in self._story[first:] if type(each) is not CondPageBreak])]
 
     def to_bytes(self) -> bytes:
+        """The finished file. It opens with a warning if some character has no font."""
+        story = list(self._story)
+        if warning := missing_font_warning("".join(sorted(self._characters))):
+            story[:0] = [paragraph(Text(warning, Tone.WARN), SMALL_PT), Spacer(0, _GAP_PT)]
         file = BytesIO()
         margins: dict[str, Any] = {f"{side}Margin": _MARGIN_PT for side in ("left", "right", "top", "bottom")}
         about: dict[str, Any] = {"title": self._title, "author": "", "subject": "", "creator": "relook"}
@@ -195,8 +223,15 @@ class Document:
             file, pagesize=A4, lang=current_language(), initialFontName=REGULAR, **about, **margins
         )
         with _BUILDING:
-            template.build(list(self._story), onFirstPage=self._footer, onLaterPages=self._footer)
+            template.build(story, onFirstPage=self._footer, onLaterPages=self._footer)
         return file.getvalue()
+
+    def _paragraph(self, content: Cell, size_pt: float = BODY_PT) -> Flowable:
+        self._characters.update(content.text if isinstance(content, Text) else content)
+        return paragraph(content, size_pt)
+
+    def _table_cell(self, cell: Cell | Picture) -> Flowable:
+        return PlacedPicture(cell, *_THUMBNAIL_PT) if isinstance(cell, Picture) else self._paragraph(cell, SMALL_PT)
 
     def _grid(
         self,
@@ -218,18 +253,13 @@ class Document:
         canvas.setFont(BOLD, SMALL_PT)
         canvas.drawString(left_pt, y_pt, "relook")
         canvas.setFillColor(HexColor(Tone.QUIET))
+        title = printable(self._title)
+        for line in wrap(title, REGULAR, SMALL_PT, _WIDTH_PT - 72)[:1]:
+            draw_line(canvas, left_pt + 36, y_pt, line, REGULAR, SMALL_PT, is_right_to_left(title))
         canvas.setFont(REGULAR, SMALL_PT)
-        canvas.drawString(left_pt + 36, y_pt, printable(" ".join(self._title.split())[:_FOOTER_CHARACTERS]))
         canvas.drawRightString(left_pt + _WIDTH_PT, y_pt, str(canvas.getPageNumber()))
-
-
-def _in_table(cell: Cell | Picture) -> Flowable:
-    return PlacedPicture(cell, *_THUMBNAIL_PT) if isinstance(cell, Picture) else paragraph(cell, SMALL_PT)
 
 
 def _padded(sideways_pt: float, upright_pt: float) -> list[Any]:
     sides = {"LEFT": sideways_pt, "RIGHT": sideways_pt, "TOP": upright_pt, "BOTTOM": upright_pt}
     return [(f"{side}PADDING", (0, 0), (-1, -1), size_pt) for side, size_pt in sides.items()]
-
-
-__all__ = ["Document", "Picture", "Text", "Tone"]

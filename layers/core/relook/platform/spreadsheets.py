@@ -11,6 +11,8 @@ Cell = str | int | float | bool | datetime | None
 # Also after a semicolon, where a spreadsheet that is set up for Spanish begins a new cell whatever the quotes say.
 _FORMULA = re.compile(r"(^|;)(?=[\s\"]*[=+\-@\uff1d\uff0b\uff0d\uff20])")
 _MONTH = "(jan|feb|mar|apr|may|jun|jul|aug|sept?|oct|nov|dec|ene|abr|ago|dic)"
+# Any one of these makes a workbook unreadable.
+_NOT_IN_XML = re.compile("[^\t\n\r\x20-\ud7ff\ue000-\ufffd\U00010000-\U0010ffff]")
 _SURVIVES = re.compile(r"0|[1-9][0-9]{0,10}")  # a longer number is shown with an exponent, and loses digits
 _REINTERPRETED = re.compile(
     rf"[\d\s.,:/%$€()-]*\d[\d\s.,:/%$€()-]*(e[+-]?\d+|[ap]m)?|{_MONTH}[ /-]?\d{{1,4}}"
@@ -24,7 +26,7 @@ def as_csv(rows: Iterable[Sequence[Cell]]) -> bytes:
     """The rows as UTF-8 with a byte order mark, without which Excel reads it as Latin-1."""
     file = io.StringIO()
     csv.writer(file).writerows([_for_csv(cell) for cell in row] for row in rows)
-    return file.getvalue().encode("utf-8-sig")
+    return file.getvalue().encode("utf-8-sig", errors="replace")
 
 
 def _for_csv(cell: Cell) -> Cell:
@@ -43,7 +45,7 @@ def _for_csv(cell: Cell) -> Cell:
 def as_xlsx(rows: Iterable[Sequence[Cell]], title: str) -> bytes:
     from openpyxl import Workbook
     from openpyxl.cell import WriteOnlyCell
-    from openpyxl.cell.cell import ERROR_CODES, ILLEGAL_CHARACTERS_RE
+    from openpyxl.cell.cell import ERROR_CODES
 
     book = Workbook(write_only=True)
     sheet = book.create_sheet(title)
@@ -56,7 +58,7 @@ def as_xlsx(rows: Iterable[Sequence[Cell]], title: str) -> bytes:
             return cell.astimezone(UTC).replace(tzinfo=None, microsecond=0)
         if not isinstance(cell, str):
             return cell
-        text = ILLEGAL_CHARACTERS_RE.sub(" ", cell)
+        text = _NOT_IN_XML.sub(" ", cell)
         if not text.startswith("=") and text not in ERROR_CODES:
             return text or None
         literal = WriteOnlyCell(sheet, text)

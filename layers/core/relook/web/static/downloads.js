@@ -18,5 +18,6 @@ document.addEventListener("submit", (event) => {
     download(task);
     // Some phones save nothing that a tap did not ask for just now.
     status.append(make("a", { href: task.file.url, download: "" }, t("Save {name}", { name: task.file.name })));
+    if (task.result?.warning) status.append(make("span", { className: "note warn form-error" }, task.result.warning));
   });
 });
