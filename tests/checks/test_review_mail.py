@@ -3,7 +3,7 @@ import re
 import pytest
 
 from relook.platform.backends.local.mail import Mailer
-from tests.support.scenes import dark
+from tests.support.scenes import LEFT, dark, shot
 
 AT_ONCE = {"review": {"refusals_in_a_row": 1}}
 
@@ -66,6 +66,16 @@ def test_a_burst_comes_as_a_few_mails_and_then_one_with_a_link_for_each_of_the_r
     assert (len(relook.mail()), together.subject.split(".")[0]) == (4, "3 reviews")
     for check, link in zip(checks[3:], re.findall(r"http\S+", together.text), strict=True):
         assert relook.browser(link).get(f"/reviews/{check['id']}").status_code == 200
+
+
+def test_a_critical_review_is_mailed_at_once_in_a_burst_and_says_what_was_found(relook, ask):
+    for _ in range(4):
+        ask()
+    critical = {"name": "Valve", "role": "critical", "polygon": [(0.1, 0.2), (0.5, 0.2), (0.5, 0.8), (0.1, 0.8)]}
+    relook.check(shot(1, LEFT), relook.with_baseline(zones=[critical]))
+    *burst, mail = relook.mail()
+    assert len(burst) == 3
+    assert "Found 1 change.\nIn a critical zone: Valve\nPhoto sent by Admin.\n" in mail.text
 
 
 def test_mail_waits_until_its_address_is_confirmed(relook, ask, monkeypatch):

@@ -5,6 +5,7 @@ from playwright.sync_api import expect
 
 from tests.support import rack
 from tests.support.browsing import launched, listening, visiting
+from tests.support.jobs import CRATES, Doing
 from tests.support.model import NO_HAZARD, PASS, hazard
 
 
@@ -106,3 +107,30 @@ def test_a_template_is_edited_in_one_language(page, relook):
     after = relook.get("/job-templates/patch-panel")["plans"]
     assert after["en"]["steps"].pop(2)["title"] == "<b>Shut</b>"
     assert after == before
+
+    expect(page.locator(".note.warn")).to_contain_text("other language is out of date")
+    page.get_by_role("link", name="Español").click()
+    expect(page.locator("#current-steps")).to_contain_text("Shut the rack.")
+    press(page, "Save as version 3")
+    expect(page.locator(".note.warn")).to_have_count(0)
+
+
+def test_the_caution_comes_before_the_button_and_a_stop_shows_by_itself(page, relook):
+    step = {**CRATES["steps"][0], "instruction": "Lift it slowly. " * 20, "caution": "Mind your feet. " * 20}
+    relook.post("/job-templates", {"id": "long", "plans": {"en": {"title": "Crate", "steps": [step]}}})
+    job = Doing(relook, template_id="long").begun()
+    page.set_viewport_size({"width": 390, "height": 720})
+    page.goto(f"/jobs/{job.id}")
+    for scrolled_px in (0, 200, 400):
+        page.evaluate("(top) => scrollTo({ top })", scrolled_px)
+        caution, button = page.locator(".caution").bounding_box(), page.locator("#shutter").bounding_box()
+        assert caution["y"] + caution["height"] <= button["y"]
+
+    page.get_by_role("button", name="Abandon").click()
+    page.get_by_label("Reason").fill("It is too heavy")
+    job.by(relook.invite("Colleague", "capture")).do("alarm", what="Sparks")
+    expect(page.get_by_role("heading", name="A hazard stopped this job")).to_be_visible()
+    expect(page.locator("#shutter")).to_have_count(0)
+    expect(page.locator("#abandon textarea")).to_have_value("It is too heavy")
+    page.context.set_offline(True)
+    expect(page.locator("#out-of-touch")).to_be_visible()

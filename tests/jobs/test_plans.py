@@ -34,6 +34,25 @@ def test_a_saved_template_is_the_next_version_and_leaves_jobs_alone(relook):
     assert relook.request("POST", "/api/jobs", {"template_id": "sink-trap"}).status_code == 404
 
 
+def test_a_plan_that_lacks_an_edit_made_in_another_language_starts_no_job(relook):
+    def edit(query="", **titles):
+        template = relook.get("/job-templates/sink-trap")
+        for language, title in titles.items():
+            template["plans"][language]["title"] = title
+        template.pop("outdated", None)
+        saved = relook.post(f"/job-templates{query}", template | {"version": template["version"] + 1})
+        jobs = [relook.post("/jobs", {"template_id": "sink-trap", "language": each}) for each in ("en", "es")]
+        return saved["outdated"], *(job["title"] for job in jobs)
+
+    assert edit(en="A") == (["es"], "A", "A")
+    assert edit() == (["es"], "A", "A")
+    assert edit(es="B") == (None, "A", "B")
+    assert edit(es="C") == (["en"], "C", "C")
+    assert edit("?up_to_date=en") == (None, "A", "C")
+    assert edit("?up_to_date=es", en="D") == (None, "D", "C")
+    assert edit(en="E", es="F") == (None, "E", "F")
+
+
 @pytest.mark.parametrize(
     ("change", "cause"),
     [

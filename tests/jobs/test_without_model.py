@@ -1,3 +1,4 @@
+import re
 from io import BytesIO
 
 import cv2
@@ -8,6 +9,7 @@ from relook.admin.audit import audit
 from relook.checks.records.checks import Check
 from relook.checks.replay import replay
 from relook.photos import encode_jpeg
+from relook.platform.backends.local.mail import Mailer
 from relook.platform.records import load
 from tests.support.installation import Installation, crash, engine_altered
 from tests.support.jobs import KEEP_BOX, WORK_BOX, Doing, zone
@@ -47,8 +49,17 @@ def test_a_person_confirms_each_step_and_the_closeout_names_them(job, relook):
     assert [each.agrees for each in replay(backend, load(backend.store, Check, Check.at(check["id"])))] == [True]
     text = closeout_text(job)
     assert "This is no safety certificate" in text
-    assert "A crate is there. Confirmed by OpenCV (the work zone changed, and no keep zone did); Worker" in text
-    assert "The door is locked. Confirmed by Worker, on their word alone" in text
+    assert "A crate is there. Confirmed by Worker The person said Seen Measured by relook Something changed" in text
+    assert "Whether the work is right was not measured. Unchanged: Right." in text
+    assert "OpenCV" not in text
+    assert "The door is locked. Confirmed by Worker, on their word alone Measured by relook Nothing." in text
+
+    assert job.do("alarm", what="It smells")["state"] == "stopped"
+    assert "After the job's last step." in relook.mail()[0].text
+    assert (job.ask("abandon").status_code, 'data-opens="abandon"' in job.page) == (409, False)
+    assert "nobody has cleared it" in closeout_text(job)
+    assert job.by(relook).answer(confirmed=False).is_success
+    assert job.now["state"] == "done"
 
 
 def test_the_third_refusal_goes_to_a_reviewer_who_alone_may_pass_it(job, relook):
@@ -56,7 +67,7 @@ def test_the_third_refusal_goes_to_a_reviewer_who_alone_may_pass_it(job, relook)
     assert job.now["instruction"]
     assert job.photo(shot(2))["reason"] == "work_unchanged"
     assert len(relook.mail()) == 1
-    assert "one of them can pass this photo" in job.page
+    assert "Only a reviewer can pass this photo" in job.page
     assert job.answer().status_code == 403
     job.by(relook).confirm()
     assert job.where == ("proved", 1)
@@ -132,6 +143,47 @@ def test_an_alarm_stops_even_a_proved_step_until_a_signed_in_reviewer_clears_it(
     relook.post(f"{path}/job", clearing)
     assert relook.request("POST", f"/api{path}/job", clearing).status_code == 409
     assert job.do("advance")["step"] == 2
+
+
+def test_a_hazard_is_mailed_at_once_in_a_burst_with_its_words_step_person_and_photo(job, relook, monkeypatch):
+    relook.invite("Rita", "review", email="rita@example.com")
+    for _ in range(4):
+        relook.check(dark(1), relook.add_subject(policy={"review": {"refusals_in_a_row": 1}}))
+    assert len(relook.mail()) == 3
+    job.client.post(f"/jobs/{job.id}/alarm", {"what": "The crate\nis smoking", "hazards": ["smoke"]})
+    relook.backend.runner.wait_until_idle()
+    text = relook.mail()[3].text
+    assert "Worker reported: “The crate is smoking”\nHazard: smoke.\nAt step 1 of 3: Put it down\n" in text
+    mailed = relook.browser(re.search(r"See the photo and decide:\n(\S+)", text)[1])
+    question = mailed.get(f"/api/reviews/{job.question['check']['id']}/job").json()
+    assert mailed.get(question["job_picture_url"]).headers["content-type"] == "image/jpeg"
+
+    assert "No mail has gone out" in job.page  # it lies in the outbox
+    monkeypatch.setattr(Mailer, "sends_mail", lambda _: True)
+    assert "The reviewers have been mailed" in job.page
+
+
+def test_a_hazard_whose_mail_failed_says_so_and_is_sent_a_minute_later(job, relook, monkeypatch):
+    relook.invite("Rita", "review", email="rita@example.com")
+    monkeypatch.setattr(Mailer, "sends_mail", lambda _: True)
+    with monkeypatch.context() as outage:
+        outage.setattr(Mailer, "notify", lambda *_: 1 / 0)
+        before = job.do("alarm", what="Sparks")
+        assert "No mail has gone out" in job.page
+    relook.later(seconds=61)
+    assert (len(relook.mail()), job.question["mailed"]) == (1, True)
+    assert job.now["mark"] != before["mark"]  # so an open page reloads
+
+
+def test_nothing_says_that_a_job_is_stopped_once_its_hazard_is_cleared(job, relook):
+    hazard_id = job.do("alarm", what="Sparks")["questions"][0]["check"]["id"]
+    assert job.photo(shot(1, LEFT))["reason"] == "hazard"
+    assert job.by(relook).answer(confirmed=False).is_success
+    assert (job.now["state"], job.now["instruction"]) == ("working", "")
+    assert "hazard has stopped" not in job.page
+    review_page = relook.request("GET", f"/reviews/{hazard_id}/job").text
+    assert "This hazard was cleared" in review_page
+    assert "Stop work" not in review_page
 
 
 def test_an_open_question_cannot_be_confirmed_under_an_alarm_and_is_withdrawn_with_the_job(job, relook):

@@ -18,7 +18,9 @@ log = logging.getLogger(__name__)
 
 LINK_LIFE = timedelta(days=14)  # outlasts a holiday; the review itself never expires
 TRY_AGAIN_AFTER = timedelta(minutes=5)
+TRY_CRITICAL_AGAIN_AFTER = timedelta(minutes=1)
 # A round of inspections can open dozens of reviews in a minute, and SNS suspends an address at 10 mails a second.
+# Critical reviews do not count towards this limit, and never wait for it.
 MAILS_AT_ONCE = 3
 BURST_WINDOW = timedelta(minutes=5)
 MOST_IN_ONE_MAIL = 50
@@ -42,9 +44,22 @@ def recipients(backend: Backend, site: str, urgency: Urgency) -> tuple[str, ...]
     return tuple(person.id for person in reviewers or [admin for admin in admins if admin.email] or admins)
 
 
-def mail_review(backend: Backend, check_id: str) -> None:
-    """Sends the mail that is due about one review. Past a person's first few in a burst, the sweep sends it later."""
-    if review := claim_due_review(backend, check_id):
+def was_mailed(backend: Backend, review: Review) -> bool:
+    """Whether the review's mail has left for at least one reviewer's address."""
+    mailed = set(recipients(backend, review.site, review.urgency)) - set(review.untold)
+    people = (load(backend.store, Person, Person.at(person_id)) for person_id in mailed)
+    return backend.notifier.sends_mail() and any(person.email for person in people)
+
+
+def mail_review(backend: Backend, *check_ids: str) -> None:
+    """Sends the mail that is due about reviews that have just opened.
+
+    The critical ones go at once, in one mail. Each other one has a mail of its own, but past a person's first few in a
+    burst the sweep sends them later.
+    """
+    due = [review for check_id in check_ids if (review := claim_due_review(backend, check_id))]
+    mail_reviews(backend, (review for review in due if review.critical))
+    for review in (review for review in due if not review.critical):
         for person_id in review.untold:
             if _may_mail_at_once(backend, person_id):
                 _send(backend, person_id, [review])
@@ -53,7 +68,7 @@ def mail_review(backend: Backend, check_id: str) -> None:
 def mail_reviews(backend: Backend, reviews: Iterable[Review]) -> None:
     """Sends each person one mail about all of these that are theirs. The reviews come from `claim_due_review`."""
     by_person: defaultdict[str, list[Review]] = defaultdict(list)
-    for review in sorted(reviews, key=lambda review: review.severity.rank, reverse=True):
+    for review in sorted(reviews, key=lambda review: (review.critical, review.severity.rank), reverse=True):
         for person_id in review.untold:
             by_person[person_id].append(review)
     for person_id, batch in by_person.items():
@@ -72,8 +87,9 @@ def claim_due_review(backend: Backend, check_id: str) -> Review | None:
     urgency = list(Urgency)[sum(moment <= now for moment in review.schedule)]
     if urgency is not review.urgency:
         review = review.but(urgency=urgency, untold=recipients(backend, review.site, urgency))
+    retry_at = now + (TRY_CRITICAL_AGAIN_AFTER if review.critical else TRY_AGAIN_AFTER)
     try:
-        save(backend.store, review.but(wake_at=now + TRY_AGAIN_AFTER if review.untold else _next_mail_at(review)))
+        save(backend.store, review.but(wake_at=retry_at if review.untold else _next_mail_at(review)))
     except Conflict:
         return None
     return review
@@ -129,10 +145,12 @@ def _compose(person: Person, reviews: Sequence[Review], links: Sequence[str]) ->
     subject = " ".join(f"{more} {_heading(first)}".split())
     paragraphs = []
     for review, link in zip(reviews, links, strict=True):
+        invitation = _("See the photo and decide:") if review.picture_key else _("Look at the evidence and decide:")
         paragraphs += [
             _heading(review) if others else review.title,
+            "\n".join(" ".join(translate(line).split()) for line in review.reported),
             translate(QUESTIONS[review.question]),
-            _("Look at the evidence and decide:") + f"\n{link}",
+            f"{invitation}\n{link}",
             _("This one is critical, so you must be signed in to decide it.") if review.critical else "",
         ]
     paragraphs.append(

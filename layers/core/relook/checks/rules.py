@@ -57,6 +57,8 @@ class ReviewRequest:
     severity: Severity
     first_mail: FirstMail = FirstMail.NOW
     records: tuple[Record, ...] = ()  # saved together with the review
+    reported: tuple[str, ...] = ()  # lines for the mail, before those about the check itself
+    picture_key: str = ""  # shown if the check has no photo
 
 
 @dataclass(frozen=True)

@@ -14,7 +14,7 @@ from relook.jobs import gate
 from relook.jobs.gate import Assurance, checklist, role_to_answer
 from relook.jobs.hazards import Reporter, stop_for_hazard
 from relook.jobs.plans import MAX_HINTS
-from relook.jobs.records.jobs import Job, JobEvent, State
+from relook.jobs.records.jobs import Job, JobEvent
 from relook.jobs.steps import Details, change_job, get_job, refuse
 from relook.model.records import Hazard
 from relook.platform.access import Caller
@@ -113,7 +113,9 @@ def abandon(backend: Backend, caller: Caller, job_id: str, why: Abandonment) -> 
     """Gives the job up, and withdraws its open question. A hazard or a disturbed keep zone stays in the queue."""
 
     def move(job: Job) -> tuple[Job, Sequence[Record]]:
-        if job.state in (State.DONE, State.ABANDONED):
+        if job.finished:
+            refuse(gate.FINISHED)
+        if job.abandoned:
             refuse(gate.why_cannot_advance(job))
         job, entry = job.but(abandoned=True, planning=False).with_log_entry(
             backend.now(), JobEvent.ABANDONED, person=caller.person.name, text=why.reason

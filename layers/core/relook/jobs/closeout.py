@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 from relook.checks.records.checks import Check
 from relook.jobs.records.jobs import Job, JobEvent, LogEntry, State
 from relook.jobs.steps import confirmed_steps, get_job, log_of
-from relook.jobs.wording import confirmed_by, entry_text
+from relook.jobs.wording import confirmed_by, entry_text, measured_text
 from relook.platform.access import Caller
 from relook.platform.backends import Backend
 from relook.platform.errors import TooLate
@@ -21,7 +21,7 @@ if TYPE_CHECKING:
 
 def start_closeout(backend: Backend, caller: Caller, job_id: str) -> Task:
     job = get_job(backend, caller, job_id)
-    if not job.state.over:
+    if not (job.state.over or job.finished):
         raise TooLate("A close-out is written once the job is finished or abandoned.")
     return start_task(backend, caller, write_closeout, job.id)
 
@@ -73,17 +73,20 @@ def _add_steps(backend: Backend, document: "Document", log: list[LogEntry], proo
 
     before = next((entry.picture_key for entry in log if entry.what is JobEvent.FIRST_PHOTO), "")
     for number, entry in enumerate(proofs, 1):
-        seal = load(backend.store, Check, Check.at(entry.check_id)).seal
+        check = load(backend.store, Check, Check.at(entry.check_id))
+        model_words = check.opinion.reason if check.opinion and check.opinion.verdict else ""
         with document.together():
             document.heading(f"{number}. {entry.title}")
             document.facts(
                 [
                     (_("Claim"), entry.claim),
                     (_("Confirmed by"), confirmed_by(entry)),
-                    (_("In their words"), entry.text),
+                    (_("The person said"), entry.text if entry.person else ""),
+                    (_("The model said"), model_words),
+                    (_("Measured by relook"), measured_text(check)),
                     (_("Vouched for by eye"), ", ".join(entry.places)),
                     (_("Time"), _time(entry.at)),
-                    (_("Trace"), f"{entry.check_id} · {seal.head[:16] if seal else ''}"),
+                    (_("Trace"), f"{entry.check_id} · {check.seal.head[:16] if check.seal else ''}"),
                 ]
             )
             if entry.picture_key:

@@ -5,6 +5,8 @@ from dataclasses import dataclass
 from relook.checks.details import CheckDetails, check_details
 from relook.checks.records.checks import Check, Outcome, Status
 from relook.checks.records.reviews import Review
+from relook.checks.review_mail import was_mailed
+from relook.jobs import gate
 from relook.jobs.answers import may_answer
 from relook.jobs.records.jobs import Job, LogEntry, State
 from relook.jobs.steps import log_of
@@ -19,6 +21,8 @@ class QuestionDetails:
     check: CheckDetails
     may_pass: bool
     may_answer: bool
+    mailed: bool
+    job_picture_key: str  # the job's newest photo, for a hazard that was reported without one
 
 
 def question_details(backend: Backend, caller: Caller, review: Review, check: Check) -> QuestionDetails:
@@ -27,37 +31,56 @@ def question_details(backend: Backend, caller: Caller, review: Review, check: Ch
         check=check_details(backend, check),
         may_pass=bool(check.photo) and may_answer(caller, review, check, passing=True),
         may_answer=may_answer(caller, review, check, passing=False),
+        mailed=was_mailed(backend, review),
+        job_picture_key="" if check.photo else review.picture_key,
     )
+
+
+@dataclass(frozen=True)
+class Progress:
+    """What can change on a job's page while the job's own record does not."""
+
+    busy: bool  # the planner or a check is at work
+    unsent_mails: int
 
 
 @dataclass(frozen=True)
 class JobDetails:
     job: Job
-    busy: bool
+    progress: Progress
     questions: list[QuestionDetails]  # those without an answer, hazards first
     sent_back: Check | None  # the present step's last photo, if it was sent back
     log: list[LogEntry]
 
 
 def job_details(backend: Backend, caller: Caller, job: Job) -> JobDetails:
-    open_checks = _open_checks(backend, job)
-    questions = []
-    for check in open_checks:
-        review = find(backend.store, Review, Review.at(check.id))
-        if review and not review.answer:
-            questions.append(question_details(backend, caller, review, check))
+    checks = _open_checks(backend, job)
+    reviews = _open_reviews(backend, checks)
+    questions = [question_details(backend, caller, reviews[check.id], check) for check in checks if check.id in reviews]
+    return JobDetails(job, _progress(job, checks, reviews), questions, _sent_back(backend, job), log_of(backend, job))
+
+
+def progress_of(backend: Backend, job: Job) -> Progress:
+    checks = _open_checks(backend, job)
+    return _progress(job, checks, _open_reviews(backend, checks))
+
+
+def _progress(job: Job, checks: list[Check], reviews: dict[str, Review]) -> Progress:
+    busy = job.state is State.PLANNING or any(check.status is Status.RUNNING for check in checks)
+    return Progress(busy, unsent_mails=sum(len(review.untold) for review in reviews.values()))
+
+
+def _sent_back(backend: Backend, job: Job) -> Check | None:
     last = load(backend.store, Check, Check.at(job.last_check)) if job.last_check else None
-    sent_back = last if last and last.outcome is Outcome.SENT_BACK else None
-    return JobDetails(job, _is_busy(job, open_checks), questions, sent_back, log_of(backend, job))
+    if last and last.outcome is Outcome.SENT_BACK:
+        return last.but(refusal=gate.refusal_to_show(job, last))
+    return None
 
 
-def is_busy(backend: Backend, job: Job) -> bool:
-    """Whether the planner or a check is at work on the job."""
-    return _is_busy(job, _open_checks(backend, job))
-
-
-def _is_busy(job: Job, open_checks: list[Check]) -> bool:
-    return job.state is State.PLANNING or any(check.status is Status.RUNNING for check in open_checks)
+def _open_reviews(backend: Backend, checks: list[Check]) -> dict[str, Review]:
+    """The checks' reviews that have no answer yet, by check id."""
+    found = (find(backend.store, Review, Review.at(check.id)) for check in checks)
+    return {review.check_id: review for review in found if review and not review.answer}
 
 
 def _open_checks(backend: Backend, job: Job) -> list[Check]:

@@ -23,6 +23,7 @@ _STATE_REFUSALS = {
     State.DONE: Refusal("done", "This job is finished."),
     State.ABANDONED: Refusal("abandoned", "This job was abandoned."),
 }
+FINISHED = _STATE_REFUSALS[State.DONE]
 STALE = Refusal("earlier_step", "The job has moved on since this photo was sent. Take a new one.")
 NO_PHOTO_CAN_TELL = Refusal("attested_step", "No photo can show this step. Say that it is done instead.")
 
@@ -35,6 +36,14 @@ def why_cannot_advance(job: Job) -> Refusal | None:
 def refusal_unless_in(job: Job, *states: State) -> Refusal | None:
     """None if the job is in one of these states. Otherwise the refusal that explains the state it is in."""
     return None if job.state in states else _STATE_REFUSALS[job.state]
+
+
+def refusal_to_show(job: Job, check: Check) -> Refusal | None:
+    """Why the check's photo was sent back, unless that was for a state which the job has since left."""
+    states = {refusal.reason: state for state, refusal in _STATE_REFUSALS.items()}
+    if check.refusal and states.get(check.refusal.reason, job.state) is job.state:
+        return check.refusal
+    return None
 
 
 def why_photo_refused(job: Job, check: Check) -> Refusal | None:

@@ -14,6 +14,7 @@ from relook.jobs import gate
 from relook.jobs.effects import effect_on_job
 from relook.jobs.hazards import Reporter, stop_with_entry
 from relook.jobs.records.jobs import Job
+from relook.jobs.wording import mail_lines
 from relook.model.records import Opinion, Usage
 from relook.platform.backends import Backend
 from relook.platform.errors import Invalid
@@ -87,8 +88,18 @@ class JobRules(CheckRules):
             return ReviewRequest(check, title, Question.FAILED, Severity.MEDIUM)
         check = admission.check
         assert check.proof
+        job = load(backend.store, Job, Job.at(check.subject_id))
+        reported = tuple(mail_lines(job, check))
         if gate.is_hazard(check):
-            return ReviewRequest(check, title, Question.HAZARD, Severity.CRITICAL, records=admission.records)
+            return ReviewRequest(
+                check,
+                title,
+                Question.HAZARD,
+                Severity.CRITICAL,
+                records=admission.records,
+                reported=reported,
+                picture_key=job.latest_picture_key,
+            )
         # Whoever does the job stands in front of it, so reviewers are not mailed about what they can answer.
         worker_answers = gate.role_to_answer(check, passing=True) is Access.CAPTURE
         return ReviewRequest(
@@ -98,6 +109,7 @@ class JobRules(CheckRules):
             Severity.HIGH if check.proof.disturbed else Severity.MEDIUM,
             FirstMail.AT_REMINDER if worker_answers else FirstMail.NOW,
             admission.records,
+            reported,
         )
 
     def effect(self, backend: Backend, check: Check, view: View | None) -> Effect:

@@ -1,5 +1,6 @@
 """The templates that jobs start from: the shipped files, and the versions that the team has saved over them."""
 
+from collections.abc import Collection
 from functools import cache
 from importlib.resources import files
 
@@ -9,6 +10,7 @@ from relook.messages import Message
 from relook.platform.access import Caller
 from relook.platform.backends import Backend
 from relook.platform.errors import Forbidden, Invalid, NotFound, TooLate
+from relook.platform.i18n import Language
 from relook.platform.records import find, retrying, save, scan
 from relook.platform.records.people import Access
 
@@ -45,14 +47,16 @@ def list_versions(backend: Backend, caller: Caller, template_id: str) -> list[Te
     return list(scan(backend.store, TemplateVersion, TemplateVersion.all(template_id), reverse=True))
 
 
-def save_template(backend: Backend, caller: Caller, template: Template) -> Template:
+def save_template(
+    backend: Backend, caller: Caller, template: Template, up_to_date: Collection[Language] = ()
+) -> Template:
     """Saves the template, whose `version` must be the next. Jobs under way keep the plan that they started with."""
     _require_editor(caller)
     for plan in template.plans.values():
         if reason := screen_plan(plan).professional:
             raise Invalid(Message("This cannot be a template. {reason}", reason=Message.of(reason)))
 
-    def attempt() -> None:
+    def attempt() -> Template:
         latest = _latest(backend, template.id)
         if latest and template.version != latest.template.version + 1:
             raise TooLate(
@@ -61,11 +65,29 @@ def save_template(backend: Backend, caller: Caller, template: Template) -> Templ
                     version=latest.template.version,
                 )
             )
-        version = TemplateVersion(template=template, person=caller.person.name, at=backend.now())
-        save(backend.store, version, (latest or LatestTemplate(template=template)).but(template=template))
+        outdated = _outdated_languages(latest.template if latest else None, template) - set(up_to_date)
+        saved = template.model_copy(update={"outdated": tuple(sorted(outdated)) or None})
+        version = TemplateVersion(template=saved, person=caller.person.name, at=backend.now())
+        save(backend.store, version, (latest or LatestTemplate(template=saved)).but(template=saved))
+        return saved
 
-    retrying(attempt)
-    return template
+    return retrying(attempt)
+
+
+def _outdated_languages(old: Template | None, new: Template) -> set[Language]:
+    """The languages of the new version whose plans lag behind.
+
+    Editing a current plan outdates each plan that did not change with it. Translating an outdated or a missing one
+    outdates none. A version that lists its own outdated languages, such as an old one brought back, keeps them.
+    """
+    listed = set(new.outdated or ()) & new.plans.keys()
+    if old is None:
+        return listed
+    unchanged = {language for language, plan in new.plans.items() if plan == old.plans.get(language)}
+    edited = (new.plans.keys() - unchanged) & old.current_plans.keys()
+    if edited:
+        return listed | unchanged
+    return listed | (unchanged - old.current_plans.keys())
 
 
 def retire_template(backend: Backend, caller: Caller, template_id: str, *, retired: bool) -> None:

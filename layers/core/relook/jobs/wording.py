@@ -1,23 +1,48 @@
 """The sentences about a job that its page, the API and the close-out share, in the reader's language."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 
-from relook.checks.records.proofs import Proof
+from relook.checks.records.checks import Check
+from relook.checks.records.proofs import Proof, Purpose, Work
 from relook.jobs.gate import Assurance, ChecklistItem
-from relook.jobs.records.jobs import JobEvent, LogEntry
+from relook.jobs.records.jobs import Job, JobEvent, LogEntry
+from relook.messages import Message
 from relook.model.records import Hazard
-from relook.platform.i18n import _
+from relook.platform.i18n import _, translate
+
+_HAZARD_NAMES = {
+    Hazard.HEAT_DAMAGE: Message("heat damage"),
+    Hazard.SWELLING: Message("swelling"),
+    Hazard.BARE_WIRE: Message("bare wire"),
+    Hazard.WET_WIRING: Message("wet wiring"),
+    Hazard.SMOKE: Message("smoke"),
+}
 
 
 def hazard_names(hazards: Iterable[Hazard]) -> str:
-    names = {
-        Hazard.HEAT_DAMAGE: _("heat damage"),
-        Hazard.SWELLING: _("swelling"),
-        Hazard.BARE_WIRE: _("bare wire"),
-        Hazard.WET_WIRING: _("wet wiring"),
-        Hazard.SMOKE: _("smoke"),
-    }
-    return ", ".join(names[hazard] for hazard in hazards)
+    return translate(_hazard_list(hazards))
+
+
+def _hazard_list(hazards: Iterable[Hazard]) -> Message:
+    return Message.joined((_HAZARD_NAMES[hazard] for hazard in hazards), ", ")
+
+
+def mail_lines(job: Job, check: Check) -> Iterator[str]:
+    """The lines of a review's mail: what was reported and by whom, at which step, and whose job it is."""
+    proof = check.proof
+    assert proof
+    if proof.purpose is Purpose.ALARM:
+        yield Message("{person} reported: “{words}”", person=check.sender, words=proof.claim)
+    if hazards := (check.opinion.hazards if check.opinion else proof.hazards):
+        yield Message("Hazard: {hazards}.", hazards=_hazard_list(hazards))
+    if 1 <= proof.step <= len(job.steps):
+        title = job.steps[proof.step - 1].title
+        yield Message("At step {step} of {steps}: {title}", step=proof.step, steps=len(job.steps), title=title)
+    elif job.finished:
+        yield Message("After the job's last step.")
+    else:
+        yield Message("Before the job's first step.")
+    yield Message("{who} opened the job.", who=job.person)
 
 
 def item_text(item: ChecklistItem, proof: Proof) -> str:
@@ -34,15 +59,32 @@ def item_text(item: ChecklistItem, proof: Proof) -> str:
 
 
 def confirmed_by(entry: LogEntry) -> str:
-    """Who or what closed a step, or passed the first photo."""
+    """The person, the model or both who said that a step's claim is true. OpenCV cannot tell that, so is not named."""
     if entry.what is JobEvent.ATTESTED:
         return _("{person}, on their word alone", person=entry.person)
-    witnesses = (
-        _("OpenCV (the work zone changed, and no keep zone did)") if entry.measured else "",
-        _("the model {model}", model=entry.model) if entry.model else "",
-        entry.person,
-    )
-    return "; ".join(filter(None, witnesses))
+    if entry.person and entry.model:
+        return _("{person} and the model {model}", person=entry.person, model=entry.model)
+    return entry.person or _("the model {model}", model=entry.model)
+
+
+def measured_text(check: Check) -> str:
+    """What the comparison of a step's two photos showed."""
+    proof = check.proof
+    if proof is None or check.photo is None:
+        return _("Nothing. This step has no photo.")
+    work = {
+        Work.CHANGED: _("Something changed where the work is. Whether the work is right was not measured."),
+        Work.UNSURE: _("The photos do not settle whether anything changed where the work is."),
+        Work.UNCHANGED: _("Nothing has changed where the work is."),
+        Work.UNALIGNED: _("The two photos could not be lined up, so nothing in them was compared."),
+        Work.UNSEEN: _("Nothing. The photo could not be compared."),
+    }
+    sentences = [work[proof.work]]
+    if proof.kept:
+        sentences.append(_("Unchanged: {places}.", places=", ".join(proof.kept)))
+    if proof.disturbed:
+        sentences.append(_("Changed, and was to stay as it was: {places}.", places=", ".join(proof.disturbed)))
+    return " ".join(sentences)
 
 
 def entry_text(entry: LogEntry) -> str:

@@ -83,9 +83,7 @@ def ingest(backend: Backend, caller: Caller, subject_id: str, batch: Batch) -> i
             stored += retrying(
                 partial(_store, backend, caller, subject, lot_id, reports[start : start + _IN_ONE_WRITE])
             )
-    for result in sorted(stored, key=lambda result: not result.report.critical):
-        if result.waiting:
-            mail_review(backend, result.id)
+    mail_review(backend, *(result.id for result in stored if result.waiting))
     return len(stored)
 
 
@@ -125,5 +123,6 @@ def _review_for(backend: Backend, subject: Subject, result: PartResult) -> Revie
         question=Question.LOT if report.outcome is PartOutcome.HOLD else Question.PART,
         severity=Severity.CRITICAL if report.critical else Severity.MEDIUM,
         critical=report.critical,
+        reported=(report.message, Message("Reported by the station {station}.", station=report.station)),
         picture_key=report.pictures.marked and picture_key(subject.id, report.pictures.marked),
     )

@@ -142,9 +142,8 @@ def _action(description: str, takes: type[V], run: Callable[[V], Answer]) -> Act
 
 def _job_status(job: Job, check: Check | None) -> JobStatus:
     """Where the job stands, with what became of this check."""
-    refusal = (
-        check.refusal if check and check.refusal and job.state is not State.STOPPED else gate.why_cannot_advance(job)
-    )
+    sent_back = gate.refusal_to_show(job, check) if check and job.state is not State.STOPPED else None
+    refusal = sent_back or gate.why_cannot_advance(job)
     message = refusal.instruction if refusal else OPEN
     status = JobStatus(message=message, state=job.state, step=job.step, steps=len(job.steps), present=job.present)
     if check is None:

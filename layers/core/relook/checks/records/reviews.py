@@ -6,6 +6,7 @@ from datetime import datetime
 from enum import StrEnum
 
 from relook.checks.records.traces import Facts
+from relook.messages import MessageStr
 from relook.platform.backends.store import Key
 from relook.platform.records import Record, Stored, Timer, Value, sortable_time
 from relook.platform.records.events import Topic, WebhookEvent
@@ -103,6 +104,7 @@ class Review(Record):
     critical: bool  # only someone signed in may decide it
     picture_key: str
     opened_at: datetime
+    reported: tuple[MessageStr, ...] = ()  # lines for its mail: what was found or reported, and by whom
     urgency: Urgency = Urgency.ASKED
     schedule: tuple[datetime, datetime, datetime]  # of the reminder, the stand-in, and falling overdue
     untold: tuple[str, ...] = ()  # people who are yet to be mailed about the present urgency

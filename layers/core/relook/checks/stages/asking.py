@@ -1,5 +1,6 @@
 """The stages that turn to a person: Recapture, AskAgain and AskPerson."""
 
+from collections.abc import Iterator
 from datetime import timedelta
 
 from relook.checks.lookup import policy_for, view_if_any, view_of
@@ -11,6 +12,8 @@ from relook.checks.review_mail import mail_review
 from relook.checks.reviewing import new_review
 from relook.checks.routes import Branch
 from relook.checks.rules import FirstMail, ReviewRequest, rules_for
+from relook.checks.wording import message_of
+from relook.messages import Message
 from relook.platform.backends import Backend
 from relook.platform.records import save
 from relook.policy.ledger import Ledger
@@ -72,13 +75,26 @@ def _review_for(backend: Backend, request: ReviewRequest, view: View | None) -> 
         question=request.question,
         severity=request.severity,
         critical=request.severity is Severity.CRITICAL or _in_critical_zone(check, view),
-        picture_key=check.evidence.picture_key if check.evidence else "",
+        picture_key=check.evidence.picture_key if check.evidence else request.picture_key,
+        reported=(*request.reported, *_mail_lines(check)),
     )
     if request.first_mail is FirstMail.AT_REMINDER:
         return review.but(untold=(), wake_at=review.schedule[0])
     if request.first_mail is FirstMail.ONLY_IF_CRITICAL and not review.critical:
         return review.but(untold=(), wake_at=None)
     return review
+
+
+def _mail_lines(check: Check) -> Iterator[str]:
+    """What the check found, what a model said of it, and who sent the photo."""
+    if found := message_of(check.but(status=Status.IN_REVIEW)):
+        yield found
+    if zones := dict.fromkeys(region.zone for region in check.regions if region.role is Role.CRITICAL and region.zone):
+        yield Message("In a critical zone: {zones}", zones=", ".join(zones))
+    if check.opinion and check.opinion.verdict:
+        yield Message("The model {model} said: “{words}”", model=check.opinion.model, words=check.opinion.reason)
+    if check.photo and check.sender:
+        yield Message("Photo sent by {person}.", person=check.sender)
 
 
 def _in_critical_zone(check: Check, view: View | None) -> bool:

@@ -187,12 +187,24 @@ class Job(Record):
         return self.steps[self.step - 1] if self.step <= len(self.steps) else None
 
     @property
+    def finished(self) -> bool:
+        """Whether every step is done. A hazard that is reported afterwards changes its state, but not this."""
+        return bool(self.steps) and not self.present
+
+    @property
+    def latest_picture_key(self) -> str:
+        """The newest photo that the job accepted, or empty if it has none."""
+        if self.passage and self.passage.photo:
+            return self.passage.photo.picture_key
+        return self.scene.photo.picture_key if self.scene else ""
+
+    @property
     def state(self) -> State:
         first_that_holds = (
             (self.abandoned, State.ABANDONED),
             (self.hazards, State.STOPPED),
             (self.plan and self.plan.professional, State.PROFESSIONAL),
-            (self.plan and not self.present, State.DONE),
+            (self.finished, State.DONE),
             (self.open_check, State.CHECKING),
             (not self.scene, State.NEEDS_PHOTO),
             (self.planning, State.PLANNING),

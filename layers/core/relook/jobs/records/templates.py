@@ -7,7 +7,7 @@ from pydantic import Field, StringConstraints
 
 from relook.jobs.plans import Plan, PlanModel
 from relook.platform.backends.store import Key
-from relook.platform.i18n import Language
+from relook.platform.i18n import LANGUAGES, Language
 from relook.platform.inputs import ID_PATTERN
 from relook.platform.records import Record
 
@@ -21,9 +21,18 @@ class Template(PlanModel):
     id: Annotated[str, StringConstraints(pattern=ID_PATTERN)]
     version: int = Field(default=1, ge=1, le=99999)
     plans: dict[Language, Plan] = Field(min_length=1)
+    outdated: tuple[Language, ...] | None = Field(
+        default=None, max_length=len(LANGUAGES), description="Languages whose plans lack an edit made in another."
+    )
+
+    @property
+    def current_plans(self) -> dict[Language, Plan]:
+        return {language: plan for language, plan in self.plans.items() if language not in (self.outdated or ())}
 
     def plan_in(self, language: Language) -> Plan:
-        plan = self.plans.get(language) or next(iter(self.plans.values()))
+        """The plan in this language or, if that is missing or outdated, in another."""
+        plans = self.current_plans or self.plans
+        plan = plans.get(language) or next(iter(plans.values()))
         return plan.model_copy(update={"author": f"{self.id} v{self.version}"})
 
 

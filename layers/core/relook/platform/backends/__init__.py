@@ -36,6 +36,9 @@ class Notifier(Protocol):
     def enrol(self, address: str) -> bool:
         """Asks the address to confirm, where the service needs that. Returns whether mail reaches it now."""
 
+    def sends_mail(self) -> bool:
+        """False if mail is only kept for the Outbox page."""
+
     def reaches(self, address: str) -> bool:
         """Whether mail reaches the address. On AWS it must have confirmed first."""
 

@@ -15,6 +15,7 @@ from relook.jobs.records.templates import LatestTemplate, Template, TemplateVers
 from relook.jobs.steps import AtStep, Marks, NewJob
 from relook.platform.access import Caller
 from relook.platform.backends import Backend
+from relook.platform.i18n import Language
 from relook.platform.records import Value
 from relook.web import roles
 from relook.web.dependencies import BackendDep, CallerDep, PagingDep, PathId, ReviewerDep
@@ -27,6 +28,7 @@ ROUTERS = [router, manuals_router]
 
 
 Version = Annotated[int | None, Query(ge=1, le=99999, description="The latest by default.")]
+UpToDate = Annotated[list[Language] | None, Query(description="Languages whose plans are right as they are sent.")]
 
 
 def job_out(backend: Backend, caller: Caller, job: Job) -> JobOut:
@@ -58,7 +60,7 @@ def get_job(backend: BackendDep, caller: CallerDep, job_id: PathId) -> JobOut:
 def get_progress(backend: BackendDep, caller: CallerDep, job_id: PathId) -> ProgressOut:
     """Read a job's state alone, which is cheap to poll."""
     job = steps.get_job(backend, caller, job_id)
-    return ProgressOut.of_job(job, busy=details.is_busy(backend, job))
+    return ProgressOut.of_job(job, details.progress_of(backend, job))
 
 
 @router.post("/jobs/{job_id}/plan", openapi_extra=roles.CAPTURE)
@@ -143,9 +145,12 @@ def list_templates(backend: BackendDep, caller: CallerDep) -> list[LatestTemplat
 
 
 @router.post("/job-templates", status_code=201, openapi_extra=roles.ADMIN_OF_ALL_SITES)
-def save_template(backend: BackendDep, caller: CallerDep, template: Template) -> Template:
-    """Save a new job template, or the next version of one."""
-    return templates.save_template(backend, caller, template)
+def save_template(backend: BackendDep, caller: CallerDep, template: Template, up_to_date: UpToDate = None) -> Template:
+    """Save a new job template, or the next version of one.
+
+    If one language's plan changes, each other that does not is `outdated`, and starts no jobs until it is translated.
+    """
+    return templates.save_template(backend, caller, template, up_to_date or ())
 
 
 @router.get("/job-templates/{template_id}", response_model_exclude_none=True, openapi_extra=roles.CAPTURE)

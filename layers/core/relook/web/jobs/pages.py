@@ -46,10 +46,17 @@ def templates_page(request: Request, backend: BackendDep, caller: CallerDep) -> 
 @router.get("/jobs/templates/new")
 def new_template_page(request: Request, caller: CallerDep) -> Response:
     caller.require(Access.CAPTURE)
-    draft = {"id": new_id(), "version": 0, "plans": {}}
+    draft = {"id": new_id(), "version": 0, "plans": {}, "outdated": None}
     may_edit = job_templates.may_edit(caller)
     return render(
-        request, "job_template", draft=draft, written=current_language(), shown=0, versions=[], may_edit=may_edit
+        request,
+        "job_template",
+        draft=draft,
+        written=current_language(),
+        shown=0,
+        to_follow=None,
+        versions=[],
+        may_edit=may_edit,
     )
 
 
@@ -73,6 +80,7 @@ def template_page(
         draft=shown.model_dump(mode="json") | {"version": latest.version},
         written=written,
         shown=shown.version,
+        to_follow=shown.plan_in(written) if written in (shown.outdated or ()) else None,
         versions=job_templates.list_versions(backend, caller, template_id),
         may_edit=job_templates.may_edit(caller),
     )

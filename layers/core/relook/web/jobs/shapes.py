@@ -7,7 +7,7 @@ from pydantic import Field
 
 from relook.checks.records.reviews import Answer
 from relook.jobs import gate
-from relook.jobs.details import JobDetails, QuestionDetails
+from relook.jobs.details import JobDetails, Progress, QuestionDetails
 from relook.jobs.plans import Plan
 from relook.jobs.records.jobs import Job, JobEntry, JobEvent, LogEntry, State
 from relook.jobs.wording import entry_text, hazard_names, item_text
@@ -58,6 +58,8 @@ class QuestionOut(Shape):
     can_pass: bool = Field(description="A yes would close the step, or take the first photo.")
     may_pass: bool = Field(description="The caller may answer yes.")
     may_answer: bool
+    mailed: bool = Field(description="Its mail has left for a reviewer's address, if one is due yet.")
+    job_picture_url: str | None = Field(description="The job's newest photo, if the question has none of its own.")
     answer: Answer | None
 
     @classmethod
@@ -73,6 +75,7 @@ class QuestionOut(Shape):
             refusal=check.refusal.instruction if check.refusal else "",
             checklist=[ItemOut.like(item, text=item_text(item, proof)) for item in gate.checklist(check)],
             can_pass=bool(check.photo),
+            job_picture_url=picture_url(blobs, details.job_picture_key),
             answer=details.review.answer,
         )
 
@@ -105,8 +108,9 @@ class ProgressOut(Shape):
     mark: str = Field(description="Changes whenever the job moves.")
 
     @classmethod
-    def of_job(cls, job: Job, *, busy: bool) -> Self:
-        return cls(state=job.state, step=job.step, busy=busy, mark=f"{job.state} {job.entries} {job.last_check} {busy}")
+    def of_job(cls, job: Job, progress: Progress) -> Self:
+        mark = f"{job.state} {job.entries} {job.last_check} {progress.busy} {progress.unsent_mails}"
+        return cls(state=job.state, step=job.step, busy=progress.busy, mark=mark)
 
 
 class JobOut(JobSummaryOut, ProgressOut):
@@ -114,6 +118,7 @@ class JobOut(JobSummaryOut, ProgressOut):
 
     details: str
     manual_id: str
+    finished: bool = Field(description="Every step is done, even if a hazard was reported afterwards.")
     plan: Plan | None
     plan_fault: TranslatedStr = Field(description="Why the planner gave no plan.")
     obstacle: TranslatedStr = Field(description="Why `advance` would be refused. Empty once the step is proved.")
@@ -129,7 +134,7 @@ class JobOut(JobSummaryOut, ProgressOut):
         obstacle = gate.why_cannot_advance(job)
         return cls.like(
             job,
-            **dict(ProgressOut.of_job(job, busy=details.busy)),
+            **dict(ProgressOut.of_job(job, details.progress)),
             steps=len(job.steps),
             picture_url=picture_url(blobs, job.scene.photo if job.scene else None),
             obstacle=obstacle.instruction if obstacle else "",

@@ -68,6 +68,7 @@ export function upload({ url, fields }, file, onProgress = () => {}) {
 export async function attempt(form, work) {
   const controls = form.querySelectorAll("button:enabled, [type=file]:enabled");
   clearErrors(form);
+  form.classList.add("busy");
   for (const control of controls) control.disabled = true;
   try {
     await work();
@@ -76,6 +77,7 @@ export async function attempt(form, work) {
     showError(form, error);
     return false;
   } finally {
+    form.classList.remove("busy");
     for (const control of controls) control.disabled = false;
   }
 }

@@ -4,6 +4,9 @@ import { make } from "./elements.js";
 import { t } from "./words.js";
 
 const DRAFTS = `drafts ${location.pathname}`;
+const drafts = new Map(JSON.parse(sessionStorage.getItem(DRAFTS)));
+sessionStorage.removeItem(DRAFTS);
+const sentForms = new WeakSet();
 let errorCount = 0;
 
 function errorNote(text, className) {
@@ -122,17 +125,20 @@ function textFields() {
   return [...fields].map((field) => [JSON.stringify(keyOf(field, field.form)), field]);
 }
 
-// Reloads the page. What was typed in any form but `sentForm` is there again afterwards.
-export function reloadKeepingDrafts(sentForm = null) {
-  const typed = textFields().filter(([, field]) => field.form !== sentForm && field.value !== field.defaultValue);
+// Reloads the page. What was typed in its forms is there again afterwards, but for a form that has just been sent.
+export function reloadKeepingDrafts() {
+  for (const form of document.querySelectorAll("form.busy")) sentForms.add(form);
+  const typed = textFields().filter(([, field]) => !sentForms.has(field.form) && field.value !== field.defaultValue);
   if (typed.length) sessionStorage.setItem(DRAFTS, JSON.stringify(typed.map(([key, field]) => [key, field.value])));
   location.reload();
 }
 
-function restoreDrafts() {
-  const drafts = new Map(JSON.parse(sessionStorage.getItem(DRAFTS)));
-  sessionStorage.removeItem(DRAFTS);
-  for (const [key, field] of drafts.size ? textFields() : []) if (drafts.has(key)) field.value = drafts.get(key);
+// A script that adds a form to the page calls this again.
+export function restoreDrafts() {
+  for (const [key, field] of textFields()) {
+    if (drafts.has(key)) field.value = drafts.get(key);
+    drafts.delete(key);
+  }
 }
 
 // A chip adds its words to the field that its `data-fills` names, once.

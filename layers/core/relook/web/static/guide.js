@@ -2,6 +2,7 @@
 
 import { attempt, call } from "./api.js";
 import { make } from "./elements.js";
+import { restoreDrafts } from "./forms.js";
 import { finish } from "./tasks.js";
 import { t } from "./words.js";
 
@@ -52,5 +53,6 @@ const content = await rendered().catch(() => null);
 if (content) {
   panel.append(content);
   panel.hidden = false;
+  restoreDrafts();
   listen(panel.querySelector("form"));
 }

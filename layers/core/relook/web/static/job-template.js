@@ -70,7 +70,9 @@ addEventListener("beforeunload", (event) => edited && event.preventDefault());
 
 onSubmit(form, async () => {
   const plans = { ...draft.plans, [written]: { ...read(about), steps: [...list.children].map(read) } };
-  await call("POST", "/api/job-templates", { ...draft, version: draft.version + 1, plans });
+  const upToDate = document.getElementById("wording-only")?.checked ? Object.keys(plans) : [written];
+  const query = new URLSearchParams(upToDate.map((language) => ["up_to_date", language]));
+  await call("POST", `/api/job-templates?${query}`, { ...draft, version: draft.version + 1, plans });
   edited = false;
   location.assign(`/jobs/templates/${draft.id}?written=${written}`);
 });

@@ -1,11 +1,15 @@
 // A job's page. The server draws every state; this sends what the person does, waits for the gate, and reloads.
 
-import { attempt, call, onSubmit, until, upload } from "./api.js";
+import { ask, attempt, call, onSubmit, pause, until, upload } from "./api.js";
 import { takePhoto } from "./camera.js";
 import { make } from "./elements.js";
+import { reloadKeepingDrafts } from "./forms.js";
 import { onAnswer } from "./job-answer.js";
 import { t } from "./words.js";
 import { zoneEditor } from "./zones.js";
+
+const POLL_MS = 3000;
+const POLL_PATIENCE_MS = 5000;
 
 const job = document.getElementById("job").dataset;
 const api = `/api/jobs/${job.id}`;
@@ -26,7 +30,7 @@ async function act(action) {
     throw error;
   }
   history.scrollRestoration = "manual";
-  location.reload();
+  reloadKeepingDrafts();
 }
 
 async function send({ file, requestId }, bar) {
@@ -81,7 +85,33 @@ addEventListener("click", ({ target }) => {
   target.closest("[data-closes]")?.closest("dialog").close();
 });
 
-// Someone else may answer, and the guide may move the job.
-const moved = ({ mark }) => mark !== job.mark && !acting && !document.querySelector("dialog[open]");
-if ("waiting" in job) until(`${api}/progress`, moved).finally(() => location.reload());
-document.addEventListener("job-moved", async () => moved(await call("GET", `${api}/progress`)) && location.reload());
+// Someone else may answer or stop the job, and the guide may move it. A stop interrupts whatever the person is doing,
+// except their own report of a hazard on its way. Any other change waits until they are idle.
+function mustReload({ mark, state }) {
+  if (mark === job.mark) return false;
+  if (state !== job.state && ["stopped", "abandoned"].includes(state)) return !document.querySelector("dialog form.busy");
+  return !acting && !unsent && !document.querySelector("dialog[open], form.busy");
+}
+
+let missedPolls = 0;
+
+async function poll() {
+  const progress = await ask(`${api}/progress`, undefined, POLL_PATIENCE_MS).catch((failure) => {
+    if ([401, 404].includes(failure.status)) reloadKeepingDrafts();
+  });
+  missedPolls = progress ? 0 : missedPolls + 1;
+  document.getElementById("out-of-touch").hidden = missedPolls < 2;
+  if (progress && mustReload(progress)) reloadKeepingDrafts();
+}
+
+// Quick at first, since a page that has just loaded often waits for a check.
+async function watch() {
+  for (let pauseMs = 200; ; pauseMs = Math.min(1.5 * pauseMs, POLL_MS)) {
+    await pause(pauseMs);
+    if (!document.hidden) await poll();
+  }
+}
+
+document.addEventListener("job-moved", poll);
+document.addEventListener("visibilitychange", () => document.hidden || poll());
+if (!["done", "abandoned", "professional"].includes(job.state)) watch();

@@ -38,7 +38,7 @@ document.addEventListener("submit", (event) => {
   attempt(form, async () => {
     const answer = await call(method.toUpperCase(), form.dataset[method], method === "delete" ? undefined : body);
     if (then) location.assign(then.replace("{id}", answer.id));
-    else reloadKeepingDrafts(form);
+    else reloadKeepingDrafts();
   });
 });
 

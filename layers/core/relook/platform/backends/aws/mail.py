@@ -42,6 +42,9 @@ class SnsMailer:
             self._clients.sns.subscribe(TopicArn=topic, Protocol="email", Endpoint=address)
         return self.reaches(address)
 
+    def sends_mail(self) -> bool:
+        return True
+
     def reaches(self, address: str) -> bool:
         return _any_confirmed(self._subscriptions(address))
 

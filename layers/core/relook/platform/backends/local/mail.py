@@ -106,6 +106,9 @@ class Mailer:
     def enrol(self, address: str) -> bool:
         return True  # SMTP asks for no confirmation
 
+    def sends_mail(self) -> bool:
+        return self.smtp is not None
+
     def reaches(self, address: str) -> bool:
         return True
 
