@@ -129,7 +129,7 @@ def test_the_caution_comes_before_the_button_and_a_stop_shows_by_itself(page, re
     page.get_by_role("button", name="Abandon").click()
     page.get_by_label("Reason").fill("It is too heavy")
     job.by(relook.invite("Colleague", "capture")).do("alarm", what="Sparks")
-    expect(page.get_by_role("heading", name="A hazard stopped this job")).to_be_visible()
+    expect(page.get_by_role("heading", name="A hazard stopped this job")).to_be_in_viewport()
     expect(page.locator("#shutter")).to_have_count(0)
     expect(page.locator("#abandon textarea")).to_have_value("It is too heavy")
     page.context.set_offline(True)

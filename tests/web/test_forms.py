@@ -17,6 +17,7 @@ FIVE_PLACES = {**CRATES["steps"][0], "work": [{"name": name} for name in "ABCDE"
         ("/people", {"name": "A", "role": "boss"}, ["role"], "Choose one of the", "Elija una de las"),
         ("/people", {"name": "A", "email": "a@b, c@d"}, ["email"], "Enter one email", "Escriba una sola"),
         ("/subjects", {"name": "a\nb"}, ["name"], "Must be one line", "Debe "),
+        ("/people", {"name": "A", "stand_in": True}, ["stand_in"], "A stand-in needs", ""),
         ("/jobs", {}, ["title"], "Name the job", ""),
         (
             "/subjects",

@@ -189,7 +189,7 @@ def _require_not_outlasted(caller: Caller, person: Person) -> None:
 def _set_up_mail(backend: Backend, person: Person) -> None:
     """Checks that a stand-in can be mailed, and asks a reviewer's address to confirm."""
     if person.stand_in and not person.gets_reviews:
-        raise Invalid("A stand-in needs the review or admin role, and an email address.")
+        raise Invalid("A stand-in needs the review or admin role, and an email address.", field="stand_in")
     if person.gets_reviews:
         backend.notifier.enrol(person.email)
 

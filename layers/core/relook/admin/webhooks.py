@@ -60,11 +60,13 @@ def _checked_url(new: NewWebhook) -> str:
         url = outbound.parse(new.url.strip())
         outbound.permitted_addresses(url, allow_private=new.allow_private, timeout_s=_LOOKUP_S)
     except FetchFailed as failure:
-        raise Invalid(str(failure)) from None
+        raise Invalid(str(failure), field="url") from None
     except TimeoutError:
-        raise Invalid("No server of that name was found.") from None
+        raise Invalid("No server of that name was found.", field="url") from None
     if url.scheme != "https" and not new.allow_private:
-        raise Invalid("A public address must start with https://, so that nobody on the way can read the events.")
+        raise Invalid(
+            "A public address must start with https://, so that nobody on the way can read the events.", field="url"
+        )
     return str(url)
 
 

@@ -113,13 +113,13 @@ def _ensure_allowed(caller: Caller, finding: Finding, status: FindingStatus, own
             "Only a reviewer can do that. A finding's owner can add a note, and say that a repair is planned."
         )
     if lets_it_stay and not note:
-        raise Invalid("Say in a note why it needs no repair.")
+        raise Invalid("Say in a note why it needs no repair.", field="note")
 
 
 def _name_of(backend: Backend, finding: Finding, owner_id: str) -> str:
     names = {"": ""} | {person.id: person.name for person in possible_owners(backend, finding)}
     if owner_id not in names:
-        raise Invalid("The owner must be someone with access to this site.")
+        raise Invalid("The owner must be someone with access to this site.", field="owner_id")
     return names[owner_id]
 
 

@@ -102,7 +102,8 @@ def require_free_tag(backend: Backend, subject: Subject) -> None:
     if claim and claim.subject_id != subject.id and subject.shelf is SubjectList.ASSET:
         other = load(backend.store, Subject, Subject.at(claim.subject_id))
         raise TooLate(
-            Message("The tag {tag} is already that of {name}, at the same site.", tag=subject.tag, name=other.name)
+            Message("The tag {tag} is already that of {name}, at the same site.", tag=subject.tag, name=other.name),
+            field="tag",
         )
 
 
@@ -201,7 +202,8 @@ def _require_distinct_names(views: list[View]) -> None:
     for view in views:
         if search_form(view.name) in seen:
             raise Invalid(
-                Message("There is already a view named {name}. Give each view a name of its own.", name=view.name)
+                Message("There is already a view named {name}. Give each view a name of its own.", name=view.name),
+                field="name",
             )
         seen.add(search_form(view.name))
 

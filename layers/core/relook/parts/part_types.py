@@ -58,7 +58,7 @@ def create_part_type(backend: Backend, caller: Caller, new: NewPartType) -> Part
     caller.require(Access.ADMIN)
     site = site_to_save(backend.store, caller, new.site)
     if any(other.subject.site == site for other in list_part_types(backend, caller, Window(), new.name).items):
-        raise TooLate("A part type of that name exists already. Stations find a part type by its name.")
+        raise TooLate("A part type of that name exists already. Stations find a part type by its name.", field="name")
     subject = Subject(id=new_id(), name=new.name, use=Use.PART, site=site, policy=new.policy, created_at=backend.now())
     first = next_setup(backend, caller, Setup(subject_id=subject.id), zones=new.zones, view_width_mm=new.view_width_mm)
     save(backend.store, subject, first)

@@ -30,15 +30,19 @@ class Forbidden(Exception):
     """The caller is known, but has no right to do this."""
 
 
-class Invalid(ValueError):
-    """The request is not valid. The message says why."""
+class FieldRefusal(Exception):
+    """A refusal that may name the request's `field` at fault. A form then shows the message beside that field."""
 
     def __init__(self, *message: object, field: str = "") -> None:
         super().__init__(*message)
         self.field = field
 
 
-class TooLate(Exception):
+class Invalid(FieldRefusal, ValueError):
+    """The request is not valid. The message says why."""
+
+
+class TooLate(FieldRefusal):
     """The request no longer fits the state of things, as with a review that is decided already."""
 
 

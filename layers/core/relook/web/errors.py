@@ -13,7 +13,17 @@ from starlette.exceptions import HTTPException
 from relook.messages import Message
 from relook.platform.access import TooFast
 from relook.platform.backends.store import Conflict
-from relook.platform.errors import SERVER_FAILED, Forbidden, Invalid, NoRoom, NotFound, NotSignedIn, TooLarge, TooLate
+from relook.platform.errors import (
+    SERVER_FAILED,
+    FieldRefusal,
+    Forbidden,
+    Invalid,
+    NoRoom,
+    NotFound,
+    NotSignedIn,
+    TooLarge,
+    TooLate,
+)
 from relook.platform.i18n import _, translate
 from relook.platform.inputs import explain_faults
 from relook.web.field_errors import FieldError, field_errors
@@ -47,7 +57,7 @@ def install(app: FastAPI) -> None:
 def refused(status: int, request: Request, why: object, fields: Sequence[FieldError] = ()) -> Response:
     """The answer with this status. `why` is an error or a sentence."""
     detail = translate(str(why)).encode(errors="replace").decode()  # a field's name may hold half a surrogate pair
-    if isinstance(why, Invalid) and why.field:
+    if isinstance(why, FieldRefusal) and why.field:
         fields = [FieldError(path=[why.field], message=detail, standalone=True)]
     if request.url.path.startswith("/api/") or "text/html" not in request.headers.get("accept", ""):
         headers = {"WWW-Authenticate": "Bearer"} if status == 401 else None

@@ -16,6 +16,13 @@ const api = `/api/jobs/${job.id}`;
 const step = Number(job.step);
 let acting = false;
 
+// From the top, where a stop or the next step shows.
+function reload() {
+  history.scrollRestoration = "manual";
+  scrollTo(0, 0);
+  reloadKeepingDrafts();
+}
+
 // Only the person's own action goes on by itself. A page that is merely opened changes nothing.
 async function act(action) {
   acting = true;
@@ -29,8 +36,7 @@ async function act(action) {
     acting = false;
     throw error;
   }
-  history.scrollRestoration = "manual";
-  reloadKeepingDrafts();
+  reload();
 }
 
 async function send({ file, requestId }, bar) {
@@ -97,11 +103,11 @@ let missedPolls = 0;
 
 async function poll() {
   const progress = await ask(`${api}/progress`, undefined, POLL_PATIENCE_MS).catch((failure) => {
-    if ([401, 404].includes(failure.status)) reloadKeepingDrafts();
+    if ([401, 404].includes(failure.status)) reload();
   });
   missedPolls = progress ? 0 : missedPolls + 1;
   document.getElementById("out-of-touch").hidden = missedPolls < 2;
-  if (progress && mustReload(progress)) reloadKeepingDrafts();
+  if (progress && mustReload(progress)) reload();
 }
 
 // Quick at first, since a page that has just loaded often waits for a check.
