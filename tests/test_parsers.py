@@ -20,7 +20,7 @@ import relook
 from relook.assets.importing.grids import DELIMITERS
 from relook.assets.importing.options import LONGEST_DAYS, Column, ReadOptions, Unit, UnreadableTable, days_in
 from relook.assets.importing.tables import read_table
-from relook.assets.loading.paths import moment_in
+from relook.assets.loading.paths import time_in
 from relook.checks.photo_library import PhotoLibrary
 from relook.checks.records.photos import StoredPhoto
 from relook.jobs.records.templates import Template
@@ -138,7 +138,7 @@ def test_an_interval_reads_the_same_however_it_is_spelt(weeks, spelling):
     moments, st.sampled_from(["IMG_%Y%m%d_%H%M%S", "%Y-%m-%d %H.%M.%S", "%Y/%m/%d_%H-%M-%S"]), strung(*"01239-_/", "20")
 )
 def test_the_date_nearest_to_a_files_name_is_read_whatever_comes_before(at, spelling, folder):
-    assert moment_in(f"{folder}/x/{at:{spelling}}.jpg") == at.replace(tzinfo=UTC)
+    assert time_in(f"{folder}/x/{at:{spelling}}.jpg") == at.replace(tzinfo=UTC)
 
 
 @seeded
