@@ -66,7 +66,8 @@ class Functions:
         grant.read_keys(self.model)
         grant.read_blobs(self.flow, "uploads")
         grant.sign(self.flow, self.approval)
-        grant.wake_executions(self.approval)
+        grant.wake_executions(self.approval, self.flow)
+        grant.start_executions(self.flow)  # a repair ends the checks whose reviews it settles
         grant.mail(self.approval)
 
     def _grant_api(self) -> None:

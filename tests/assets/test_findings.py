@@ -5,8 +5,12 @@ import numpy as np
 import pytest
 
 from relook import Severity
+from relook.admin.audit import audit
 from relook.photos import encode_jpeg
 from relook.platform.backends.local.mail import Mailer
+from relook.platform.records import scan
+from relook.platform.records.events import WEBHOOK_EVENTS, WebhookEvent
+from tests.assets.reports.planted import pdf_text
 from tests.support.client import path_of
 from tests.support.installation import engine_altered, graded
 from tests.support.scenes import LEFT, RIGHT, picture, shot
@@ -118,6 +122,7 @@ def test_a_finding_has_an_owner_a_status_and_at_last_a_closing_photo(relook):
     assert relook.http.get(finding["closing_photo_url"]).content == relook.http.get(closing["photo_url"]).content
     assert (relook.items("/findings"), len(relook.items("/findings?ended=true"))) == ([], 1)
     assert change(relook, finding_id, status="open").status_code == 409
+    assert change(owner, finding_id, status="open", note="Still there").status_code == 403
 
 
 def test_a_mistaken_confirmation_is_withdrawn_and_rolled_back(relook):
@@ -144,6 +149,95 @@ def test_after_a_rollback_an_open_defect_alerts_again_as_the_same_finding(relook
     finding_id = found(relook, view)
     restore(relook, view, 1, on_baseline=2)
     assert found(relook, view, shot(2, LEFT)) == finding_id
+
+
+def test_growth_counts_once_after_a_rollback(relook):
+    view = relook.with_baseline()
+    finding_id = found(relook, view)
+    found(relook, view, shot(2, LEFT, BESIDE_LEFT))
+    (grown,) = relook.items("/findings")
+    restore(relook, view, 2, on_baseline=3)
+    again = relook.check(shot(3, LEFT, BESIDE_LEFT, aside=0.05), view)
+    assert [each["factor"] for each in relook.get(f"/reviews/{again['id']}")["growth"]] == [1]
+    assert relook.decide(again, confirmed=True)["finding_id"] == finding_id
+    assert [finding["growth"] for finding in relook.items("/findings")] == [grown["growth"]]
+
+
+@pytest.mark.parametrize("order", [(0, 1), (1, 0)], ids=["in order", "latest first"])
+def test_two_photos_that_wait_together_show_the_growth_between_them(relook, order):
+    view = relook.with_baseline()
+    checks = [relook.check(photo, view) for photo in (shot(1, LEFT), shot(2, LEFT, BESIDE_LEFT))]
+    for index in order:
+        relook.decide(checks[index], confirmed=True)
+    assert [finding["growth"] for finding in relook.items("/findings")] == [pytest.approx(2, abs=0.35)]
+    assert relook.check(shot(3, LEFT, BESIDE_LEFT), view)["verdict"] == "same"
+
+
+def test_a_closing_photo_with_the_damage_still_in_it_goes_to_a_reviewer(relook):
+    view = relook.with_baseline()
+    finding_id = found(relook, view)
+    for photo, reason in [(shot(2, LEFT), "still_there"), (shot(3, LEFT, BESIDE_LEFT), "not_as_before")]:
+        closing = relook.check(photo, closes=finding_id)
+        assert (closing["reason"], relook.get(f"/reviews/{closing['id']}")["question"]) == (reason, "repair")
+        relook.decide(closing, confirmed=False)
+    assert (len(relook.items("/findings")), relook.view(view)["baseline"]) == (1, 2)
+
+
+@pytest.mark.parametrize("harmless", [False, True])
+def test_a_change_elsewhere_in_a_closing_photo_gets_a_finding_unless_it_is_called_harmless(relook, harmless):
+    finding_id = found(relook, relook.with_baseline())
+    closing = relook.check(shot(2, RIGHT), closes=finding_id)
+    assert (closing["status"], closing["reason"]) == ("in_review", "changed_elsewhere")
+    relook.decide(closing, confirmed=True, harmless=harmless)
+    assert relook.get(f"/findings/{finding_id}")["status"] == "closed"
+    assert [finding["id"] for finding in relook.items("/findings")] == ([] if harmless else [closing["id"]])
+
+
+def test_reopening_a_finding_takes_its_closing_photo_out_of_use_and_tells_the_webhooks(relook):
+    view = relook.with_baseline()
+    finding_id = found(relook, view)
+    relook.decide(relook.check(shot(2, LEFT, BESIDE_LEFT), closes=finding_id), confirmed=True)
+    assert change(relook, finding_id, status="open", note="From an old page", on_status="planned").status_code == 409
+    assert change(relook, finding_id, status="open", note="It is larger").json()["closure"] is None
+    assert found(relook, view, shot(3, LEFT, BESIDE_LEFT)) == finding_id
+    assert [finding["growth"] for finding in relook.items("/findings")] == [pytest.approx(2, abs=0.35)]
+    events = [each for each in scan(relook.backend.store, WebhookEvent, WEBHOOK_EVENTS) if "finding" in each.topic]
+    assert [event.topic for event in events] == ["finding.opened", "finding.closed", "finding.opened"]
+
+
+def test_a_repair_settles_the_reviews_of_its_damage_and_no_other(relook):
+    view = relook.with_baseline()
+    twin, mixed = relook.check(shot(1, LEFT), view), relook.check(shot(2, LEFT, RIGHT), view)
+    finding_id = found(relook, view, shot(3, LEFT))
+    assert relook.check(shot(4), closes=finding_id)["outcome"] == "baseline"
+    assert (relook.settled(twin["id"])["outcome"], relook.answer(twin, confirmed=True).status_code) == ("settled", 409)
+    assert "Settled by the repair" in relook.browser(relook.key).get(f"/reviews/{twin['id']}").text
+
+    assert relook.decide(mixed, confirmed=True)["new_baseline"] == 0
+    (other,) = relook.items("/findings")
+    crate_share = 190 * 220 / (1120 * 840)
+    assert relook.get(f"/findings/{other['id']}")["sizes"][0]["area_share"] == pytest.approx(crate_share, rel=0.3)
+    assert [each for each in audit(relook.backend, relook.backend.signer.public_key()) if each.fault] == []
+
+
+def test_a_waiting_review_and_a_finding_follow_a_renaming(relook):
+    view = relook.with_baseline()
+    owner_id = relook.invite("Fitter", "capture").get("/session")["id"]
+    relook.invite("Lead", "review", email="lead@example.com")
+    change(relook, found(relook, view), owner_id=owner_id)
+    waiting = relook.check(shot(2, LEFT, RIGHT), view)
+    for path, name in [
+        (f"/subjects/{view['subject_id']}", "Dyke"),
+        (path_of(view), "East"),
+        (f"/people/{owner_id}", "Smith"),
+    ]:
+        relook.call("PATCH", path, {"name": name})
+    titles = [each["title"] for each in (*relook.items("/reviews"), relook.get(f"/reviews/{waiting['id']}"))]
+    assert (titles, relook.items("/findings")[0]["owner"]) == (["Dyke · East"] * 2, "Smith")
+    relook.later(hours=25)
+    assert relook.mail()[-1].subject.endswith("Dyke · East")
+    text = pdf_text(relook.file_of(relook.post("/reports", {})))
+    assert (text.count("Dyke · East"), "Wall" in text) == (2, False)
 
 
 def test_going_back_from_a_baseline_of_the_wrong_place_brings_back_the_zones_and_the_anchor(relook):

@@ -125,6 +125,44 @@ def test_the_queue_is_worked_through_from_the_keyboard_and_the_finding_followed_
         assert relook.view(views["Worse"])["baseline"] == 3
 
 
+def test_a_finding_is_noted_from_an_old_page_closed_after_a_look_and_reopened_in_plain_words(relook, visit):
+    view = relook.with_baseline()
+    finding_id = relook.decide(relook.check(shot(1, LEFT), view), confirmed=True)["id"]
+    path = f"/findings/{finding_id}"
+    with visit(relook.key) as page:
+        page.goto(path)
+        relook.call("PATCH", path, {"status": "planned", "owner_id": relook.get("/session")["id"]})
+        page.get_by_label("Note").fill("Parts are ordered")
+        press(page, "Save")
+        finding = relook.get(path)
+        assert (finding["status"], finding["owner"]) == ("planned", "Admin")
+        assert finding["updates"][-1]["note"] == "Parts are ordered"
+
+        press(page, "Close with a photo")
+        page.get_by_label("Choose a photo").set_input_files(
+            {"name": "a.jpg", "mimeType": "image/jpeg", "buffer": shot(2)}
+        )
+        expect(page.get_by_role("heading", name="Is it repaired?")).to_be_visible()
+        ready(page)
+        assert relook.get(path)["status"] == "planned"
+        page.get_by_role("button", name="It is repaired").click()
+        press(page, "Close it as repaired")
+        expect(page.get_by_text("The finding was closed.")).to_be_visible()
+
+        page.goto(path)
+        page.get_by_label("Reason").fill("It is back")
+        press(page, "Reopen the finding")
+        expect(page.get_by_text("Reopened")).to_be_visible()
+
+        waiting = relook.check(shot(3, LEFT, RIGHT), view)["id"]
+        checks = (f"/{kind}/{waiting}{more}" for kind in ("checks", "reviews") for more in ("", "/replay"))
+        for address in (path, "/findings", "/reviews", path_of(view), "/reports", *checks):
+            page.goto(address)
+            page.locator("details, .step").evaluate_all("all => all.map(e => (e.open = true, e.hidden = false))")
+            technical = r"(?i)anchor|score|threshold|\b0\.\d{3}|[0-9a-f]{16}|[a-z]_[a-z]"
+            assert re.findall(technical, page.locator("main").inner_text()) == [], address
+
+
 def test_a_button_that_is_pressed_before_its_script_has_come_does_nothing(relook, visit):
     with visit(relook.key) as page:
         held = []

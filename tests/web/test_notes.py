@@ -5,6 +5,7 @@ from typer.testing import CliRunner
 
 from relook.checks.notes import MAX_NOTES
 from relook.cli import app
+from tests.support.client import path_of
 from tests.support.installation import doubt, engine_altered
 from tests.support.scenes import LEFT, dark, shot
 
@@ -46,6 +47,22 @@ def test_a_disputed_verdict_reaches_a_reviewer_once_and_its_sealed_trace_stays(r
     assert dispute(tech, check, "Again").status_code == 409
     verified = CliRunner().invoke(app, ["trace", "verify", "--data", str(relook.root)])
     assert verified.exit_code == 0, verified.output
+
+
+def test_notes_follow_a_dispute_to_its_review_and_its_finding_and_an_upheld_one_shows_as_damage(relook):
+    view = relook.with_baseline()
+    check, browser = relook.check(shot(1), view), relook.browser(relook.key)
+    relook.post(f"/checks/{check['id']}/notes", {"text": "Wet floor"})
+    linked = relook.settled(dispute(relook, check).json()["notes"][-1]["disputed_in"])
+    assert texts(relook.get(f"/reviews/{linked['id']}")["check"]) == ["Wet floor", "It leaks"]
+
+    relook.decide(linked, confirmed=True, reason="The seal is gone")
+    assert texts(relook.get(f"/findings/{linked['id']}")) == ["Wet floor", "It leaks"]
+    assert "Wet floor" in browser.get(f"/findings/{linked['id']}").text
+    for each in (check, linked):
+        page = browser.get(f"/checks/{each['id']}/verdict").text
+        assert [words in page for words in ("Damage confirmed", "The seal is gone", "Unchanged")] == [True, True, False]
+    assert "Unchanged" not in browser.get(path_of(view)).text
 
 
 def test_a_logged_change_goes_to_the_reviewer_with_its_marks(relook):

@@ -5,6 +5,7 @@ from types import SimpleNamespace
 
 import pytest
 
+from relook.assets.findings import STATUS_LABELS
 from relook.assets.judging import DRIFT_MESSAGES
 from relook.checks import wording
 from relook.checks.records.checks import Outcome, Status
@@ -73,6 +74,7 @@ def test_sentences_that_are_kept_in_tables_or_put_together_have_spanish():
     ]
     texts = [
         *(wording.STATE_LABELS[each].text for each in {*Outcome, *Status} - {Status.FINISHED}),
+        *(label.text for label in STATUS_LABELS.values()),
         *(wording.QUESTIONS[each] for each in Question),
         *(wording.STAGES[each] for each in Stage),
         *(wording.BRANCHES[each] for each in Branch),

@@ -1,5 +1,9 @@
 """Records as checks leave them, written directly, since comparing photos is slow and not what is tested here."""
 
+from io import BytesIO
+
+from pypdf import PdfReader
+
 from relook.assets.records import Finding
 from relook.checks.progress import finish
 from relook.checks.records.checks import Check
@@ -30,3 +34,7 @@ def plant_finding(backend, view, note="Seen on site", severity="high", photo=Non
     opened = {"opened_by": "Reviewer", "opened_at": backend.now()}
     save(backend.store, Finding(kind="other", severity=severity, note=note, **opened, **where))
     return check
+
+
+def pdf_text(data):
+    return " ".join(" ".join(page.extract_text().split()) for page in PdfReader(BytesIO(data)).pages)

@@ -34,7 +34,7 @@ def test_one_mail_a_day_tells_each_reader_of_their_own_sites(relook, lead):
         relook.later(hours=1)
     everything, north = sorted(relook.digests(), key=lambda mail: mail.address)
     assert (everything.address, north.address) == ("lead@example.com", "north@example.com")
-    assert f"Small changes: 1\n  - Fence: http://localhost/checks/{logged.id}" in north.text
+    assert f"Changes logged without a review: 1\n  - Fence: http://localhost/checks/{logged.id}" in north.text
     assert "== South ==\nChecks finished: 1\nUnchanged: 1" in everything.text
     assert "South" not in north.text
 
@@ -62,7 +62,7 @@ def test_what_is_overdue_is_told_until_the_reader_stops_the_mail(relook, lead):
     lead.call("PUT", "/digest/mail", {"wanted": False})
     relook.later(days=1)
     [mail] = relook.digests()
-    assert "Vistas vencidas: 1" in mail.text
+    assert "Vistas vencidas ahora: 1" in mail.text
     assert lead.get("/digest")["sites"][0]["overdue_views"] == 1
 
 
@@ -72,3 +72,9 @@ def test_the_page_shows_a_days_digest(relook, lead):
     assert check.id not in lead.request("GET", "/reports?day=2020-01-01").text
     assert check.id not in relook.invite("South", "review", site="South").request("GET", "/reports").text
     assert relook.invite("Technician", "capture").request("GET", "/reports").status_code == 403
+
+
+def test_a_past_days_digest_marks_what_is_counted_now(relook, lead):
+    relook.add_subject(interval_days=1)
+    relook.ahead += timedelta(days=3)
+    assert "<strong>1</strong>Views overdue now" in lead.request("GET", "/reports?day=2020-01-01").text

@@ -9,8 +9,8 @@ from typing import TypeVar
 
 from relook.admin.fan_out import fan_out_events
 from relook.admin.sites import resume_merges
-from relook.assets.findings import claim_unmailed_finding, mail_owners
 from relook.assets.moving import resume_moves
+from relook.assets.owner_mail import claim_unmailed_finding, mail_owners
 from relook.assets.reports.digest import send_digests
 from relook.checks.progress import STUCK_AFTER, was_decided
 from relook.checks.records.checks import Check, Status, notes_on

@@ -3,14 +3,14 @@
 from dataclasses import dataclass
 from datetime import datetime
 
-from relook.assets import findings, next_baseline, reviews, sample_walks
+from relook.assets import findings, next_baseline, repairs, reviews, sample_walks, search
 from relook.assets.growth import Growth, growth_in
 from relook.assets.records import Finding, Wear
 from relook.checks import lookup, reviewing
 from relook.checks.details import CheckDetails, check_details
 from relook.checks.geometry import Homography
 from relook.checks.records.baselines import Baseline
-from relook.checks.records.checks import Check
+from relook.checks.records.checks import Check, Note
 from relook.checks.records.photos import StoredPhoto
 from relook.checks.records.reviews import Review
 from relook.checks.records.subjects import Subject, View
@@ -22,6 +22,23 @@ from relook.samples import SampleShot
 
 
 @dataclass(frozen=True)
+class Backlog:
+    """How much waits at the caller's sites: the lengths of the lists of reviews, open findings and due views."""
+
+    reviews: int | None  # None for someone who may not review
+    findings: int
+    due: int
+
+
+def backlog_of(backend: Backend, caller: Caller) -> Backlog:
+    return Backlog(
+        reviews=reviewing.count_queue(backend, caller) if caller.has(Access.REVIEW) else None,
+        findings=findings.count_open_findings(backend, caller),
+        due=sum(1 for _ in search.due_entries(backend, caller, search.DUE_NOW)),
+    )
+
+
+@dataclass(frozen=True)
 class SubjectDetails:
     subject: Subject
     views: list[View]
@@ -29,7 +46,7 @@ class SubjectDetails:
 
 
 def subject_details(backend: Backend, subject: Subject) -> SubjectDetails:
-    return SubjectDetails(subject, lookup.views_of(backend, subject), findings.findings_of(backend, subject))
+    return SubjectDetails(subject, lookup.views_of(backend, subject), findings.findings_of(backend.store, subject.id))
 
 
 @dataclass(frozen=True)
@@ -43,7 +60,7 @@ class PhotoPair:
 
 
 def photo_pair(backend: Backend, check: Check, *, anchor: bool = False) -> PhotoPair | None:
-    """With the baseline that the check's regions were found against or, with `anchor`, the long-term anchor.
+    """The check's photo with the baseline that its regions were found against or, with `anchor`, the anchor.
 
     None if the photo was never compared, or has been deleted.
     """
@@ -79,18 +96,19 @@ class FindingDetails:
     view: View
     pair: PhotoPair | None  # from when it was found, or when it last grew
     closing_photo: StoredPhoto | None
+    notes: list[Note]  # on its photos
     possible_owners: list[Person]  # empty unless the caller may assign it
 
 
 def finding_details(backend: Backend, caller: Caller, finding: Finding) -> FindingDetails:
-    latest_id = finding.sizes[-1].check_id if finding.sizes else finding.id
     closing_id = finding.closure.check_id if finding.closure else ""
     return FindingDetails(
         finding,
         subject=load(backend.store, Subject, Subject.at(finding.subject_id)),
-        view=load(backend.store, View, View.at(finding.subject_id, finding.view_id)),
-        pair=photo_pair(backend, _load_check(backend, latest_id)),
+        view=findings.view_with(backend.store, finding),
+        pair=photo_pair(backend, _load_check(backend, finding.latest_check_id)),
         closing_photo=_load_check(backend, closing_id).photo if closing_id else None,
+        notes=findings.notes_of(backend.store, finding),
         possible_owners=findings.possible_owners(backend, finding) if caller.has(Access.REVIEW) else [],
     )
 
@@ -100,7 +118,8 @@ class ReviewDetails:
     review: Review
     check: CheckDetails
     pair: PhotoPair | None
-    growth: list[Growth]  # the open findings that confirming it would count towards
+    growth: list[Growth]  # the findings that confirming it would count towards
+    changes_elsewhere: int  # how many regions of a closing photo lie away from its finding
     may_decide: bool
     may_add_reference: bool
     next_id: str
@@ -109,11 +128,13 @@ class ReviewDetails:
 def review_details(backend: Backend, caller: Caller, review: Review, check: Check) -> ReviewDetails:
     may_decide = review.answer is None and (caller.has(Access.REVIEW) or not review.critical)
     view = None if review.answer else lookup.view_if_any(backend.store, check)
+    growth = growth_in(backend, check, view) if view else []
     return ReviewDetails(
         review,
         check=check_details(backend, check),
         pair=photo_pair(backend, check),
-        growth=growth_in(backend, check, view) if view else [],
+        growth=[each for each in growth if each.finding.id != check.closes],
+        changes_elsewhere=len(repairs.changes_elsewhere(backend, check, view)) if view and check.closes else 0,
         may_decide=may_decide,
         may_add_reference=may_decide and not reviews.reference_obstacle(backend, review, check),
         next_id=reviewing.next_after(backend, caller, review),

@@ -1,116 +1,216 @@
-"""Telling the growth of a known defect from a new one, and what confirming either does to the findings."""
+"""Telling the growth of a known defect from a new one, and what confirming either does to the findings.
 
-from collections.abc import Sequence
+A photo is measured against all that is confirmed of a finding, and not against the baseline. So the same damage
+counts once, in whatever order its reviews are decided, and also after a rollback.
+"""
+
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 
-from relook.assets.next_baseline import onto_photo
+from relook.assets.next_baseline import is_lined_up, onto_photo, placement
 from relook.assets.records import MAX_KEPT, Finding, FindingSize, FindingStatus
-from relook.checks.geometry import Homography, Outline, joint_area, near, transform_outline
+from relook.checks.geometry import Homography, Outline, joint_area, lies_within, near, transform_outline
 from relook.checks.lookup import baseline_of, policy_for
-from relook.checks.records.baselines import Mark
+from relook.checks.records.baselines import Baseline, Mark
 from relook.checks.records.checks import Check
 from relook.checks.records.reviews import Answer, Review
 from relook.checks.records.subjects import View
 from relook.platform.backends import Backend
-from relook.platform.records import find
+from relook.platform.backends.store import Store
+from relook.platform.records import find, load, scan
 from relook.results import Kind, Region, Severity
+
+Outlines = list[Outline]
 
 
 @dataclass(frozen=True)
 class Growth:
-    """The regions of a photo that touch one open finding."""
+    """The regions of a photo that touch one finding. All areas are measured on that photo, whatever its distance."""
 
     finding: Finding
     regions: tuple[Region, ...]
-    factor: float  # of its area, with both measured on this photo, so that the camera's distance drops out
+    outlines: Outlines  # of the whole finding, once this photo is confirmed
+    ratio: float  # its area on this photo over its latest confirmed area; below 1 for an earlier, smaller state
+
+    @property
+    def factor(self) -> float:
+        """How much confirming the photo makes the finding grow."""
+        return max(1.0, self.ratio)
 
 
 @dataclass(frozen=True)
 class Confirmation:
+    """What confirming a photo does to the findings."""
+
     opened: Finding | None
     grown: tuple[Finding, ...]
     marks: tuple[Mark, ...]  # on the photo
 
+    @property
+    def findings(self) -> tuple[Finding, ...]:
+        return (self.opened, *self.grown) if self.opened else self.grown
+
 
 def growth_in(backend: Backend, check: Check, view: View) -> list[Growth]:
-    if not (check.regions and view.baseline):
+    """The findings that the check's regions touch. A region counts towards one finding at most."""
+    if not (check.regions and check.basis and is_lined_up(check)):
         return []
-    baseline = baseline_of(backend.store, view, view.baseline)
-    if not baseline.marks or (to_photo := onto_photo(backend.store, baseline, check)) is None:
-        return []
-    margin = policy_for(backend.store, check, view).review.known_margin
+    store, margin = backend.store, policy_for(backend.store, check, view).review.known_margin
+    compared = _original_of(store, baseline_of(store, check, check.basis.baseline))
     left, found = list(check.regions), []
-    for finding_id in dict.fromkeys(mark.finding_id for mark in baseline.marks if mark.finding_id):
-        known = [transform_outline(mark.outline, to_photo) for mark in baseline.marks if mark.finding_id == finding_id]
-        touching = tuple(each for each in left if any(near(each.outline, outline, margin) for outline in known))
-        finding = find(backend.store, Finding, Finding.at(view.subject_id, finding_id)) if touching else None
-        if finding and not finding.closure:
-            found.append(Growth(finding, touching, _factor(known, touching)))
-            left = [each for each in left if each not in touching]
+    for finding in _findings_in_sight(store, check):
+        shown = _marked_outlines(store, compared, finding, check)
+        known = _confirmed_outlines(store, finding, check, view) or shown
+        if touching := tuple(region for region in left if touches(region, [*known, *shown], margin)):
+            found.append(_measure(finding, check, touching, known, shown, margin))
+            left = [region for region in left if region not in touching]
     return found
 
 
-def severity_with_growth(backend: Backend, check: Check, view: View | None) -> Severity | None:
-    """The new tip of a crack is small, and may be named a stain, yet it matters as much as the crack."""
-    known = [growth.finding.severity for growth in growth_in(backend, check, view)] if view else []
-    return max(filter(None, [check.severity, *known]), key=lambda each: each.rank, default=None)
+def touches(region: Region, outlines: Iterable[Outline], margin: float) -> bool:
+    return any(near(region.outline, outline, margin) for outline in outlines)
+
+
+def most_severe(severities: Iterable[Severity]) -> Severity | None:
+    return max(severities, key=lambda severity: severity.rank, default=None)
 
 
 def regraded(regions: Sequence[Region], marks: Sequence[Mark], to_photo: Homography, margin: float) -> list[Region]:
-    """Each at least as severe as the marks that it touches. Unlike a finding, a mark is the same in a replay."""
+    """The regions, each at least as severe as the marks that it touches. Marks, unlike findings, replay the same."""
     known = [(transform_outline(mark.outline, to_photo), mark.severity) for mark in marks]
 
     def worst_at(region: Region) -> Severity:
         touched = (severity for outline, severity in known if near(region.outline, outline, margin))
-        return max([region.severity, *touched], key=lambda each: each.rank)
+        return most_severe([region.severity, *touched]) or region.severity
 
     return [replace(region, severity=worst_at(region)) for region in regions]
 
 
-def confirmation(backend: Backend, check: Check, view: View, review: Review, *, marking: bool) -> Confirmation:
-    """Without `marking` the baseline will not hold this growth, so a later photo shows it again and counts it then."""
-    answer = review.answer
-    assert answer
-    growths = [] if answer.separate else growth_in(backend, check, view)
-    grown = tuple(_grown(growth, check, answer, measured=marking) for growth in growths)
+def confirmation(check: Check, review: Review, regions: Sequence[Region], growths: Sequence[Growth]) -> Confirmation:
+    """Counts the `growths` towards their findings, and opens one for the rest of the confirmed `regions`."""
+    assert review.answer
+    grown = tuple(_grow(growth, check, review.answer) for growth in growths)
     owners = {region: finding for growth, finding in zip(growths, grown, strict=True) for region in growth.regions}
-    new, opened = [region for region in check.regions if region not in owners], None
-    if new or not growths:
-        opened = _opened(check, review, answer, new)
+    new = [region for region in regions if region not in owners]
+    opened = _open(check, review, review.answer, new) if new or not growths else None
+    if opened:
         owners |= dict.fromkeys(new, opened)
-    marks = (Mark(outline=each.outline, finding_id=of.id, severity=of.severity) for each, of in owners.items())
+    marks = (
+        Mark(outline=region.outline, finding_id=finding.id, severity=finding.severity)
+        for region, finding in owners.items()
+        if not finding.closure
+    )
     return Confirmation(opened, grown, tuple(marks))
 
 
-def _factor(known: list[Outline], regions: Sequence[Region]) -> float:
-    before = joint_area(known)
-    return max(1.0, joint_area([*known, *(region.outline for region in regions)]) / before) if before else 1.0
+def _findings_in_sight(store: Store, check: Check) -> list[Finding]:
+    """The findings that the photo may show, oldest first: its view's open ones, and those repaired since."""
+    of_view = (each for each in scan(store, Finding, Finding.at(check.subject_id)) if each.view_id == check.view_id)
+    in_sight = (each for each in of_view if not each.closure or _was_repaired_after(store, each, check))
+    return sorted(in_sight, key=lambda finding: (finding.id != check.closes, finding.opened_at))
+
+
+def _was_repaired_after(store: Store, finding: Finding, check: Check) -> bool:
+    if not (finding.closure and finding.status is FindingStatus.CLOSED):
+        return False
+    closing = find(store, Check, Check.at(finding.closure.check_id)) if finding.closure.check_id else None
+    return check.captured_at < (closing.captured_at if closing else finding.closure.at)
+
+
+def _original_of(store: Store, baseline: Baseline) -> Baseline:
+    """The baseline that a restored one is a copy of. A copy also has marks of damage that its photo does not show."""
+    while baseline.restores:
+        baseline = load(store, Baseline, Baseline.at(baseline.subject_id, baseline.view_id, baseline.restores.number))
+    return baseline
+
+
+def _marked_outlines(store: Store, baseline: Baseline, finding: Finding, check: Check) -> Outlines:
+    """The finding's marks in a baseline, on the check's photo."""
+    outlines = [mark.outline for mark in baseline.marks if mark.finding_id == finding.id]
+    return _moved(outlines, onto_photo(store, baseline, check)) if outlines else []
+
+
+def _confirmed_outlines(store: Store, finding: Finding, check: Check, view: View) -> Outlines:
+    """All that is confirmed of a finding, on the check's photo."""
+    if not finding.outlines:
+        return _marked_outlines(store, baseline_of(store, view, view.baseline), finding, check)
+    return _moved(finding.outlines, onto_photo(store, baseline_of(store, view, finding.outlines_baseline), check))
+
+
+def _moved(outlines: Iterable[Outline], matrix: Homography | None) -> Outlines:
+    """The parts of the outlines that lie on the other picture."""
+    moved = (transform_outline(outline, matrix) for outline in outlines) if matrix else ()
+    return [outline for outline in moved if outline]
+
+
+def _measure(
+    finding: Finding, check: Check, regions: tuple[Region, ...], known: Outlines, shown: Outlines, margin: float
+) -> Growth:
+    """`known` is all that is confirmed of the finding, and `shown` the part that the compared baseline shows too."""
+    new, known_area = [region.outline for region in regions], joint_area(known)
+    tolerance = margin / 2  # by which two outlines of the same damage may differ
+    if finding.sizes and check.captured_at < finding.sizes[-1].captured_at:
+        seen = [*shown, *new]
+        smaller = known_area and not all(lies_within(outline, seen, tolerance) for outline in known)
+        return Growth(finding, regions, known, min(1.0, joint_area(seen) / known_area) if smaller else 1.0)
+    # What the baseline does not show is found again in every photo, and is no growth.
+    found_again = [outline for outline in known if not lies_within(outline, shown, tolerance)]
+    if found_again and all(lies_within(outline, known, tolerance) for outline in new):
+        return Growth(finding, regions, known, 1.0)
+    outlined_anew = [outline for outline in found_again if lies_within(outline, new, tolerance)]
+    whole = [*(outline for outline in known if outline not in outlined_anew), *new]
+    return Growth(finding, regions, whole, max(1.0, joint_area(whole) / known_area) if known_area else 1.0)
+
+
+def _open(check: Check, review: Review, answer: Answer, regions: Sequence[Region]) -> Finding:
+    outlines = [region.outline for region in regions]
+    finding = Finding(
+        id=check.id,
+        subject_id=check.subject_id,
+        view_id=check.view_id,
+        site=check.site,
+        kind=regions[0].kind if regions else Kind.OTHER,
+        severity=most_severe(region.severity for region in regions) or review.severity,
+        note=answer.reason,
+        opened_by=answer.person,
+        opened_at=answer.at,
+        sizes=(_size(check, joint_area(outlines)),) if regions else (),
+    )
+    return _with_outlines(finding, check, outlines)
+
+
+def _grow(growth: Growth, check: Check, answer: Answer) -> Finding:
+    finding = growth.finding
+    if finding.sizes and growth.ratio != 1:
+        finding = finding.but(sizes=_sizes_with(finding.sizes, check, finding.sizes[-1].area_share * growth.ratio))
+    if growth.ratio > 1:
+        finding = _with_outlines(finding, check, growth.outlines)
+    if finding.closure:  # the photo is from before the repair
+        return finding
+    severity = most_severe([finding.severity, *(region.severity for region in growth.regions)])
+    status = FindingStatus.OPEN if finding.status is FindingStatus.ACCEPTED else finding.status
+    return finding.but(severity=severity).updated(status, answer.person, answer.at, answer.reason, check.id)
+
+
+def _sizes_with(sizes: Sequence[FindingSize], check: Check, area_share: float) -> tuple[FindingSize, ...]:
+    """The sizes with the check's put in by its time, and held between its neighbours. The first size always stays."""
+    earlier = [size for size in sizes if size.captured_at <= check.captured_at]
+    later = sizes[len(earlier) :]
+    least = earlier[-1].area_share if earlier else 0.0
+    most = later[0].area_share if later else area_share
+    merged = [*earlier, _size(check, max(least, min(area_share, most))), *later]
+    if len(merged) > MAX_KEPT:
+        del merged[1]
+    return tuple(merged)
 
 
 def _size(check: Check, area_share: float) -> FindingSize:
     return FindingSize(check_id=check.id, captured_at=check.captured_at, area_share=round(area_share, 6))
 
 
-def _opened(check: Check, review: Review, answer: Answer, regions: Sequence[Region]) -> Finding:
-    return Finding(
-        id=check.id,
-        subject_id=check.subject_id,
-        view_id=check.view_id,
-        site=check.site,
-        kind=regions[0].kind if regions else Kind.OTHER,
-        severity=max((region.severity for region in regions), key=lambda each: each.rank, default=review.severity),
-        note=answer.reason,
-        opened_by=answer.person,
-        opened_at=answer.at,
-        sizes=(_size(check, joint_area(region.outline for region in regions)),) if regions else (),
-    )
-
-
-def _grown(growth: Growth, check: Check, answer: Answer, *, measured: bool) -> Finding:
-    finding = growth.finding
-    if measured and finding.sizes:
-        first, *later = (*finding.sizes, _size(check, finding.sizes[-1].area_share * growth.factor))
-        finding = finding.but(sizes=(first, *later[1 - MAX_KEPT :]))
-    severity = max(finding.severity, *(region.severity for region in growth.regions), key=lambda each: each.rank)
-    status = FindingStatus.OPEN if finding.status is FindingStatus.ACCEPTED else finding.status
-    return finding.but(severity=severity).updated(status, answer.person, answer.at, answer.reason, check.id)
+def _with_outlines(finding: Finding, check: Check, outlines: Outlines) -> Finding:
+    """The finding with outlines from the check's photo, moved onto the baseline that it was compared with."""
+    if not (check.basis and is_lined_up(check)):
+        return finding
+    on_baseline = _moved(outlines[-MAX_KEPT:], placement(check))
+    return finding.but(outlines=on_baseline, outlines_baseline=check.basis.baseline)

@@ -19,11 +19,11 @@ from relook.results import Comparison, Decision, Region, Verdict
 _ANCHOR_PREFIX = "anchor."  # of the metrics that were measured against the anchor
 DRIFT_MESSAGES = {
     Verdict.CHANGED: Message(
-        "It has changed since the long-term anchor, though little or not at all since the last baseline."
+        "It has changed since the starting photo, though little or not at all since the last baseline."
     ),
-    Verdict.UNSURE: Message("It may have changed since the long-term anchor, though not since the last baseline."),
+    Verdict.UNSURE: Message("It may have changed since the starting photo, though not since the last baseline."),
 }
-ANCHOR_LOST = Message("It could not be compared with the long-term anchor, so slow decay cannot be ruled out.")
+ANCHOR_LOST = Message("It could not be compared with the starting photo, so slow decay cannot be ruled out.")
 
 
 @dataclass(frozen=True)

@@ -29,44 +29,82 @@ from relook.platform.backends import Backend
 from relook.platform.backends.store import Store
 from relook.platform.errors import Invalid, TooLate
 from relook.platform.inputs import Reason
-from relook.platform.records import Value, find, retrying, save, scan
+from relook.platform.records import Record, Value, find, retrying, save, scan
 from relook.platform.records.people import Access
 from relook.zones import Zone
 
 
 @dataclass(frozen=True)
 class NextBaseline:
+    """A new baseline, with the records that are saved together with it."""
+
     view: View
     baseline: Baseline
     descriptor: Descriptor | None
 
+    @property
+    def records(self) -> tuple[Record, ...]:
+        """What is saved besides the view."""
+        return (self.baseline, self.descriptor) if self.descriptor else (self.baseline,)
 
-def why_cannot_extend(backend: Backend, check: Check, view: View) -> str:
-    """Why the check's photo cannot build on the view's present baseline; empty if it can."""
-    placed = check.usable and check.comparison and check.comparison.photo_to_baseline
-    if not (placed and check.basis and check.basis.baseline):
-        return Message("the photo could not be lined up with the baseline")
-    then, now = (baseline_of(backend.store, view, number) for number in (check.basis.baseline, view.baseline))
-    return (
-        ""
-        if then.references[0] == now.references[0]
-        else Message("the baseline was replaced after this photo was compared")
-    )
+
+_NOT_LINED_UP = Message("the photo could not be lined up with the baseline")
+_REPLACED = Message("the baseline was replaced after this photo was compared")
+
+
+def why_cannot_join(store: Store, check: Check, view: View) -> str:
+    """Why the check's photo cannot be added to the references of the view's baseline; empty if it can."""
+    if not is_lined_up(check):
+        return _NOT_LINED_UP
+    return "" if _has_same_photo(store, check, baseline_of(store, view, view.baseline)) else _REPLACED
+
+
+def why_cannot_follow(store: Store, check: Check, view: View) -> str:
+    """Why the check's confirmed photo cannot become the view's next baseline; empty if it can."""
+    if not is_lined_up(check):
+        return _NOT_LINED_UP
+    present = baseline_of(store, view, view.baseline)
+    if onto_photo(store, present, check) is None:
+        return _REPLACED
+    # A photo may be dated by a camera's wrong clock, so its age alone does not keep it from following.
+    overtaken = present.origin is Origin.REPAIRED or not _has_same_photo(store, check, present)
+    if overtaken and is_older_than(store, check, present):
+        return Message("a later photo is the baseline already")
+    return ""
+
+
+def is_lined_up(check: Check) -> bool:
+    """Whether the check's photo was aligned with a baseline."""
+    aligned = check.usable and check.comparison and check.comparison.photo_to_baseline
+    return bool(aligned and check.basis and check.basis.baseline)
+
+
+def is_older_than(store: Store, check: Check, baseline: Baseline) -> bool:
+    """Whether the check's photo was taken before the baseline's."""
+    source = find(store, Check, Check.at(baseline.references[0].check_id))
+    return source is not None and check.captured_at < source.captured_at
+
+
+def _has_same_photo(store: Store, check: Check, present: Baseline) -> bool:
+    """Whether the baseline still has the first photo that the check was compared with."""
+    assert check.basis
+    return baseline_of(store, check, check.basis.baseline).references[0] == present.references[0]
 
 
 def placement(check: Check) -> Homography:
-    """From the check's photo to the baseline that it was compared with."""
+    """The homography from the check's photo to the baseline that it was compared with."""
     return (check.comparison.photo_to_baseline if check.comparison else None) or IDENTITY
 
 
 def between(one: Baseline, other: Baseline) -> Homography | None:
+    """The homography from one baseline of a view to another. None if they were never lined up."""
     if one.references[0] == other.references[0]:
         return IDENTITY
     return compose(one.to_root, inverse(other.to_root)) if one.root == other.root else None
 
 
 def onto_photo(store: Store, baseline: Baseline, check: Check) -> Homography | None:
-    """From any baseline of the check's view to its photo, if both were lined up."""
+    """The homography from any baseline of the check's view to its photo. None if they cannot be lined up."""
     if not (check.basis and check.basis.baseline and check.comparison and check.comparison.photo_to_baseline):
         return None
     to_compared = between(baseline, baseline_of(store, check, check.basis.baseline))
@@ -74,64 +112,69 @@ def onto_photo(store: Store, baseline: Baseline, check: Check) -> Homography | N
 
 
 def with_finding(backend: Backend, check: Check, view: View, found: Iterable[Mark]) -> NextBaseline:
-    """The photo alone, with what was confirmed marked on it."""
-    old, to_old = baseline_of(backend.store, view, view.baseline), placement(check)
-    baseline = _next(backend, check, view, Origin.CONFIRMED).but(
-        marks=(*_carried_marks(old.marks, inverse(to_old)), *found)[-MAX_MARKS:],
+    """The next baseline after a confirmation: the photo alone, with what was confirmed marked on it."""
+    old = baseline_of(backend.store, view, view.baseline)
+    to_new = onto_photo(backend.store, old, check)
+    assert to_new
+    to_old = inverse(to_new)
+    baseline = _from_photo(backend, check, view, Origin.CONFIRMED).but(
+        marks=(*_carried_marks(old.marks, to_new), *found)[-MAX_MARKS:],
         anchor=old.anchor,
         to_anchor=compose(to_old, old.to_anchor),
         root=old.root,
         to_root=compose(to_old, old.to_root),
     )
-    view = view.but(zones=transform_zones(view.zones, inverse(to_old)))
-    return _moved_to(backend, view, _anchored(baseline, check), check.description)
+    view = view.but(zones=transform_zones(view.zones, to_new))
+    return _put_in_use(backend, view, _with_anchor_renewed(baseline, check), check.description)
 
 
 def with_reference(backend: Backend, check: Check, view: View) -> NextBaseline:
-    """The old references and the photo. The first always stays; past the limit the oldest addition goes."""
+    """The next baseline with the photo added to its references. Past the limit, the oldest addition goes."""
     old = baseline_of(backend.store, view, view.baseline)
     first, *added = (*old.references, _evidence_of(check))
     dismissed = _carried_marks((Mark(outline=region.outline) for region in check.regions), placement(check))
-    baseline = _next(backend, check, view, Origin.REFERENCE_ADDED).but(
-        references=(first, *added[1 - MAX_REFERENCES :]),
+    baseline = _from_photo(backend, check, view, Origin.REFERENCE_ADDED).but(
+        references=(first, *added[-(MAX_REFERENCES - 1) :]),
         marks=(*old.marks, *dismissed)[-MAX_MARKS:],
-        **_place_of(old),
+        **_lineage_of(old),
     )
-    baseline = _anchored(baseline, check)
+    baseline = _with_anchor_renewed(baseline, check)
     return NextBaseline(view.but(baseline=baseline.number, anchor=baseline.anchor), baseline, None)
 
 
 def lost_the_anchor(check: Check) -> bool:
-    """It went to a person only because it could not be compared with the anchor."""
+    """Whether the check went to a person only because its photo could not be compared with the anchor."""
     return check.reason == "drift" and not check.regions
 
 
-def _anchored(baseline: Baseline, check: Check) -> Baseline:
-    """A person who takes in such a photo gives the old anchor up, or every later photo would come to them too."""
+def _with_anchor_renewed(baseline: Baseline, check: Check) -> Baseline:
+    """The baseline as its own anchor if the old one was lost. Otherwise every later photo would need a review."""
     return baseline.but(anchor=baseline.number, to_anchor=IDENTITY) if lost_the_anchor(check) else baseline
 
 
-def with_new_anchor(backend: Backend, check: Check, view: View, origin: Origin) -> NextBaseline:
-    """The photo alone, and as the new anchor. Findings that are still open stay marked."""
-    baseline = _next(backend, check, view, origin)
-    if view.baseline and why_cannot_extend(backend, check, view):
-        # There is no telling where they lie, and with none the whole frame is watched.
-        baseline, view = baseline.but(zones_left=view.zones), view.but(zones=())
-    elif view.baseline:
-        old, to_new = baseline_of(backend.store, view, view.baseline), inverse(placement(check))
-        still_open = (mark for mark in open_marks(backend.store, old) if mark.finding_id != check.closes)
-        to_root = compose(placement(check), old.to_root)
-        baseline = baseline.but(marks=_carried_marks(still_open, to_new), root=old.root, to_root=to_root)
-        view = view.but(zones=transform_zones(view.zones, to_new))
-    return _moved_to(backend, view, baseline, check.description)
+def with_new_anchor(
+    backend: Backend, check: Check, view: View, origin: Origin, found: Iterable[Mark] = ()
+) -> NextBaseline:
+    """The next baseline as the photo alone, which is also the new anchor. Open findings stay marked."""
+    baseline = _from_photo(backend, check, view, origin)
+    if view.baseline:
+        old = baseline_of(backend.store, view, view.baseline)
+        if is_lined_up(check) and (to_new := onto_photo(backend.store, old, check)):
+            still_open = (mark for mark in open_marks(backend.store, old) if mark.finding_id != check.closes)
+            marks = (*_carried_marks(still_open, to_new), *found)[-MAX_MARKS:]
+            baseline = baseline.but(marks=marks, root=old.root, to_root=compose(inverse(to_new), old.to_root))
+            view = view.but(zones=transform_zones(view.zones, to_new))
+        else:  # there is no telling where the zones lie, and with none the whole frame is watched
+            baseline, view = baseline.but(zones_left=view.zones), view.but(zones=())
+    return _put_in_use(backend, view, baseline, check.description)
 
 
-def restored(backend: Backend, view: View, why: Restoration) -> NextBaseline:
-    """A copy of an earlier baseline under a new number, with that one's anchor. Nothing is overwritten."""
+def as_restored(backend: Backend, view: View, why: Restoration) -> NextBaseline:
+    """The next baseline as a copy of an earlier one, with that one's anchor."""
     old, present = (baseline_of(backend.store, view, number) for number in (why.number, view.baseline))
     marks, zones_left = old.marks, view.zones
     if to_old := between(present, old):
-        # A defect found since then alerts again, and its mark makes that the same finding.
+        # A defect found since then alerts again, and its mark keeps it from being logged as a minor change.
         known = {mark.finding_id for mark in marks}
         since = (mark for mark in open_marks(backend.store, present) if mark.finding_id not in known)
         marks, zones, zones_left = (*marks, *_carried_marks(since, to_old)), transform_zones(view.zones, to_old), ()
@@ -148,13 +191,14 @@ def restored(backend: Backend, view: View, why: Restoration) -> NextBaseline:
         origin=Origin.RESTORED,
         check_id=old.check_id,
         created_at=backend.now(),
-        **_place_of(old),
+        **_lineage_of(old),
     )
     view = view.but(zones=zones, provisional=False, accepted_by=why.person)
-    return _moved_to(backend, view, baseline, description=None)
+    return _put_in_use(backend, view, baseline, description=None)
 
 
 def open_marks(store: Store, baseline: Baseline) -> list[Mark]:
+    """The baseline's marks of findings that are still open."""
     ids = {mark.finding_id for mark in baseline.marks if mark.finding_id}
     findings = (find(store, Finding, Finding.at(baseline.subject_id, each)) for each in ids)
     still_open = {finding.id for finding in findings if finding and not finding.closure}
@@ -162,16 +206,19 @@ def open_marks(store: Store, baseline: Baseline) -> list[Mark]:
 
 
 def _last_zones_in_line(store: Store, view: View, old: Baseline) -> tuple[Zone, ...]:
+    """The zones that were dropped when the view last moved to a baseline that could not be lined up with `old`."""
     newest_first = scan(store, Baseline, Baseline.all(view.subject_id, view.id), reverse=True)
     after, last = next(pair for pair in pairwise(newest_first) if pair[1].root == old.root)
     return transform_zones(after.zones_left, between(last, old) or IDENTITY)
 
 
-def _place_of(baseline: Baseline) -> dict[str, Any]:
+def _lineage_of(baseline: Baseline) -> dict[str, Any]:
+    """The fields that tie a baseline to its anchor and its root."""
     return baseline.model_dump(include={"anchor", "to_anchor", "root", "to_root"})
 
 
-def _next(backend: Backend, check: Check, view: View, origin: Origin) -> Baseline:
+def _from_photo(backend: Backend, check: Check, view: View, origin: Origin) -> Baseline:
+    """The view's next baseline with the check's photo alone, as its own anchor and root."""
     number = view.baseline + 1
     return Baseline(
         subject_id=view.subject_id,
@@ -186,7 +233,8 @@ def _next(backend: Backend, check: Check, view: View, origin: Origin) -> Baselin
     )
 
 
-def _moved_to(backend: Backend, view: View, baseline: Baseline, description: Description | None) -> NextBaseline:
+def _put_in_use(backend: Backend, view: View, baseline: Baseline, description: Description | None) -> NextBaseline:
+    """The baseline, with the view and its descriptor changed to use it."""
     photo = baseline.references[0]
     view = view.but(baseline=baseline.number, anchor=baseline.anchor, picture_key=photo.picture_key)
     if not view.on_rounds:
@@ -239,8 +287,8 @@ def restore_baseline(
             raise Invalid("Choose a baseline from before the present one.")
         _require_photos(backend.store, view, number)
         why = Restoration(number=number, person=caller.person.name, reason=rollback.reason)
-        successor = restored(backend, view, why)
-        save(backend.store, successor.view, successor.baseline, *filter(None, [successor.descriptor]))
+        successor = as_restored(backend, view, why)
+        save(backend.store, successor.view, *successor.records)
         return successor.view
 
     return retrying(attempt)

@@ -4,6 +4,9 @@ from collections.abc import Iterator
 from datetime import date, datetime
 from enum import StrEnum
 
+from pydantic import BaseModel, Field
+
+from relook.checks.geometry import Outline
 from relook.checks.records.subjects import in_subject
 from relook.platform.backends.store import Key, Store
 from relook.platform.records import Record, Stored, Timer, Value, find, sortable_time
@@ -17,19 +20,27 @@ MAX_KEPT = 100  # of a finding's sizes and of its updates; the first size always
 
 class FindingStatus(StrEnum):
     OPEN = "open"
-    PLANNED = "planned"  # a repair is
+    PLANNED = "planned"  # a repair is planned
     ACCEPTED = "accepted"  # it may stay, as long as it does not grow
-    CLOSED = "closed"  # by a photo of the repair
-    WITHDRAWN = "withdrawn"  # without one: it was a mistake, or the asset is gone
+    CLOSED = "closed"  # it was repaired
+    WITHDRAWN = "withdrawn"  # it was a mistake
+
+    @property
+    def is_ended(self) -> bool:
+        return self in (FindingStatus.CLOSED, FindingStatus.WITHDRAWN)
 
 
 class Closure(Value):
-    check_id: str  # of the closing photo; empty for a finding that was withdrawn
+    """Who closed or withdrew a finding, and when."""
+
+    check_id: str  # of the closing photo; empty if there is none
     person: str
     at: datetime
 
 
 class FindingSize(Value):
+    """How large a finding was on one confirmed photo."""
+
     check_id: str
     captured_at: datetime
     area_share: float  # of the photo that it was first seen on
@@ -47,6 +58,8 @@ class FindingUpdate(Value):
 
 
 class FindingEntry(Stored):
+    """A finding in the list of open ones, most severe first, or in that of ended ones, by time."""
+
     id: str
     subject_id: str
     site: str
@@ -64,23 +77,34 @@ class FindingEntry(Stored):
         return Key(OPEN_FINDINGS.partition, f"{rank}#{sortable_time(self.opened_at)}#{self.id}")
 
 
-class Finding(Record):
-    id: str  # that of the check which found it, and which holds the evidence
+class FindingFields(BaseModel):
+    """The fields that a stored finding and the API's answer about it share."""
+
+    id: str = Field(description="Also the id of the check that holds the evidence.")
     subject_id: str
     view_id: str
-    site: str
     kind: Kind
     severity: Severity
     note: str
-    opened_by: str
-    opened_at: datetime
     status: FindingStatus = FindingStatus.OPEN
     owner_id: str = ""
     owner: str = ""
-    mail_owner_at: datetime | None = None  # until they have been told
-    sizes: tuple[FindingSize, ...] = ()  # when it was found, and at each growth; none if the photo gave no outline
-    updates: tuple[FindingUpdate, ...] = ()
+    opened_by: str
+    opened_at: datetime
     closure: Closure | None = None
+
+
+class Finding(Record, FindingFields):
+    """Damage that a reviewer has confirmed."""
+
+    site: str
+    mail_owner_at: datetime | None = None  # None once the owner has been mailed
+    sizes: tuple[FindingSize, ...] = ()  # by the time of the photo; none if the first gave no outline
+    updates: tuple[FindingUpdate, ...] = ()
+    # All of the damage that has been confirmed, in fractions of the baseline with this number. A baseline's marks say
+    # only what that baseline shows, which is less after a rollback. In format 1 there are only the marks.
+    outlines: tuple[Outline, ...] = ()
+    outlines_baseline: int = 0
 
     @staticmethod
     def at(subject_id: str, finding_id: str = "") -> Key:
@@ -90,29 +114,45 @@ class Finding(Record):
     def key(self) -> Key:
         return self.at(self.subject_id, self.id)
 
+    @property
+    def growth(self) -> float:
+        """Its latest area over its first."""
+        areas = [size.area_share for size in self.sizes if size.area_share]
+        return round(areas[-1] / areas[0], 3) if areas else 1.0
+
+    @property
+    def latest_check_id(self) -> str:
+        """The check that shows it at its largest."""
+        return self.sizes[-1].check_id if self.sizes else self.id
+
     def updated(
         self, status: FindingStatus, person: str, at: datetime, note: str = "", check_id: str = ""
     ) -> "Finding":
+        """The finding with this status, and with an update in its history that says so."""
         update = FindingUpdate(at=at, person=person, status=status, owner=self.owner, note=note, check_id=check_id)
-        ended = status in (FindingStatus.CLOSED, FindingStatus.WITHDRAWN)
-        closure = Closure(check_id=check_id, person=person, at=at) if ended else None
+        closure = Closure(check_id=check_id, person=person, at=at) if status.is_ended else None
         return self.but(status=status, closure=closure, updates=(*self.updates, update)[-MAX_KEPT:])
 
     def listings(self) -> Iterator[Stored]:
         yield FindingEntry.model_validate(self, from_attributes=True)
         if self.mail_owner_at:
             yield Timer(clock="owners", at=self.mail_owner_at, check_id=self.id)
-        about = (self.id, self.subject_id)
-        yield WebhookEvent.of(
-            Topic.FINDING_OPENED, self.opened_at, *about, view_id=self.view_id, kind=self.kind, person=self.opened_by
-        )
-        if self.closure:
-            yield WebhookEvent.of(
-                Topic.FINDING_CLOSED, self.closure.at, *about, view_id=self.view_id, person=self.closure.person
-            )
+        yield self._event(Topic.FINDING_OPENED, self.opened_at, self.opened_by, kind=self.kind)
+        was_ended = False
+        for update in self.updates:
+            if update.status.is_ended:
+                yield self._event(Topic.FINDING_CLOSED, update.at, update.person, status=update.status)
+            elif was_ended:
+                yield self._event(Topic.FINDING_OPENED, update.at, update.person, kind=self.kind, reopened=True)
+            was_ended = update.status.is_ended
+
+    def _event(self, topic: Topic, at: datetime, person: str, **facts: str | bool) -> WebhookEvent:
+        return WebhookEvent.of(topic, at, self.id, self.subject_id, view_id=self.view_id, person=person, **facts)
 
 
 class Wear(Record):
+    """How far one inspection was from the view's anchor: a point in the plots of slow decay."""
+
     subject_id: str
     view_id: str
     anchor: int
@@ -137,7 +177,7 @@ DIGEST_CLOCK = Key("service", "digest")
 
 
 class DigestClock(Record):
-    """Spares every other sweep of the day a look at each person."""
+    """When digests are next due, so that the day's other sweeps need not read every person."""
 
     wake_at: datetime
 
@@ -147,6 +187,8 @@ class DigestClock(Record):
 
 
 class Subscription(Record):
+    """Whether a person wants the daily digest, and which days they have had."""
+
     person_id: str
     wanted: bool = True
     tried_on: date = date.min  # written before the mail is sent, so that no day has two

@@ -8,6 +8,7 @@ from typing import Literal
 
 from pydantic import Field
 
+from relook.assets.findings import close_all_findings
 from relook.assets.register import NewView, changeable_asset, new_view, records_to_retire, require_free_tag
 from relook.checks.lookup import baseline_of, views_in_use
 from relook.checks.records.baselines import Descriptor
@@ -15,6 +16,7 @@ from relook.checks.records.subjects import Subject, View
 from relook.platform.access import Caller
 from relook.platform.backends import Backend
 from relook.platform.errors import Invalid, TooLate
+from relook.platform.i18n import _
 from relook.platform.inputs import Name, Tag
 from relook.platform.records import Value, find, load, new_id, retrying, save
 
@@ -24,6 +26,7 @@ class Replacement(Value):
 
     name: Name | None = None
     tag: Tag | None = Field(default=None, description="The old asset's tag is free once it is retired.")
+    close_findings: bool = Field(default=False, description="Close the old asset's open findings as repaired.")
 
 
 def retire_asset(backend: Backend, caller: Caller, subject_id: str) -> Subject:
@@ -87,6 +90,8 @@ def replace_asset(backend: Backend, caller: Caller, subject_id: str, replacement
 
     old = retrying(retire)
     retire_views(backend, old)
+    if replacement.close_findings:
+        close_all_findings(backend, caller, old.id, note=_("The asset was replaced."))
     return retrying(create)
 
 
@@ -144,7 +149,7 @@ def _successor(backend: Backend, old: Subject, replacement: Replacement) -> Subj
         replaces=old.id,
         created_at=backend.now(),
     )
-    return new.but(**replacement.model_dump(exclude_none=True))
+    return new.but(**replacement.model_dump(include={"name", "tag"}, exclude_none=True))
 
 
 def _retire_view(backend: Backend, subject_id: str, view_id: str) -> View:

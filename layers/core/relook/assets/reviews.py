@@ -1,11 +1,11 @@
-"""Reading and deciding reviews."""
+"""Reading and deciding the reviews of assets' photos."""
 
 from collections.abc import Iterable, Sequence
 from typing import Annotated
 
 from pydantic import AfterValidator, Field
 
-from relook.assets import next_baseline
+from relook.assets import next_baseline, repairs
 from relook.assets.next_baseline import open_marks, placement
 from relook.checks.geometry import WHOLE, Outline, area, area_within, bounds, corners, transform_zones
 from relook.checks.lookup import baseline_of, policy_for, view_of
@@ -29,13 +29,13 @@ from relook.zones import MAX_ZONES, MIN_ZONE_SHARE, Fraction, Zone
 MAX_IGNORED_BOXES = 8
 
 
-def _has_room(box: Box) -> Box:
+def _encloses_something(box: Box) -> Box:
     if min(box[2] - box[0], box[3] - box[1]) < 0 or area(corners(box)) < MIN_ZONE_SHARE:
         raise ValueError(Message("must be x0, y0, x1, y1, and enclose something"))
     return box
 
 
-IgnoredBox = Annotated[tuple[Fraction, Fraction, Fraction, Fraction], AfterValidator(_has_room)]
+IgnoredBox = Annotated[tuple[Fraction, Fraction, Fraction, Fraction], AfterValidator(_encloses_something)]
 
 
 class NewAnswer(Value):
@@ -48,12 +48,13 @@ class NewAnswer(Value):
         description="With a dismissal: boxes, in fractions of the photo, that become ignore zones.",
     )
     separate: bool = Field(default=False, description="Open a finding of its own, though it touches an open one.")
+    harmless: bool = Field(default=False, description="With a repair: open no finding for the changes elsewhere.")
 
 
 def get_review(backend: Backend, caller: Caller, check_id: str) -> tuple[Review, Check]:
     review = find_review(backend, caller, check_id)
     if not review.question.has_check:
-        raise _elsewhere(review)
+        raise _decided_elsewhere(review)
     return review, load(backend.store, Check, Check.at(check_id))
 
 
@@ -61,11 +62,11 @@ def reference_obstacle(backend: Backend, review: Review, check: Check) -> str:
     """Why a dismissal could not add this photo to the baseline; empty if it could."""
     if review.question not in (Question.CHANGE, Question.DOUBT):
         return Message("it was not compared with the baseline")
-    return next_baseline.why_cannot_extend(backend, check, view_of(backend.store, check))
+    return next_baseline.why_cannot_join(backend.store, check, view_of(backend.store, check))
 
 
 def decide(backend: Backend, caller: Caller, check_id: str, new: NewAnswer) -> None:
-    """The decision and the check's next step are one write, so an acknowledged decision cannot be lost."""
+    """Answers a review. The answer and the check's next step are one write, so an acknowledged one is never lost."""
 
     def attempt() -> None:
         review, check = get_review(backend, caller, check_id)
@@ -73,7 +74,7 @@ def decide(backend: Backend, caller: Caller, check_id: str, new: NewAnswer) -> N
         answer = answer_from(backend, caller, confirmed=new.confirmed, reason=new.reason).but(**dict(new))
         ledger, zoned = Ledger(), []
         if new.ignore:
-            zoned.append(with_ignored(backend, caller, check, view_of(backend.store, check), new.ignore, ledger))
+            zoned.append(_with_ignore_zones(backend, caller, check, view_of(backend.store, check), new.ignore, ledger))
         decided = advance(backend, check, Branch.DECIDED, ledger.decisions, answer.facts)
         save(backend.store, review.but(answer=answer), decided, *zoned)
 
@@ -81,7 +82,7 @@ def decide(backend: Backend, caller: Caller, check_id: str, new: NewAnswer) -> N
     backend.runner.resume(check_id)
 
 
-def _elsewhere(review: Review) -> Invalid:
+def _decided_elsewhere(review: Review) -> Invalid:
     return Invalid(
         Message(
             "This review is decided at {route}.", route=f"/api/reviews/{review.check_id}/{DECIDED_AT[review.question]}"
@@ -91,13 +92,15 @@ def _elsewhere(review: Review) -> Invalid:
 
 def _ensure_allowed(backend: Backend, caller: Caller, review: Review, check: Check, new: NewAnswer) -> None:
     if review.question in DECIDED_AT:
-        raise _elsewhere(review)
+        raise _decided_elsewhere(review)
     ensure_may_decide(caller, review)
     if new.confirmed and not check.view_id:
         raise Invalid("The photo is of no known view, so there is nothing to open a finding on. Retry or dismiss it.")
     as_first_photo = new.confirmed and review.question is Question.BASELINE and not check.as_baseline
     if as_first_photo and view_of(backend.store, check).baseline:
         raise TooLate("The view has a baseline by now, from another photo. Dismiss this one.")
+    if new.confirmed and check.closes and not check.error:
+        repairs.ensure_may_close(backend.store, check, view_of(backend.store, check))
     if new.add_reference and new.confirmed:
         raise Invalid("Only a dismissal can add the photo to the baseline's references.")
     if new.add_reference and (obstacle := reference_obstacle(backend, review, check)):
@@ -108,25 +111,25 @@ def _ensure_allowed(backend: Backend, caller: Caller, review: Review, check: Che
         raise Invalid(Message("No ignore zone can be drawn on this photo: {obstacle}.", obstacle=Message.of(obstacle)))
 
 
-def with_ignored(
+def _with_ignore_zones(
     backend: Backend, caller: Caller, check: Check, view: View, boxes: Sequence[Box], ledger: Ledger
 ) -> View:
-    """`boxes` lie on the check's photo, which must be able to join the view's baseline."""
+    """The view with the boxes, which lie on the check's photo, as ignore zones. Raises if they would hide too much."""
     drawn = [Zone(role=Role.IGNORE, polygon=corners(box)) for box in boxes]
     new = transform_zones(drawn, placement(check))
     if len(new) < len(drawn):
         raise Invalid("An ignore zone lies outside what the baseline shows.")
     if len(view.zones) + len(new) > MAX_ZONES:
         raise Invalid(Message("A view has at most {most} zones.", most=MAX_ZONES))
-    if any(_covered(zone.polygon, new) for zone in view.zones if zone.role in (Role.CRITICAL, Role.KEEP)):
+    if any(_covered_area(zone.polygon, new) for zone in view.zones if zone.role in (Role.CRITICAL, Role.KEEP)):
         raise Invalid("An ignore zone cannot overlap a critical zone.")
     defects = open_marks(backend.store, baseline_of(backend.store, view, view.baseline))
-    if any(_covered(mark.outline, new) for mark in defects):
+    if any(_covered_area(mark.outline, new) for mark in defects):
         raise Invalid("An ignore zone cannot overlap an open finding, since it would hide its growth.")
 
     policy = policy_for(backend.store, check).ignoring
     watched = [zone.polygon for zone in view.zones if zone.role is not Role.IGNORE] or [corners(WHOLE)]
-    touched = [outline for outline in watched if _covered(outline, new)]
+    touched = [outline for outline in watched if _covered_area(outline, new)]
     ignored = [*(zone for zone in view.zones if zone.role is Role.IGNORE), *new]
     if not rules.leaves_enough(_worst_share(touched, ignored), policy, ledger):
         raise Invalid(
@@ -144,10 +147,11 @@ def with_ignored(
     return view.but(zones=(*view.zones, *new))
 
 
-def _covered(outline: Outline, zones: Iterable[Zone]) -> float:
-    """Never too little, however thin or many the zones are: overlaps count twice, and a zone may count as its box."""
+def _covered_area(outline: Outline, zones: Iterable[Zone]) -> float:
+    """An upper bound on the area of the outline that the zones cover. Overlaps count twice."""
     return sum(min(area(zone.polygon), area_within(outline, bounds(zone.polygon))) for zone in zones)
 
 
 def _worst_share(watched: Iterable[Outline], zones: Sequence[Zone]) -> float:
-    return max((_covered(outline, zones) / area(outline) for outline in watched), default=0.0)
+    """The largest share of any watched outline that the zones cover."""
+    return max((_covered_area(outline, zones) / area(outline) for outline in watched), default=0.0)

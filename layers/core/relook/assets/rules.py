@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
+from relook.assets import repairs
 from relook.assets.effects import effect_of
-from relook.assets.growth import severity_with_growth
-from relook.assets.records import Finding
+from relook.assets.growth import growth_in, most_severe
 from relook.checks.lookup import subject_of
 from relook.checks.records.checks import Check
 from relook.checks.records.reviews import Question
@@ -15,8 +15,6 @@ from relook.checks.rules import Admission, AfterModel, CheckRules, Effect, First
 from relook.messages import Message
 from relook.model.records import Opinion, Usage
 from relook.platform.backends import Backend
-from relook.platform.errors import TooLate
-from relook.platform.records import load
 from relook.results import Comparison, Severity, Verdict
 
 if TYPE_CHECKING:
@@ -31,20 +29,18 @@ class AssetRules(CheckRules):
     model_can_refuse = False
 
     def ensure_may_start(self, backend: Backend, check: Check) -> None:
-        if check.closes and (
-            closure := load(backend.store, Finding, Finding.at(check.subject_id, check.closes)).closure
-        ):
-            raise TooLate(
-                Message("{person} closed this finding on {at}.", person=closure.person, at=f"{closure.at:%Y-%m-%d}")
-            )
+        if check.closes:
+            repairs.ensure_still_open(backend.store, check)
 
     def admit(self, backend: Backend, check: Check, view: View) -> Admission:
         return Admission(check, view)
 
     def judge(self, inputs: "CheckInputs", first: Comparison | None = None) -> "Judgement":
         from relook.assets.judging import judge
+        from relook.assets.repair_judging import judge_repair
 
-        return judge(inputs, first)
+        judgement = judge(inputs, first)
+        return judge_repair(inputs, judgement) if inputs.check.closes else judgement
 
     def ask_model(self, advisor: "Advisor", check: Check, crops: Sequence["Picture"]) -> tuple[Opinion, Usage]:
         from relook.model import verifier
@@ -53,7 +49,7 @@ class AssetRules(CheckRules):
         return Opinion(**dict(answer.value), model=answer.usage.model), answer.usage
 
     def after_model(self, backend: Backend, check: Check) -> AfterModel:
-        """The opinion is only advice for the reviewer."""
+        """Goes on to the reviewer, for whom the opinion is only advice."""
         return AfterModel(check, Branch.REVIEW)
 
     def question(self, backend: Backend, check: Check, view: View | None) -> ReviewRequest:
@@ -64,16 +60,24 @@ class AssetRules(CheckRules):
             title=f"{name} · {view.name}" if view else name,
             question=question,
             severity=_severity(backend, check, view, question),
-            first_mail=FirstMail.ONLY_IF_CRITICAL if check.loaded else FirstMail.NOW,
+            first_mail=_first_mail(check),
         )
 
     def effect(self, backend: Backend, check: Check, view: View | None) -> Effect:
         return effect_of(backend, check, view)
 
 
+def _first_mail(check: Check) -> FirstMail:
+    if check.review_first:  # the reviewer who sent it is looking at it
+        return FirstMail.AT_REMINDER
+    return FirstMail.ONLY_IF_CRITICAL if check.loaded else FirstMail.NOW
+
+
 def _question(check: Check, view: View | None) -> Question:
     if check.error:
         return Question.FAILED
+    if check.closes:
+        return Question.REPAIR
     if check.as_baseline or (view and not view.baseline):
         return Question.BASELINE
     if check.disputes:
@@ -86,7 +90,14 @@ def _question(check: Check, view: View | None) -> Question:
 
 
 def _severity(backend: Backend, check: Check, view: View | None, question: Question) -> Severity:
+    """The worst of the regions and the findings that they touch. A crack's new tip matters as much as the crack."""
     if check.opinion and check.opinion.sees_hazard:
         return Severity.CRITICAL
+    regions, findings = list(check.regions), []
+    if view:
+        findings = [growth.finding for growth in growth_in(backend, check, view)]
+    if view and check.closes:
+        regions = repairs.changes_elsewhere(backend, check, view)
+        findings.append(repairs.finding_closed_by(backend.store, check))
     ungraded = Severity.HIGH if question is Question.UNMATCHED else Severity.MEDIUM
-    return severity_with_growth(backend, check, view) or ungraded
+    return most_severe([*(each.severity for each in regions), *(each.severity for each in findings)]) or ungraded

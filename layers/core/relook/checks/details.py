@@ -3,12 +3,15 @@
 from dataclasses import dataclass
 
 from relook.checks.lookup import baseline_of
-from relook.checks.notes import why_not_disputed
-from relook.checks.records.checks import Check, Note, Status, notes_on
+from relook.checks.notes import notes_about, why_not_disputed
+from relook.checks.progress import was_decided
+from relook.checks.records.checks import Check, Note, Status
 from relook.checks.records.photos import StoredPhoto, upload_key
+from relook.checks.records.reviews import Answer, Review
 from relook.checks.records.trace_keys import key_for
 from relook.checks.records.traces import trace_fault
 from relook.platform.backends import Backend
+from relook.platform.records import find
 
 
 @dataclass(frozen=True)
@@ -18,16 +21,20 @@ class CheckDetails:
     baseline_photo: StoredPhoto | None  # of the baseline that it was compared with
     notes: list[Note]
     disputable: bool
+    answer: Answer | None  # to its own review, or to that of the dispute which overruled it
 
 
 def check_details(backend: Backend, check: Check) -> CheckDetails:
     number = check.basis.baseline if check.basis else 0
+    decided_in = check.id if was_decided(check) else check.overruled_by
+    review = find(backend.store, Review, Review.at(decided_in)) if decided_in else None
     return CheckDetails(
         check,
         awaiting_upload=not check.events and not backend.blobs.exists(upload_key(check.id)),
         baseline_photo=baseline_of(backend.store, check, number).references[0] if number else None,
-        notes=notes_on(backend.store, check.id) if check.seal else [],
+        notes=notes_about(backend.store, check) if check.seal else [],
         disputable=why_not_disputed(check) is None,
+        answer=review.answer if review else None,
     )
 
 

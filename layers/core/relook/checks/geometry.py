@@ -141,6 +141,13 @@ def near(one: Outline, other: Outline, margin: float) -> bool:
     )
 
 
+def lies_within(outline: Outline, others: Iterable[Outline], margin: float) -> bool:
+    """Whether each corner of the outline, and the middle of each side, is at most `margin` outside the others."""
+    nearby = [other for other in others if other and clipped_to(outline, bounds(other, margin))]
+    middles = [((x0 + x1) / 2, (y0 + y1) / 2) for (x0, y0), (x1, y1) in _edges(outline)]
+    return all(any(_reaches((point,), other, margin) for other in nearby) for point in (*outline, *middles))
+
+
 def _separates(edge: tuple[Point, Point], ends: tuple[Point, Point]) -> bool:
     """Whether the two ends lie on different sides of the edge's line."""
     (x0, y0), (x1, y1) = edge

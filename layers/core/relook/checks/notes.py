@@ -11,6 +11,7 @@ from relook.checks.starting import draft_check, request_like, submit
 from relook.messages import Message
 from relook.platform.access import Caller
 from relook.platform.backends import Backend
+from relook.platform.backends.store import Store
 from relook.platform.errors import Invalid, TooLate
 from relook.platform.i18n import _
 from relook.platform.inputs import Reason
@@ -47,6 +48,15 @@ def add_note(backend: Backend, caller: Caller, check_id: str, new: NewNote) -> N
                 stop_waiting(backend, check, f"{caller.person.name} disputed the verdict")
 
     retrying(attempt)
+
+
+def notes_about(store: Store, check: Check) -> list[Note]:
+    """A check's notes, oldest first, with those on the check that it disputes, retries or is the second shot of."""
+    earlier_id = check.disputes or check.retry_of or check.second_to
+    earlier = find(store, Check, Check.at(earlier_id)) if earlier_id else None
+    inherited = notes_about(store, earlier) if earlier else []
+    by_id = {note.id: note for note in (*inherited, *notes_on(store, check.id))}
+    return sorted(by_id.values(), key=lambda note: note.at)
 
 
 def why_not_disputed(check: Check) -> Invalid | TooLate | None:

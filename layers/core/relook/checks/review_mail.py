@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from datetime import datetime, timedelta
 
-from relook.checks.records.reviews import Review, Urgency
+from relook.checks.records.reviews import Review, Urgency, with_current_title
 from relook.checks.wording import QUESTIONS
 from relook.platform.backends import MAX_SUBJECT_LENGTH, Backend, Mail
 from relook.platform.backends.store import Conflict
@@ -132,7 +132,8 @@ def _mail(backend: Backend, person: Person, reviews: Sequence[Review]) -> None:
     links = [f"{backend.public_url}/enter/{credential.review_id}#{secret}" for secret, credential in minted]
     try:
         with use_language(language_of(backend.store, person.id)):
-            backend.notifier.notify(_compose(person, reviews, links))
+            titled = [with_current_title(backend.store, review) for review in reviews]
+            backend.notifier.notify(_compose(person, titled, links))
     except Exception:
         for _secret, credential in minted:
             save(backend.store, delete=[load(backend.store, Credential, credential.key)])

@@ -3,7 +3,7 @@
 from functools import partial
 from itertools import chain
 
-from relook.checks.records.reviews import QUEUE, Answer, QueueEntry, Review, Urgency
+from relook.checks.records.reviews import QUEUE, Answer, QueueEntry, Review, Urgency, with_current_title
 from relook.checks.review_mail import recipients, schedule_from
 from relook.messages import Message
 from relook.platform.access import Caller
@@ -21,12 +21,18 @@ def find_review(backend: Backend, caller: Caller, check_id: str) -> Review:
         caller.require(Access.REVIEW)
     review = load(backend.store, Review, Review.at(check_id))
     caller.require_site(review.site, "review")
-    return review
+    return with_current_title(backend.store, review)
 
 
 def list_queue(backend: Backend, caller: Caller, window: Window) -> ListPage[QueueEntry]:
     caller.require(Access.REVIEW)
-    return list_page(backend, QueueEntry, QUEUE, window, holding=at_site(caller.person.site))
+    page = list_page(backend, QueueEntry, QUEUE, window, holding=at_site(caller.person.site))
+    return ListPage([with_current_title(backend.store, entry) for entry in page.items], page.cursor)
+
+
+def count_queue(backend: Backend, caller: Caller) -> int:
+    caller.require(Access.REVIEW)
+    return sum(1 for _ in scan(backend.store, QueueEntry, QUEUE, holding=at_site(caller.person.site)))
 
 
 def next_after(backend: Backend, caller: Caller, review: Review) -> str:
@@ -43,6 +49,8 @@ def ensure_may_decide(caller: Caller, review: Review) -> None:
     """Raises if the review is decided already, or is critical and the caller has only a mailed link."""
     if answer := review.answer:
         values = {"person": answer.person, "at": f"{answer.at:%Y-%m-%d %H:%M}"}
+        if answer.settled_by:
+            raise TooLate(Message("{person} closed the finding on {at} UTC, which settled this review.", **values))
         if answer.confirmed:
             raise TooLate(Message("{person} confirmed this on {at} UTC. The first decision stands.", **values))
         raise TooLate(Message("{person} dismissed this on {at} UTC. The first decision stands.", **values))

@@ -78,6 +78,7 @@ class Effect:
     view: View | None
     records: tuple[Record, ...] = ()
     facts: Facts = field(default_factory=dict)
+    resumes: tuple[str, ...] = ()  # the ids of other checks whose reviews these records answer
 
 
 class CheckRules(ABC):

@@ -38,6 +38,7 @@ class NewCheck(Value):
     second_to: Id | None = Field(default=None, description="The check that asked for this second shot.")
     as_baseline: bool = Field(default=False, description="Replace the view's baseline and anchor. Needs review.")
     closes: Id | None = Field(default=None, description="The finding that the photo shows repaired. Needs review.")
+    review_first: bool = Field(default=False, description="With `closes`: open a review even if it looks repaired.")
 
 
 def begin_check(backend: Backend, caller: Caller, new: NewCheck) -> tuple[Check, UploadForm | None]:
@@ -92,6 +93,7 @@ def draft_check(backend: Backend, caller: Caller, new: NewCheck, check_id: str) 
         second_to=new.second_to or "",
         as_baseline=new.as_baseline or bool(new.closes),
         closes=new.closes or "",
+        review_first=new.review_first and bool(new.closes),
     )
     if subject:
         rules_of_use(subject.use).ensure_may_start(backend, check)
@@ -124,6 +126,7 @@ def request_like(check: Check) -> NewCheck:
         second_to=check.second_to or None,
         as_baseline=check.as_baseline,
         closes=check.closes or None,
+        review_first=check.review_first,
     )
 
 

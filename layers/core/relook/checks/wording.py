@@ -31,8 +31,10 @@ STATE_LABELS: dict[str, Label] = {
     Outcome.FOLLOWED_UP: Label("plain", Message("Shot again")),
     Outcome.CONFIRMED: Label("bad", Message("Damage confirmed")),
     Outcome.DISMISSED: Label("plain", Message("Dismissed")),
+    Outcome.SETTLED: Label("plain", Message("Settled by the repair")),
     Outcome.PROVED: Label("good", Message("Step proved")),
     Outcome.CLEARED: Label("plain", Message("Hazard cleared")),
+    "overruled": Label("warn", Message("Overruled by a reviewer")),
 }
 SEVERITY_LABELS = {
     Severity.LOW: Label("info", Message("Low")),
@@ -51,9 +53,12 @@ class HasState(Protocol):
     @property
     def outcome(self) -> Outcome | None: ...
 
+    @property
+    def overruled_by(self) -> str: ...
+
 
 def state_label(check: HasState) -> Label:
-    return STATE_LABELS[check.outcome or check.status]
+    return STATE_LABELS["overruled" if check.overruled_by else check.outcome or check.status]
 
 
 def kind_name(kind: str) -> str:
@@ -69,6 +74,7 @@ QUESTIONS = {
     Question.BASELINE: Message("Should this photo become the baseline?"),
     Question.FAILED: Message("The check could not be finished. Does the photo show damage?"),
     Question.DISPUTED: Message("The photographer disputes the verdict. Is this real damage?"),
+    Question.REPAIR: Message("Is it repaired?"),
     Question.STEP: Message("Does the photo prove this step of the job?"),
     Question.HAZARD: Message("A hazard stopped this job. Is it safe to go on?"),
     Question.LOT: Message("A critical defect was found. Put the lot on hold?"),
@@ -111,9 +117,9 @@ BRANCHES = {
     Branch.ERROR: Message("This stage failed."),
 }
 ANCHOR_SHOWED = {
-    "same": Message("Nothing differs from the long-term anchor either."),
-    "known": Message("What differs from the long-term anchor has been seen by a person."),
-    "drift": Message("Something that nobody has seen differs from the long-term anchor."),
+    "same": Message("Nothing differs from the starting photo either."),
+    "known": Message("What differs from the starting photo has been seen by a person."),
+    "drift": Message("Something that nobody has seen differs from the starting photo."),
 }
 
 
@@ -126,9 +132,11 @@ def stage_title(event: Event) -> str:
 def event_text(event: Event) -> str:
     """What happened at one step of a trace, in plain words."""
     facts, sentences = event.facts, [BRANCHES.get(event.branch, "")]
+    if "settled_by" in facts:
+        sentences = [Message("A later photo showed the damage repaired.")]
     if "anchor_showed" in facts:
         sentences.append(
-            ANCHOR_SHOWED.get(str(facts["anchor_showed"]), Message("The long-term anchor could not settle anything."))
+            ANCHOR_SHOWED.get(str(facts["anchor_showed"]), Message("The starting photo could not settle anything."))
         )
     if "finding_opened" in facts:
         sentences.append(Message("A finding was opened."))
@@ -137,7 +145,7 @@ def event_text(event: Event) -> str:
     if "finding_closed" in facts:
         sentences.append(Message("The finding was closed."))
     if "anchor_moved" in facts:
-        sentences.append(Message("The new baseline is the long-term anchor from now on."))
+        sentences.append(Message("The new baseline is the starting photo from now on."))
     if "baseline_stays" in facts:
         sentences.append(Message("The baseline stays: {obstacle}.", obstacle=Message.of(facts["baseline_stays"])))
     if "zones_dropped" in facts:
@@ -157,7 +165,7 @@ def message_of(check: Check) -> str:
         return check.refusal.instruction
     if check.status is Status.RUNNING or check.comparison is None:
         return ""
-    if check.as_baseline and check.usable:
+    if check.as_baseline and check.usable and not check.comparison.photo_to_baseline:
         return Message(
             "The photo is usable, but does not match the present baseline. Taking it removes the view's zones."
         )

@@ -120,6 +120,7 @@ def _review_for(backend: Backend, subject: Subject, result: PartResult) -> Revie
         subject_id=subject.id,
         site=subject.site,
         title=" · ".join(filter(None, (subject.name, report.lot, report.serial))),
+        detail=" · ".join(filter(None, (report.lot, report.serial))),
         question=Question.LOT if report.outcome is PartOutcome.HOLD else Question.PART,
         severity=Severity.CRITICAL if report.critical else Severity.MEDIUM,
         critical=report.critical,

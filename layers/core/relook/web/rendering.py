@@ -12,6 +12,7 @@ from fastapi.responses import HTMLResponse
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
 from relook.admin import disk_watch
+from relook.assets import findings
 from relook.checks import wording
 from relook.messages import Message
 from relook.platform import limits
@@ -93,6 +94,8 @@ def environment(language: Language) -> Environment:
         language=language,
         query_with=_query_with,
         wording=wording,
+        finding_statuses=findings.STATUS_LABELS,
+        growth_text=findings.growth_text,
         state_labels={code: (tone, words.translate(text)) for code, (tone, text) in wording.STATE_LABELS.items()},
     )
     templates.filters.update(translate=words.translate, words=code_words, number=number)

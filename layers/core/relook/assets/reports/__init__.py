@@ -1,4 +1,4 @@
-"""What is told of many checks at once: PDF reports, spreadsheets and the daily digest. See docs/guide/reports.md."""
+"""Reports on assets: PDFs, spreadsheets and the daily digest. See docs/guide/reports.md."""
 
 from relook.assets.reports.scope import Scope, name_of, require_scope
 from relook.platform.access import Caller

@@ -43,23 +43,38 @@ class SiteDigest(BaseModel):
     unchanged: int = 0
     sent_back: int = 0
     confirmed: Changes = Changes()
-    logged: Changes = Field(default=Changes(), description="Too small for a review, so this is where they are seen.")
-    waiting_reviews: int = 0
-    overdue_views: int = 0
+    logged: Changes = Field(default=Changes(), description="No reviewer was asked, so this is where they are seen.")
+    waiting_reviews: int = Field(default=0, description="At `as_of`, and not on the digest's days.")
+    overdue_views: int = Field(default=0, description="At `as_of`, and not on the digest's days.")
+
+    def counts(self) -> list[tuple[str, int, str]]:
+        """Each count with its label in the reader's language and its tone, for the page and the mail."""
+        return [
+            (_("Checks finished"), self.checks, ""),
+            (_("Unchanged"), self.unchanged, "good"),
+            (_("Photos sent back"), self.sent_back, ""),
+            (_("Reviews waiting now"), self.waiting_reviews, "warn"),
+            (_("Views overdue now"), self.overdue_views, "bad"),
+        ]
+
+    def changes(self) -> list[tuple[str, Changes]]:
+        """The two lists of changes with their labels, for the page and the mail."""
+        return [(_("Changes confirmed"), self.confirmed), (_("Changes logged without a review"), self.logged)]
 
 
 class Digest(BaseModel):
     first_day: date
     last_day: date
+    as_of: datetime = Field(description="When it was made.")
     sites: list[SiteDigest] = Field(description="Only those with something to tell.")
 
     def at_site(self, site: str) -> "Digest":
-        """Empty for every site."""
+        """The digest of one site alone, or of all if `site` is empty."""
         return self.model_copy(update={"sites": [each for each in self.sites if site in ("", each.site)]})
 
 
 def digest_of(backend: Backend, first_day: date, last_day: date) -> Digest:
-    """Days are UTC's."""
+    """The checks that finished on these days (UTC) at each site, and what waits there now."""
     sites: defaultdict[str, SiteDigest] = defaultdict(SiteDigest)
     for offset in range((last_day - first_day).days + 1):
         for entry in scan(backend.store, LogEntry, LogEntry.all(first_day + timedelta(days=offset))):
@@ -71,7 +86,7 @@ def digest_of(backend: Backend, first_day: date, last_day: date) -> Digest:
         if due.overdue_at <= now:
             sites[due.site].overdue_views += 1
     named = [sites[site].model_copy(update={"site": site}) for site in sorted(sites, key=search_form)]
-    return Digest(first_day=first_day, last_day=last_day, sites=named)
+    return Digest(first_day=first_day, last_day=last_day, as_of=now, sites=named)
 
 
 def _count(backend: Backend, site: SiteDigest, entry: LogEntry) -> None:
@@ -110,26 +125,27 @@ MOST_SITES = 30  # which keeps a mail below SNS's 256 KB
 
 
 def send_digests(backend: Backend) -> None:
+    """Mails every reviewer the days that they have not had yet. The sweep calls this, and it acts once a day."""
     now = backend.now()
     clock = find(backend.store, DigestClock, DIGEST_CLOCK) or DigestClock(wake_at=now)
     if now < clock.wake_at:
         return
     today = (now.astimezone(UTC) - SETTLED_AFTER).date()
-    since = cache(lambda first_day: digest_of(backend, first_day, today - DAY))
+    digest_since = cache(lambda first_day: digest_of(backend, first_day, today - DAY))
     readers = (each for each in scan(backend.store, Person, PEOPLE) if each.gets_reviews and each.active(now))
-    settled = [_settle(backend, person, today, since) for person in readers]
+    sent = [_send_if_due(backend, person, today, digest_since) for person in readers]
     tomorrow = datetime.combine(today + DAY, time(), UTC) + SETTLED_AFTER
     with suppress(Conflict):
-        save(backend.store, clock.but(wake_at=tomorrow if all(settled) else now + TRY_AGAIN_AFTER))
+        save(backend.store, clock.but(wake_at=tomorrow if all(sent) else now + TRY_AGAIN_AFTER))
 
 
-def _settle(backend: Backend, person: Person, today: date, since: Callable[[date], Digest]) -> bool:
-    """False if it is to be tried again today."""
+def _send_if_due(backend: Backend, person: Person, today: date, digest_since: Callable[[date], Digest]) -> bool:
+    """Mails a person their digest, unless they have had today's. Returns False if it is to be tried again today."""
     subscription = subscription_of(backend.store, person.id)
     if subscription.tried_on >= today or person.created_at.date() >= today:
         return True
     told_through = max(subscription.told_through or person.created_at.date() - DAY, today - DAY * (MOST_DAYS + 1))
-    digest = since(told_through + DAY).at_site(person.site)
+    digest = digest_since(told_through + DAY).at_site(person.site)
     try:
         save(backend.store, subscription.but(tried_on=today))
     except Conflict:
@@ -140,13 +156,13 @@ def _settle(backend: Backend, person: Person, today: date, since: Callable[[date
                 backend.notifier.notify(_compose(person, digest, backend.public_url))
     except Exception:
         log.exception("The digest for %s failed; it will be tried again", person.id)
-        _note(backend, person, tried_on=subscription.tried_on)
+        _update_subscription(backend, person, tried_on=subscription.tried_on)
         return False
-    _note(backend, person, told_through=digest.last_day)
+    _update_subscription(backend, person, told_through=digest.last_day)
     return True
 
 
-def _note(backend: Backend, person: Person, **changes: date) -> None:
+def _update_subscription(backend: Backend, person: Person, **changes: date) -> None:
     retrying(lambda: save(backend.store, subscription_of(backend.store, person.id).but(**changes)))
 
 
@@ -161,16 +177,9 @@ def _compose(person: Person, digest: Digest, url: str) -> Mail:
 
 def _lines(site: SiteDigest, url: str) -> Iterator[str]:
     yield f"== {site.site or _('No site')} =="
-    counts = {
-        _("Checks finished"): site.checks,
-        _("Unchanged"): site.unchanged,
-        _("Photos sent back"): site.sent_back,
-        _("Reviews waiting"): site.waiting_reviews,
-        _("Views overdue"): site.overdue_views,
-    }
-    yield from (f"{label}: {count}" for label, count in counts.items() if count)
-    yield from _changes(_("Changes confirmed"), site.confirmed, url)
-    yield from _changes(_("Small changes"), site.logged, url)
+    yield from (f"{label}: {count}" for label, count, _tone in site.counts() if count)
+    for label, changes in site.changes():
+        yield from _changes(label, changes, url)
 
 
 def _changes(label: str, changes: Changes, url: str) -> Iterator[str]:

@@ -1,4 +1,8 @@
-"""The tables that can be exported. Columns and codes are the API's, in every language, so programs can rely on them."""
+"""The tables that can be exported.
+
+Columns and codes are the API's in every language, so programs can rely on them. A column that ends in `_text` holds
+the words of the pages, in the reader's language. A new column goes at the end.
+"""
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
@@ -8,21 +12,23 @@ from typing import Literal
 
 from pydantic import BaseModel, Field
 
-from relook.assets.records import Finding
-from relook.assets.reports.scope import Asset, Scope, assets_in, gathered, name_of, require_scope
+from relook.assets import findings
+from relook.assets.reports.scope import Asset, Scope, assets_in, name_of, read_in_threads, require_scope
 from relook.checks.records.checks import CheckEntry
 from relook.checks.records.subjects import View
+from relook.checks.wording import state_label
 from relook.messages import Message
 from relook.platform.access import Caller
 from relook.platform.backends import Backend
 from relook.platform.errors import Invalid
+from relook.platform.i18n import translate
 from relook.platform.records import scan
 from relook.platform.records.tasks import Task
 from relook.platform.spreadsheets import Cell, as_csv, as_xlsx
 from relook.platform.tasks import Needs, Work, start_task, task
 
 Row = tuple[Cell, ...]
-Dated = tuple[datetime | None, Row]  # the time that a range of days selects by
+Dated = tuple[datetime | None, Row]  # a row, with the time by which a range of days selects it
 
 
 class TableName(StrEnum):
@@ -33,7 +39,9 @@ class TableName(StrEnum):
 
 @dataclass(frozen=True)
 class Table:
-    columns: str
+    """One kind of export. Each row starts with the asset and the view that it is about."""
+
+    columns: str  # the rest, separated by spaces
     own_rows: Callable[[Backend, Asset, dict[str, View]], Iterator[tuple[str, Dated]]]  # each with its view's id
 
     @property
@@ -57,25 +65,44 @@ def _views(backend: Backend, asset: Asset, views: dict[str, View]) -> Iterator[t
 def _checks(backend: Backend, asset: Asset, views: dict[str, View]) -> Iterator[tuple[str, Dated]]:
     for check in scan(backend.store, CheckEntry, CheckEntry.all(asset.id)):
         result = (check.status, check.outcome, check.verdict, check.reason, check.severity, check.old_photo)
-        row = (check.captured_at, check.sender, *result, f"{backend.public_url}/checks/{check.id}")
+        row: Row = (check.captured_at, check.sender, *result, f"{backend.public_url}/checks/{check.id}")
+        row += (translate(state_label(check).text),)
         yield check.view_id, (check.captured_at, row)
 
 
 def _findings(backend: Backend, asset: Asset, views: dict[str, View]) -> Iterator[tuple[str, Dated]]:
-    for finding in sorted(scan(backend.store, Finding, Finding.at(asset.id)), key=lambda finding: finding.opened_at):
+    for finding in reversed(findings.findings_of(backend.store, asset.id)):
         what = (finding.kind, finding.severity, finding.status, finding.owner, finding.note)
         closed: Row = (finding.closure.at, finding.closure.person) if finding.closure else (None, None)
         row = (*what, finding.opened_at, finding.opened_by, *closed, f"{backend.public_url}/checks/{finding.id}")
-        yield finding.view_id, (finding.opened_at, row)
+        history = findings.history_of(finding, findings.notes_of(backend.store, finding))
+        latest = (finding.growth, f"{backend.public_url}/checks/{finding.latest_check_id}", _history_text(history))
+        facts = (text for _label, text in findings.facts_of(finding))
+        yield finding.view_id, (finding.opened_at, (*row, *latest, *facts))
+
+
+def _history_text(history: list[findings.HistoryEntry]) -> str:
+    """A line for each entry, as many as fit one cell."""
+    lines = (
+        " · ".join(filter(None, (f"{entry.at.astimezone(UTC):%Y-%m-%d}", entry.person, entry.title, entry.note)))
+        for entry in history
+    )
+    return "\n".join(lines)[:MAX_CELL_LENGTH]
 
 
 TABLES = {
     TableName.ASSETS: Table("interval_days inspected_at due_at baseline provisional retired url", _views),
-    TableName.CHECKS: Table("captured_at sender status outcome verdict reason severity old_photo url", _checks),
-    TableName.FINDINGS: Table("kind severity status owner note opened_at opened_by closed_at closed_by url", _findings),
+    TableName.CHECKS: Table(
+        "captured_at sender status outcome verdict reason severity old_photo url result_text", _checks
+    ),
+    TableName.FINDINGS: Table(
+        "kind severity status owner note opened_at opened_by closed_at closed_by url growth latest_url history_text "
+        + " ".join(findings.FACTS),
+        _findings,
+    ),
 }
 
-
+MAX_CELL_LENGTH = 32_767  # Excel's limit
 MAX_ROWS = 500_000  # within a spreadsheet's million rows, and a worker's memory and time
 
 
@@ -100,11 +127,11 @@ def start_export(backend: Backend, caller: Caller, order: Export) -> Task:
 @task(Needs.PLAIN)
 def write_export(work: Work, order: Export) -> Exported:
     backend, table, exported = work.backend, TABLES[order.table], Exported()
-    assets = assets_in(backend, work.caller, order, retired=True)
+    assets = assets_in(backend, work.caller, order)
 
     def rows() -> Iterator[Row]:
         yield table.head
-        for dated in gathered(work, lambda asset: table.rows(backend, asset), assets):
+        for dated in read_in_threads(work, lambda asset: table.rows(backend, asset), assets):
             wanted = [row for at, row in dated if not at or order.since <= at.astimezone(UTC).date() <= order.until]
             exported.rows += len(wanted)
             if exported.rows > MAX_ROWS:

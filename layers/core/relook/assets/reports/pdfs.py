@@ -5,18 +5,19 @@ from dataclasses import dataclass
 from datetime import datetime
 from itertools import groupby, islice
 
-from relook.assets.records import Finding
+from relook.assets.findings import STATUS_LABELS, findings_of
+from relook.assets.records import Finding, FindingStatus
 from relook.assets.reports import sections
-from relook.assets.reports.scope import Asset, Scope, assets_in, gathered, name_of
-from relook.assets.reports.sections import Placed, captioned, day, picture
+from relook.assets.reports.scope import Asset, Scope, assets_in, name_of, read_in_threads
+from relook.assets.reports.sections import LocatedFinding, captioned, day, picture
 from relook.checks.lookup import get_subject, views_of
 from relook.checks.records.checks import CheckEntry
-from relook.checks.records.reviews import QUEUE, QueueEntry
-from relook.checks.records.subjects import View
+from relook.checks.records.reviews import QUEUE, QueueEntry, with_current_title
+from relook.checks.records.subjects import SubjectList, View
 from relook.messages import Message
 from relook.platform.backends import Backend
 from relook.platform.errors import Invalid
-from relook.platform.i18n import _
+from relook.platform.i18n import _, translate
 from relook.platform.inputs import search_form
 from relook.platform.pdf import Document, Picture, Text, Tone
 from relook.platform.records import parse_item, scan
@@ -30,10 +31,14 @@ def asset_report(work: Work, subject_id: str) -> Document:
     asset = get_subject(backend, work.caller, subject_id)
     views = views_of(backend, asset)
     names = {view.id: view.name for view in views}
-    found = [Placed(each, names[each.view_id]) for each in scan(backend.store, Finding, Finding.at(asset.id))]
+    found = [LocatedFinding(each, names[each.view_id]) for each in findings_of(backend.store, asset.id)]
     still_open = [each for each in found if not each.finding.closure]
+    ended = {
+        translate(STATUS_LABELS[status].text): [each for each in found if each.finding.status is status]
+        for status in (FindingStatus.CLOSED, FindingStatus.WITHDRAWN)
+    }
 
-    document = sections.begin(work, asset.name)
+    document = sections.new_document(work, asset.name)
     document.facts([(_("Tag"), asset.tag), (_("Site"), asset.site), (_("Retired"), day(asset.retired_at))])
     overdue = sum(sections.is_overdue(view, backend.now()) for view in views)
     document.figures(
@@ -41,18 +46,19 @@ def asset_report(work: Work, subject_id: str) -> Document:
             (_("Views"), sections.tally(sum(not view.retired for view in views), Tone.INK)),
             (_("Views overdue"), sections.tally(overdue, Tone.BAD)),
             (_("Open findings"), sections.tally(len(still_open), Tone.BAD)),
-            (_("Closed findings"), sections.tally(len(found) - len(still_open), Tone.INK)),
+            *((label, sections.tally(len(group), Tone.INK)) for label, group in ended.items()),
         ]
     )
-    sections.findings(work, document, _("Open findings"), still_open)
+    sections.add_findings(work, document, _("Open findings"), still_open)
     for done, view in enumerate(views):
         work.progress(done, len(views))
-        _view(backend, document, view)
-    sections.findings(work, document, _("Closed findings"), [each for each in found if each.finding.closure])
+        _add_view(backend, document, view)
+    for label, group in ended.items():
+        sections.add_findings(work, document, label, group)
     return document
 
 
-def _view(backend: Backend, document: Document, view: View) -> None:
+def _add_view(backend: Backend, document: Document, view: View) -> None:
     history = scan(backend.store, CheckEntry, CheckEntry.all(view.subject_id, view.id), reverse=True)
     checks = list(islice(history, MOST_CHECKS + 1))
     latest = next((check for check in checks if check.usable), None)
@@ -93,6 +99,8 @@ THUMBNAIL_PX = 128
 
 @dataclass(frozen=True)
 class _Line:
+    """One view in a site's report."""
+
     asset: Asset
     view: View
     latest: CheckEntry | None
@@ -103,20 +111,25 @@ class _Line:
 def site_report(work: Work, scope: Scope) -> Document:
     backend, now = work.backend, work.backend.now()
     assets = sorted(assets_in(backend, work.caller, scope), key=lambda asset: (search_form(asset.site), asset.site))
-    if len(assets) > MAX_ASSETS:
+    # A retired asset has no line, but its open findings and reviews count here as they do in the lists.
+    asset_count = sum(asset.shelf is SubjectList.ASSET for asset in assets)
+    if asset_count > MAX_ASSETS:
         raise Invalid(Message("A report holds at most {most} assets. Choose one site.", most=MAX_ASSETS))
-    pictured = len(assets) <= MOST_THUMBNAILS
-    lines = [line for own in gathered(work, lambda asset: _lines(backend, asset, pictured), assets) for line in own]
+    pictured = asset_count <= MOST_THUMBNAILS
+    lines = [
+        line for own in read_in_threads(work, lambda asset: _lines(backend, asset, pictured), assets) for line in own
+    ]
     ids = {asset.id for asset in assets}
-    reviews = [review for review in scan(backend.store, QueueEntry, QUEUE) if review.subject_id in ids]
-    found = [Placed(each, f"{line.asset.name} · {line.view.name}") for line in lines for each in line.findings]
+    queue = scan(backend.store, QueueEntry, QUEUE)
+    reviews = [with_current_title(backend.store, review) for review in queue if review.subject_id in ids]
+    found = [LocatedFinding(each, f"{line.asset.name} · {line.view.name}") for line in lines for each in line.findings]
 
-    document = sections.begin(work, name_of(backend, work.caller, scope))
+    document = sections.new_document(work, name_of(backend, work.caller, scope))
     in_use = [line for line in lines if not line.view.retired]
     overdue = sum(sections.is_overdue(line.view, now) for line in in_use)
     document.figures(
         [
-            (_("Assets"), sections.tally(len(assets), Tone.INK)),
+            (_("Assets"), sections.tally(asset_count, Tone.INK)),
             (_("Views overdue"), sections.tally(overdue, Tone.BAD)),
             (_("Never inspected"), sections.tally(sum(not line.view.inspected_at for line in in_use), Tone.WARN)),
             (_("Reviews waiting"), sections.tally(len(reviews), Tone.WARN)),
@@ -127,15 +140,15 @@ def site_report(work: Work, scope: Scope) -> Document:
         document.heading(_("Reviews waiting"))
         rows = ((each.title, sections.severity(each.severity), day(each.opened_at)) for each in reviews)
         document.table([_("Where"), _("Severity"), _("Waiting since")], rows, [4, 1, 1.2])
-    sections.findings(work, document, _("Open findings"), found)
+    sections.add_findings(work, document, _("Open findings"), found)
     for site, at_site in groupby(in_use, lambda line: line.asset.site):
         document.heading(_("Assets at {site}", site=site) if site else _("Assets"))
-        _inventory(document, list(at_site), now, pictured)
+        _add_inventory(document, list(at_site), now, pictured)
     return document
 
 
 def _lines(backend: Backend, asset: Asset, pictured: bool) -> list[_Line]:
-    findings = [each for each in scan(backend.store, Finding, Finding.at(asset.id)) if not each.closure]
+    findings = [each for each in findings_of(backend.store, asset.id) if not each.closure]
     lines = []
     for view in sorted(scan(backend.store, View, View.at(asset.id)), key=lambda view: view.created_at):
         under = CheckEntry.all(asset.id, view.id)
@@ -148,7 +161,7 @@ def _lines(backend: Backend, asset: Asset, pictured: bool) -> list[_Line]:
     return lines
 
 
-def _inventory(document: Document, lines: Sequence[_Line], now: datetime, pictured: bool) -> None:
+def _add_inventory(document: Document, lines: Sequence[_Line], now: datetime, pictured: bool) -> None:
     head = ["", _("Asset"), _("View"), _("Last inspected"), _("Last result"), _("Next due"), _("Findings")]
     rows: list[list[str | Text | Picture]] = [
         [

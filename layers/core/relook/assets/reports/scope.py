@@ -12,7 +12,7 @@ from relook.checks.records.subjects import Subject, SubjectEntry, SubjectList, U
 from relook.platform.access import Caller
 from relook.platform.backends import Backend
 from relook.platform.errors import Invalid, NotFound
-from relook.platform.i18n import _
+from relook.platform.i18n import _, current_language, use_language
 from relook.platform.inputs import Id, Site
 from relook.platform.records import Value
 from relook.platform.records.people import Access
@@ -23,7 +23,7 @@ Asset = Subject | SubjectEntry
 
 
 class Scope(Value):
-    """With neither, every site that you may see."""
+    """One asset or one site. With neither, every site that you may see."""
 
     subject_id: Id | None = Field(default=None, description="One asset.")
     site: Site | None = Field(default=None, description="One site's assets. Empty for those that have no site.")
@@ -35,21 +35,21 @@ def require_scope(backend: Backend, caller: Caller, scope: Scope) -> None:
         raise Invalid("Name an asset or a site, not both.")
     if scope.subject_id and get_subject(backend, caller, scope.subject_id).use is not Use.ASSET:
         raise Invalid("This is not an asset. Jobs and lots have reports of their own.")
-    if scope.site is not None:
-        searches = (Search(site=scope.site, shelf=shelf) for shelf in (SubjectList.ASSET, SubjectList.RETIRED))
-        if not any(next(search_subjects(backend, caller, search), None) for search in searches):
-            raise NotFound("There is no such site.")
+    if scope.site is not None and next(_assets_at(backend, caller, scope.site), None) is None:
+        raise NotFound("There is no such site.")
 
 
-def assets_in(backend: Backend, caller: Caller, scope: Scope, *, retired: bool = False) -> list[Asset]:
-    """By name; with `retired`, those too."""
+def assets_in(backend: Backend, caller: Caller, scope: Scope) -> list[Asset]:
+    """The assets in use by name, and then the retired ones."""
     caller.require(Access.REVIEW)
     if scope.subject_id:
         return [get_subject(backend, caller, scope.subject_id)]
-    shelves = (SubjectList.ASSET, SubjectList.RETIRED) if retired else (SubjectList.ASSET,)
-    return [
-        each for shelf in shelves for each in search_subjects(backend, caller, Search(site=scope.site, shelf=shelf))
-    ]
+    return list(_assets_at(backend, caller, scope.site))
+
+
+def _assets_at(backend: Backend, caller: Caller, site: str | None) -> Iterator[SubjectEntry]:
+    for shelf in (SubjectList.ASSET, SubjectList.RETIRED):
+        yield from search_subjects(backend, caller, Search(site=site, shelf=shelf))
 
 
 def name_of(backend: Backend, caller: Caller, scope: Scope) -> str:
@@ -58,17 +58,23 @@ def name_of(backend: Backend, caller: Caller, scope: Scope) -> str:
     return site_to_show(backend.store, caller, scope.site) or (_("Every site") if scope.site is None else _("No site"))
 
 
-_AT_ONCE = 4  # on AWS nearly all the time goes to waiting for the table and the bucket
-_BATCH = 100  # that is held in memory, and finished if the task is interrupted
+_THREADS = 4  # on AWS nearly all the time goes to waiting for the table and the bucket
+_BATCH = 100  # items that are held in memory at once
 
 T = TypeVar("T")
 R = TypeVar("R")
 
 
-def gathered(work: Work, read: Callable[[T], R], items: Sequence[T]) -> Iterator[R]:
-    """In order. `read` runs in other threads, which do not know the reader's language."""
-    with ThreadPoolExecutor(_AT_ONCE) as pool:
+def read_in_threads(work: Work, read: Callable[[T], R], items: Sequence[T]) -> Iterator[R]:
+    """What `read` gives for each item, in order and in the reader's language. The task's progress follows."""
+    language = current_language()
+
+    def read_in_language(item: T) -> R:
+        with use_language(language):
+            return read(item)
+
+    with ThreadPoolExecutor(_THREADS) as pool:
         for first in range(0, len(items), _BATCH):
-            for done, result in enumerate(pool.map(read, items[first : first + _BATCH]), first + 1):
+            for done, result in enumerate(pool.map(read_in_language, items[first : first + _BATCH]), first + 1):
                 work.progress(done, len(items))
                 yield result

@@ -4,11 +4,13 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from datetime import UTC, date, datetime
 from functools import lru_cache
+from typing import NamedTuple
 
 from babel.dates import format_date
 
-from relook.assets.records import Finding, FindingStatus
-from relook.assets.reports.scope import gathered
+from relook.assets import findings
+from relook.assets.records import Finding
+from relook.assets.reports.scope import read_in_threads
 from relook.checks.records.checks import Check, CheckEntry
 from relook.checks.records.subjects import View
 from relook.checks.wording import SEVERITY_LABELS, Label, kind_name, state_label
@@ -27,28 +29,30 @@ _TONES = {"good": Tone.GOOD, "warn": Tone.WARN, "bad": Tone.BAD, "alarm": Tone.B
 
 
 @dataclass(frozen=True)
-class Placed:
+class LocatedFinding:
+    """A finding with the name of its view and, in a site's report, of its asset."""
+
     finding: Finding
     where: str
 
 
-def begin(work: Work, name: str) -> Document:
+def new_document(work: Work, name: str) -> Document:
     now = work.backend.now().astimezone(UTC)
     made = _("Made on {day} at {time} UTC for {name}", day=day(now), time=f"{now:%H:%M}", name=work.caller.person.name)
     return Document(_("Inspection report: {name}", name=name), made)
 
 
 def day(moment: datetime | None) -> str:
-    return _formatted(moment.astimezone(UTC).date(), current_language()) if moment else ""
+    return _format_day(moment.astimezone(UTC).date(), current_language()) if moment else ""
 
 
 @lru_cache(1000)
-def _formatted(when: date, spoken: Language) -> str:
-    return format_date(when, "d MMM y", locale=spoken)
+def _format_day(when: date, language: Language) -> str:
+    return format_date(when, "d MMM y", locale=language)
 
 
 def picture(backend: Backend, key: str, longest_px: int = 640) -> Picture | None:
-    """None if there is none, its time was up, or it is damaged: one bad file must not cost the whole report."""
+    """A stored picture, or None if it is missing or damaged, so that one bad file does not cost the whole report."""
     try:
         return Picture.of(backend.blobs.get(key).data, longest_px=longest_px) if key else None
     except (MissingBlob, OSError):
@@ -56,6 +60,7 @@ def picture(backend: Backend, key: str, longest_px: int = 640) -> Picture | None
 
 
 def captioned(*pairs: tuple[Picture | None, str]) -> list[Picture]:
+    """The pictures that exist, each with its caption."""
     return [replace(found, caption=caption) for found, caption in pairs if found]
 
 
@@ -86,59 +91,58 @@ def severity(level: Severity | None) -> Text:
     return label_text(SEVERITY_LABELS[level]) if level else Text("")
 
 
-def findings(work: Work, document: Document, heading: str, placed: Sequence[Placed]) -> None:
-    """Most severe first."""
-    if not placed:
-        return
-    placed = sorted(placed, key=lambda each: (-each.finding.severity.rank, each.finding.opened_at))
-    pictured, listed = placed[:MOST_PICTURED], placed[MOST_PICTURED:]
-    pictures = gathered(work, lambda each: _evidence(work.backend, each.finding), pictured)
-    for each, (found, repaired) in zip(pictured, pictures, strict=True):
+def add_findings(work: Work, document: Document, heading: str, located: Sequence[LocatedFinding]) -> None:
+    """Adds findings under a heading, most severe first. Past `MOST_PICTURED`, each gets only a row in a table."""
+    located = sorted(located, key=lambda each: (-each.finding.severity.rank, each.finding.opened_at))
+    pictured, listed = located[:MOST_PICTURED], located[MOST_PICTURED:]
+    evidence = read_in_threads(work, lambda each: _read_evidence(work.backend, each.finding), pictured)
+    for each, (history, marked, repaired) in zip(pictured, evidence, strict=True):
         with document.together():
             if each is pictured[0]:
                 document.heading(heading)
-            _finding(document, each)
-            document.pictures(captioned((found, _("As it was found"))), per_row=1)
-            document.pictures(captioned((repaired, _("After the repair"))))
+            document.heading(f"{kind_name(each.finding.kind)} · {each.where}", level=2)
+            document.facts(findings.facts_of(each.finding))
+            rows = ((day(entry.at), entry.person, entry.title, entry.note) for entry in history)
+            document.table([_("Day"), _("By"), _("History"), _("Note")], rows, [1.2, 1.8, 2.5, 4])
+            document.pictures(marked, per_row=1)
+            document.pictures(repaired)
     if listed:
         document.heading(_("Further findings, without pictures"), level=2)
-        head = [_("Where"), _("Finding"), _("Severity"), _("Status"), _("Found"), _("Note")]
-        document.table(head, map(_finding_row, listed), [3, 1.5, 1.3, 1.6, 1.6, 4])
+        labels = [label for label, _text in findings.facts_of(listed[0].finding)]
+        widths = [2.5, *(1.5 for _label in labels), 1.5, 3]
+        document.table([_("Where"), *labels, _("Found"), _("Note")], map(_finding_row, listed), widths)
 
 
-def _finding(document: Document, placed: Placed) -> None:
-    finding, closure = placed.finding, placed.finding.closure
-    document.heading(f"{kind_name(finding.kind)} · {placed.where}", level=2)
-    document.facts(
-        [
-            (_("Severity"), severity(finding.severity)),
-            (_("Status"), " · ".join(filter(None, [_status(finding), finding.owner]))),
-            (_("Found"), f"{day(finding.opened_at)} · {finding.opened_by}"),
-            (_("Note"), finding.note),
-            (_("Closed"), f"{day(closure.at)} · {closure.person}" if closure else ""),
-        ]
+def _finding_row(located: LocatedFinding) -> list[str]:
+    finding = located.finding
+    notes = filter(None, [finding.note, *(update.note for update in finding.updates)])
+    facts = (text for _label, text in findings.facts_of(finding))
+    return [located.where, *facts, day(finding.opened_at), "\n".join(notes)]
+
+
+class _Evidence(NamedTuple):
+    history: list[findings.HistoryEntry]
+    marked: list[Picture]  # as it was found and, if it has grown, at its largest
+    repaired: list[Picture]  # the closing photo, if there is one
+
+
+def _read_evidence(backend: Backend, finding: Finding) -> _Evidence:
+    first_id = finding.sizes[0].check_id if finding.sizes else finding.id
+    captions = {finding.latest_check_id: _("The latest photo of it"), first_id: _("As it was found")}
+    marked = [(_picture_of(backend, check_id, marked=True), captions[check_id]) for check_id in reversed(captions)]
+    closing_id = finding.closure.check_id if finding.closure else ""
+    return _Evidence(
+        history=findings.history_of(finding, findings.notes_of(backend.store, finding)),
+        marked=captioned(*marked),
+        repaired=captioned((_picture_of(backend, closing_id, marked=False), _("After the repair"))),
     )
 
 
-def _finding_row(placed: Placed) -> list[str | Text]:
-    finding = placed.finding
-    what = (kind_name(finding.kind), severity(finding.severity), _status(finding))
-    return [placed.where, *what, day(finding.opened_at), finding.note]
-
-
-def _status(finding: Finding) -> str:
-    return {
-        FindingStatus.OPEN: _("Open"),
-        FindingStatus.PLANNED: _("Repair planned"),
-        FindingStatus.ACCEPTED: _("Accepted"),
-        FindingStatus.CLOSED: _("Closed"),
-        FindingStatus.WITHDRAWN: _("Withdrawn"),
-    }[finding.status]
-
-
-def _evidence(backend: Backend, finding: Finding) -> tuple[Picture | None, Picture | None]:
-    closing = finding.closure.check_id if finding.closure else ""
-    found, repaired = (find(backend.store, Check, Check.at(each)) for each in (finding.id, closing))
-    found_key = (found.marked_key or (found.photo.picture_key if found.photo else "")) if found else ""
-    repaired_key = repaired.photo.picture_key if repaired and repaired.photo else ""
-    return picture(backend, found_key, MARKED_PX), picture(backend, repaired_key)
+def _picture_of(backend: Backend, check_id: str, *, marked: bool) -> Picture | None:
+    """A check's photo or, with `marked`, its marked picture if it has one."""
+    check = find(backend.store, Check, Check.at(check_id)) if check_id else None
+    if check is None or check.photo is None:
+        return None
+    if marked:
+        return picture(backend, check.marked_key or check.photo.picture_key, MARKED_PX)
+    return picture(backend, check.photo.picture_key)

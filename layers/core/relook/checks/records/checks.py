@@ -44,6 +44,7 @@ class Outcome(StrEnum):
     FOLLOWED_UP = "followed_up"  # its second shot carries the verdict
     CONFIRMED = "confirmed"
     DISMISSED = "dismissed"
+    SETTLED = "settled"  # what it showed was repaired while its review waited
     PROVED = "proved"  # a job's step
     CLEARED = "cleared"  # a job's hazard
 
@@ -76,6 +77,7 @@ class CheckEntry(Stored):
     usable: bool  # it was compared, so sending it again would be a resend
     old_photo: bool = False
     photos_expired: bool = False
+    overruled_by: str = ""
 
     @staticmethod
     def all(subject_id: str, view_id: str = "") -> Key:
@@ -125,6 +127,7 @@ class Check(Record):
     retry_of: str = ""
     as_baseline: bool = False  # a reviewer sent it to be the baseline
     closes: str = ""  # the finding that it shows repaired
+    review_first: bool = False  # the closing photo goes to a reviewer even if the finding looks repaired
     disputes: str = ""  # the finished check whose verdict the photographer disputes
     loaded: Literal["", "earlier", "latest"] = ""  # from a folder of old photos, and whether a later one follows
     undated: bool = False  # loaded with only its file's time, so it counts as no inspection
@@ -149,6 +152,7 @@ class Check(Record):
     new_baseline: int = 0
     finding_id: str = ""
     photos_expired: bool = False  # they were deleted, when their time was up or by an administrator
+    overruled_by: str = ""  # the check that disputed this one, if a reviewer confirmed damage there
     events: tuple[Event, ...] = ()
     seal: Seal | None = None
 

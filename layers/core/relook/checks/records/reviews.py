@@ -4,11 +4,15 @@ import json
 from collections.abc import Iterator
 from datetime import datetime
 from enum import StrEnum
+from typing import TypeVar
 
+from relook.checks.records.checks import Check
+from relook.checks.records.subjects import Subject, View
 from relook.checks.records.traces import Facts
 from relook.messages import MessageStr
-from relook.platform.backends.store import Key
-from relook.platform.records import Record, Stored, Timer, Value, sortable_time
+from relook.platform.backends.store import Key, Store
+from relook.platform.i18n import _
+from relook.platform.records import Record, Stored, Timer, Value, find, sortable_time
 from relook.platform.records.events import Topic, WebhookEvent
 from relook.results import Box, Severity
 
@@ -25,6 +29,7 @@ class Question(StrEnum):
     BASELINE = "baseline"  # sent to be the baseline, but it could not be taken as one
     FAILED = "failed"
     DISPUTED = "disputed"  # the photographer does not accept the verdict
+    REPAIR = "repair"  # sent to close a finding
     STEP = "step"  # this and the next are about a job
     HAZARD = "hazard"
     LOT = "lot"  # this and the next are about a station's result, and have no check behind them
@@ -56,6 +61,8 @@ class Answer(Value):
     add_reference: bool = False
     ignore: tuple[Box, ...] = ()  # on the photo; they became ignore zones with the decision
     separate: bool = False  # a defect of its own, though it touches a known one
+    harmless: bool = False  # what a closing photo shows beside the repair opens no finding
+    settled_by: str = ""  # the closing photo that answered this review, by showing its damage repaired
     person_id: str
     person: str
     signed_in: bool  # False by the link in a mail
@@ -64,9 +71,10 @@ class Answer(Value):
     @property
     def facts(self) -> Facts:
         """The answer as the trace holds it. Later fields are left out unless set, so that old traces still match."""
-        facts = self.model_dump(exclude={"at", "ignore", "separate"})
-        unusual: Facts = {"ignore": json.dumps(self.ignore) if self.ignore else "", "separate": self.separate}
-        return facts | {name: value for name, value in unusual.items() if value}
+        optional = self.model_dump(include={"separate", "harmless", "settled_by"})
+        optional["ignore"] = json.dumps(self.ignore) if self.ignore else ""
+        facts = self.model_dump(exclude={"at", *optional})
+        return facts | {name: value for name, value in optional.items() if value}
 
 
 class QueueEntry(Stored):
@@ -82,6 +90,7 @@ class QueueEntry(Stored):
     urgency: Urgency
     picture_key: str
     opened_at: datetime
+    detail: str | None = None
 
     @property
     def key(self) -> Key:
@@ -98,7 +107,8 @@ class Review(Record):
     check_id: str
     subject_id: str
     site: str
-    title: str
+    title: str  # as it was at the opening; `with_current_title` follows a renaming
+    detail: str | None = None  # what follows the subject's name in the title, where that is not a view's name
     question: Question
     severity: Severity
     critical: bool  # only someone signed in may decide it
@@ -142,3 +152,23 @@ class Review(Record):
             yield QueueEntry.model_validate(self, from_attributes=True)
             if self.wake_at:
                 yield Timer(clock="reviews", at=self.wake_at, check_id=self.check_id)
+
+
+Titled = TypeVar("Titled", Review, QueueEntry)
+
+
+def with_current_title(store: Store, review: Titled) -> Titled:
+    """The review under the names that its subject and its view have now. Whatever shows a title reads it here."""
+    if not review.subject_id:
+        return review.but(title=_("Unidentified photo"))
+    subject = find(store, Subject, Subject.at(review.subject_id))
+    detail = review.detail if review.question in DECIDED_AT else _view_name(store, review.check_id)
+    if subject is None or detail is None:
+        return review
+    return review.but(title=f"{subject.name} · {detail}" if detail else subject.name)
+
+
+def _view_name(store: Store, check_id: str) -> str:
+    check = find(store, Check, Check.at(check_id))
+    view = find(store, View, View.at(check.subject_id, check.view_id)) if check and check.view_id else None
+    return view.name if view else ""

@@ -36,6 +36,8 @@ def record(backend: Backend, check: Check) -> Branch:
     if effect.check.new_baseline:
         written = add_event(backend, effect.check, Branch.WRITTEN, facts=effect.facts)
         save(backend.store, *filter(None, (written, effect.view)), *effect.records)
+        for check_id in effect.resumes:
+            backend.runner.resume(check_id)
         return record(backend, load(backend.store, Check, check.key))
     check, view = finish(backend, effect.check, effect.view, effect.facts)
     save(backend.store, *filter(None, (check, view)), *effect.records)

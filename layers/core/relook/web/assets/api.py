@@ -10,7 +10,7 @@ from pydantic import BaseModel
 from relook.admin import erasure, sites
 from relook.admin.sites import MergeTarget, SiteChanges, SiteName
 from relook.assets import details, findings, importing, labels, next_baseline, register, retiring, sample_walks, search
-from relook.assets.findings import Choice, FindingChanges
+from relook.assets.findings import FindingChanges, FindingSearch
 from relook.assets.importing import ImportOptions
 from relook.assets.labels import LabelOrder
 from relook.assets.loading import LoadPurpose, staged
@@ -79,7 +79,7 @@ async def _due_search(
 
 SearchDep = Annotated[Search, Depends(_search)]
 DueSearchDep = Annotated[DueSearch, Depends(_due_search)]
-FindingChoiceDep = Annotated[Choice, Depends()]
+FindingSearchDep = Annotated[FindingSearch, Depends()]
 
 
 def subject_out(backend: Backend, subject: Subject) -> SubjectOut:
@@ -329,10 +329,10 @@ def restore_baseline(
 
 @findings_router.get("/findings", openapi_extra=roles.CAPTURE)
 def list_findings(
-    backend: BackendDep, caller: CallerDep, window: PagingDep, choice: FindingChoiceDep
+    backend: BackendDep, caller: CallerDep, window: PagingDep, choice: FindingSearchDep
 ) -> PageOut[FindingOut]:
     """List open findings, most severe first. With `ended`, the closed and withdrawn ones, latest first."""
-    return paged(findings.list_findings(backend, caller, window, choice), lambda pair: FindingOut.of(*pair))
+    return paged(findings.list_findings(backend, caller, window, choice), lambda row: FindingOut.of(*row))
 
 
 @findings_router.get("/findings/{finding_id}", openapi_extra=roles.CAPTURE)
@@ -348,6 +348,7 @@ def change_finding(
     """Set a finding's owner or status, or add a note.
 
     Its owner may add a note and mark it planned, whatever their role. To close it, begin a check with `closes`.
+    To reopen it, set `open` with a note.
     """
     return finding_out(backend, caller, findings.change_finding(backend, caller, finding_id, changes))
 

@@ -7,29 +7,27 @@ from typing import Annotated
 from fastapi import APIRouter, Query, Request, Response
 from fastapi.responses import RedirectResponse
 
-from relook.assets import register
-from relook.assets.findings import list_findings
+from relook.assets import details, findings, register
 from relook.assets.importing.options import MAX_FILE_BYTES
 from relook.assets.label_stock import STOCKS
 from relook.assets.loading.staged import MAX_FILES
 from relook.assets.search import EVERY_ASSET, list_sites
 from relook.checks.lookup import get_subject
 from relook.checks.records.subjects import Use, policy_of
-from relook.checks.reviewing import list_queue
 from relook.platform.access import Caller
 from relook.platform.backends import Backend
 from relook.platform.inputs import ID_PATTERN, search_form
 from relook.platform.paging import Window
 from relook.platform.records.people import Access
 from relook.web.assets import api, plots
-from relook.web.assets.api import VIEW, DueSearchDep, FindingChoiceDep, SearchDep
-from relook.web.assets.shapes import SubjectOut, WalkOut
+from relook.web.assets.api import VIEW, DueSearchDep, FindingSearchDep, SearchDep
+from relook.web.assets.shapes import FullFindingOut, SubjectOut, WalkOut
 from relook.web.dependencies import BackendDep, CallerDep, PagingDep, PathId
 from relook.web.rendering import render
 
 router = APIRouter()
 
-FIRST_FEW = Window(limit=20)  # enough to say "20+" without counting a long list
+FIRST_FEW = Window(limit=20)  # of a list that is only a section of its page
 
 
 _PAGES_OF_USE = {Use.JOB: "/jobs", Use.PART: "/parts"}
@@ -53,9 +51,7 @@ def subjects_page(
         wanted=wanted,
         home=home,
         walks={each.id: walk_of(backend, caller, each) for each in page.items if not each.retired_at},
-        queue=list_queue(backend, caller, FIRST_FEW) if home and caller.has(Access.REVIEW) else None,
-        findings=list_findings(backend, caller, FIRST_FEW) if home else None,
-        due=register.list_due(backend, caller, FIRST_FEW) if home else None,
+        backlog=details.backlog_of(backend, caller) if home else None,
     )
 
 
@@ -78,7 +74,14 @@ def subject_page(request: Request, backend: BackendDep, caller: CallerDep, subje
 @router.get("/subjects/{subject_id}/settings")
 def subject_settings_page(request: Request, backend: BackendDep, caller: CallerDep, subject_id: PathId) -> Response:
     subject = register.changeable_asset(backend, caller, subject_id)
-    return render(request, "subject_settings", subject=subject, inherited=api.default_thresholds(caller))
+    open_findings = sum(not each.closure for each in findings.findings_of(backend.store, subject.id))
+    return render(
+        request,
+        "subject_settings",
+        subject=subject,
+        open_findings=open_findings,
+        inherited=api.default_thresholds(caller),
+    )
 
 
 @router.get(VIEW + "/settings")
@@ -140,19 +143,26 @@ def baselines_page(
 
 @router.get("/findings")
 def findings_page(
-    request: Request, backend: BackendDep, caller: CallerDep, window: PagingDep, choice: FindingChoiceDep
+    request: Request, backend: BackendDep, caller: CallerDep, window: PagingDep, choice: FindingSearchDep
 ) -> Response:
-    findings = api.list_findings(backend, caller, window, choice)
-    return render(request, "findings", findings=findings, choice=choice)
+    return render(request, "findings", findings=api.list_findings(backend, caller, window, choice), choice=choice)
 
 
 @router.get("/findings/{finding_id}")
 def finding_page(request: Request, backend: BackendDep, caller: CallerDep, finding_id: PathId) -> Response:
-    finding = api.get_finding(backend, caller, finding_id)
+    found = details.finding_details(backend, caller, findings.get_finding(backend, caller, finding_id))
+    finding = FullFindingOut.of_details(backend.blobs, found)
     sizes = [(size.captured_at, 100 * size.area_share) for size in finding.sizes]
     # No growth was confirmed since, so the line runs level to the last inspection.
     until = finding.closure.at if finding.closure else finding.inspected_at
-    return render(request, "finding", finding=finding, growth=plots.plot(sizes, until=until))
+    return render(
+        request,
+        "finding",
+        finding=finding,
+        facts=findings.facts_of(found.finding),
+        history=findings.history_of(found.finding, found.notes),
+        growth=plots.plot(sizes, until=until),
+    )
 
 
 @router.get("/sites")

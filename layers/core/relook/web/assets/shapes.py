@@ -7,13 +7,13 @@ from typing import Any, Literal, Self
 from pydantic import Field
 
 from relook.assets.details import FindingDetails, PhotoPair, SubjectDetails, WalkDetails, WearDetails
-from relook.assets.records import Closure, Finding, FindingSize, FindingStatus, FindingUpdate
+from relook.assets.records import Finding, FindingFields, FindingSize, FindingUpdate
 from relook.checks.geometry import Homography, Outline, transform_outline
 from relook.checks.records.baselines import Baseline, Mark, Origin, Restoration
 from relook.checks.records.checks import CheckEntry, Outcome, Status
 from relook.checks.records.subjects import Overrides, Subject, Use, View
 from relook.platform.backends.blobs import Blobs
-from relook.results import Box, Kind, Point, Region, Severity, Verdict
+from relook.results import Box, Point, Region, Severity, Verdict
 from relook.web.shapes import Shape, picture_url
 from relook.zones import Zone
 
@@ -79,34 +79,32 @@ class CheckSummaryOut(Shape):
     photo_url: str | None
     photos_expired: bool = Field(description="Its photos were deleted, when their time was up or by an administrator.")
     old_photo: bool = Field(description="Its own time stamp is well before it was sent, and is its `captured_at`.")
+    overruled_by: str = Field(description="The check that disputed this one, if a reviewer confirmed damage there.")
 
     @classmethod
     def of_entry(cls, blobs: Blobs, entry: CheckEntry) -> Self:
         return cls.like(entry, photo_url=None if entry.photos_expired else picture_url(blobs, entry.photo))
 
 
-class FindingOut(Shape):
+class NoteOut(Shape):
+    """A note that someone added to a check."""
+
+    text: str
+    person: str
+    at: datetime
+    disputed_in: str = Field(description="For a dispute, the check whose review answers it.")
+
+
+class FindingOut(Shape, FindingFields, json_schema_serialization_defaults_required=True):
     """A confirmed change, followed until it is repaired."""
 
-    id: str = Field(description="Also the id of the check that holds the evidence.")
-    subject_id: str
     subject_name: str
-    view_id: str
-    kind: Kind
-    severity: Severity
-    note: str
-    status: FindingStatus
-    owner_id: str
-    owner: str
-    opened_by: str
-    opened_at: datetime
+    view_retired: bool = Field(description="Its view takes no more photos, so it is closed without one.")
     growth: float = Field(description="Its area now over its area when it was found.")
-    closure: Closure | None
 
     @classmethod
-    def of(cls, subject: Subject, finding: Finding, **own: Any) -> Self:
-        sizes = [size.area_share for size in finding.sizes if size.area_share] or [1.0]
-        return cls.like(finding, subject_name=subject.name, growth=round(sizes[-1] / sizes[0], 3), **own)
+    def of(cls, subject: Subject, view: View, finding: Finding, **own: Any) -> Self:
+        return cls.like(finding, subject_name=subject.name, view_retired=view.retired, **own)
 
 
 class OwnerOut(Shape):
@@ -122,6 +120,7 @@ class FullFindingOut(FindingOut):
     view_name: str
     sizes: tuple[FindingSize, ...]
     updates: tuple[FindingUpdate, ...]
+    notes: list[NoteOut] = Field(description="On the photos that found, confirmed and closed it.")
     inspected_at: datetime | None = Field(description="When its view was last inspected.")
     pair: PairOut | None = Field(description="When it was found, or when it last grew.")
     closing_photo_url: str | None
@@ -131,7 +130,9 @@ class FullFindingOut(FindingOut):
     def of_details(cls, blobs: Blobs, details: FindingDetails) -> Self:
         return cls.of(
             details.subject,
+            details.view,
             details.finding,
+            notes=[NoteOut.like(note) for note in details.notes],
             view_name=details.view.name,
             inspected_at=details.view.inspected_at,
             pair=PairOut.of(blobs, details.pair),
@@ -221,10 +222,11 @@ class SubjectOut(Shape):
 
     @classmethod
     def of(cls, blobs: Blobs, details: SubjectDetails, now: datetime) -> Self:
+        views = {view.id: view for view in details.views}
         return cls.like(
             details.subject,
             views=[ViewOut.of(blobs, view, now) for view in details.views],
-            findings=[FindingOut.of(details.subject, finding) for finding in details.findings],
+            findings=[FindingOut.of(details.subject, views[each.view_id], each) for each in details.findings],
         )
 
 

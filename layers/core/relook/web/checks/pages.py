@@ -8,6 +8,7 @@ from fastapi.responses import RedirectResponse
 from relook.admin import people
 from relook.assets.details import photo_pair
 from relook.checks import lookup, reviewing, starting
+from relook.checks.records.checks import Status
 from relook.checks.records.reviews import DECIDED_AT
 from relook.checks.starting import NewCheck
 from relook.platform.access import Caller
@@ -29,6 +30,7 @@ def upload_page(
     request: Request, backend: BackendDep, caller: CallerDep, new: Annotated[NewCheck, Query()]
 ) -> Response:
     caller.require(Access.CAPTURE)
+    new = new.but(review_first=bool(new.closes))  # on the pages, a person sees before and after first
     draft = starting.draft_check(backend, caller, new, check_id="")
     subject = assets_api.get_subject(backend, caller, draft.subject_id) if draft.subject_id else None
     view = assets_api.get_view(backend, caller, draft.subject_id, draft.view_id) if draft.view_id else None
@@ -39,6 +41,9 @@ def upload_page(
 
 @router.get("/checks/{check_id}")
 def result_page(request: Request, backend: BackendDep, caller: CallerDep, check_id: PathId) -> Response:
+    check = lookup.get_check(backend, caller, check_id)
+    if check.review_first and check.status is Status.IN_REVIEW and not check.error and caller.has(Access.REVIEW):
+        return RedirectResponse(f"/reviews/{check_id}", 303)
     return _result(request, backend, caller, check_id, "result")
 
 

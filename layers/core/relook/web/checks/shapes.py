@@ -16,18 +16,9 @@ from relook.checks.wording import QUESTIONS, event_text, message_of, stage_title
 from relook.model.records import Opinion
 from relook.platform.backends.blobs import Blobs, UploadForm
 from relook.results import Decision, Kind, Region, Severity
-from relook.web.assets.shapes import CheckSummaryOut, PairOut
+from relook.web.assets.shapes import CheckSummaryOut, NoteOut, PairOut
 from relook.web.language import TranslatedStr
 from relook.web.shapes import Shape, picture_url
-
-
-class NoteOut(Shape):
-    """A note that someone added to a check."""
-
-    text: str
-    person: str
-    at: datetime
-    disputed_in: str = Field(description="For a dispute, the check whose review answers it.")
 
 
 class CheckOut(CheckSummaryOut):
@@ -51,7 +42,8 @@ class CheckOut(CheckSummaryOut):
     retry_of: str
     disputes: str = Field(description="The finished check whose verdict this one puts to a reviewer.")
     disputable: bool
-    notes: list[NoteOut]
+    notes: list[NoteOut] = Field(description="With those on the check that it disputes, retries or follows.")
+    answer: Answer | None = Field(description="To its review, or to that of the dispute which overruled it.")
     opinion: Opinion | None
     proof: Proof | None
 
@@ -76,6 +68,7 @@ class CheckOut(CheckSummaryOut):
             marked_url=unless_expired(check.marked_key),
             failed=bool(check.error),
             disputable=details.disputable,
+            answer=details.answer,
             notes=[NoteOut.like(note) for note in details.notes],
         )
 
@@ -147,11 +140,12 @@ class QueueEntryOut(Shape):
 
 
 class GrowthOut(Shape):
-    """An open finding that a change would count towards."""
+    """A finding that a change would count towards."""
 
     finding_id: str
     kind: Kind
     opened_at: datetime
+    repaired: bool = Field(description="It was repaired after this photo was taken.")
     factor: float = Field(description="Its area on this photo over its area before.")
 
 
@@ -164,14 +158,20 @@ class ReviewOut(QueueEntryOut):
     check: CheckOut
     pair: PairOut | None
     causes: list[Decision | None] = Field(description="The decision behind each region, or else the verdict's.")
-    growth: list[GrowthOut] = Field(description="The open findings that confirming would count this towards.")
+    growth: list[GrowthOut] = Field(description="The findings that confirming would count this towards.")
+    changes_elsewhere: int = Field(description="How many regions of a closing photo lie away from its finding.")
     next_id: str = Field(description="The next open review in the queue.")
 
     @classmethod
     def of(cls, blobs: Blobs, details: ReviewDetails) -> Self:
         check = details.check.check
         growth = [
-            GrowthOut.like(each.finding, finding_id=each.finding.id, factor=round(each.factor, 3))
+            GrowthOut.like(
+                each.finding,
+                finding_id=each.finding.id,
+                repaired=bool(each.finding.closure),
+                factor=round(each.factor, 3),
+            )
             for each in details.growth
         ]
         return cls.of_entry(
@@ -183,5 +183,6 @@ class ReviewOut(QueueEntryOut):
             pair=PairOut.of(blobs, details.pair),
             causes=[region.cause for region in check.regions] or [check.cause],
             growth=growth,
+            changes_elsewhere=details.changes_elsewhere,
             next_id=details.next_id,
         )
