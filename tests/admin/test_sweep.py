@@ -45,8 +45,9 @@ def test_a_full_table_says_so_and_goes_on_once_there_is_room(relook):
     assert store.get(large.key) == large
 
 
-def test_a_long_history_follows_its_asset_as_long_work(relook, monkeypatch):
-    monkeypatch.setattr("relook.assets.moving.MOVED_AT_ONCE", 2)
+def test_a_long_history_follows_its_asset_in_the_background(relook, monkeypatch):
+    monkeypatch.setattr("relook.assets.moving.CHECKS_A_STEP", 1)
+    monkeypatch.setattr("relook.assets.moving.REQUEST_S", -1)
     view = relook.add_subject(site="North")
     checks, south = [relook.begin(view)["id"] for _ in range(4)], relook.invite("South", "capture", site="South")
     relook.call("PATCH", f"/subjects/{view['subject_id']}", {"site": "South"})
