@@ -144,7 +144,7 @@ def test_the_data_is_private_versioned_recoverable_and_kept(installation):
     assert bucket["VersioningConfiguration"]["Status"] == "Enabled"
     assert [rule["AllowedOrigins"] for rule in bucket["CorsConfiguration"]["CorsRules"]] == [[URL]]
     expiring = (rule for rule in bucket["LifecycleConfiguration"]["Rules"] if "Expiration" in json.dumps(rule))
-    assert {rule.get("Prefix") for rule in expiring} == {"staging/", "tasks/", "exhibits/", "prepared/"}
+    assert {rule.get("Prefix") for rule in expiring} == {"staging/", "tasks/", "exhibits/", "prepared/", "working/"}
     assert table["PointInTimeRecoverySpecification"]["PointInTimeRecoveryEnabled"]
     kept = {each["Type"] for each in installation.resources.values() if "Retain" in each.get("DeletionPolicy", "")}
     assert kept == {"AWS::S3::Bucket", "AWS::DynamoDB::Table", "AWS::SecretsManager::Secret"}
