@@ -4,6 +4,7 @@ import json
 import socket
 import subprocess
 import time
+from datetime import timedelta
 
 import cv2
 import pytest
@@ -12,7 +13,8 @@ from typer.testing import CliRunner
 from eval.split import held_out
 from relook.cli import app
 from relook.photos import encode_jpeg
-from tests.support.client import path_of
+from tests.support.client import path_of, until
+from tests.support.installation import Installation
 from tests.support.scenes import LEFT, shot
 from tests.support.server import RELOOK, serving
 
@@ -91,3 +93,13 @@ def test_a_busy_port_is_named(tmp_path):
 def test_a_url_that_is_no_origin_is_refused_before_anything_is_made(tmp_path, url):
     result = CliRunner().invoke(app, ["serve", "--data", str(tmp_path / "new"), "--url", url])
     assert (result.exit_code, "--url must be" in result.output, (tmp_path / "new").exists()) == (2, True, False)
+
+
+def test_a_server_deletes_old_routine_photos_when_it_is_told_to(tmp_path):
+    earlier = Installation(tmp_path)
+    earlier.ahead = timedelta(days=-10)
+    with earlier.running():
+        check = earlier.check(b"no photo", earlier.add_subject())
+    with serving(tmp_path, "--photo-days", "7") as server:
+        until(lambda: not (tmp_path / "blobs/uploads" / check["id"]).exists())
+        assert server.get(f"/checks/{check['id']}")["photos_expired"]

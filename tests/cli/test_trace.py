@@ -185,7 +185,7 @@ def test_a_replaced_photo_is_caught(history, data):
 
 @pytest.mark.parametrize("name", ["baseline", "resent", "dark", "confirmed", "anchored"])
 def test_replay_agrees_from_the_uploads_alone_though_the_settings_changed(history, data, name):
-    for derived in ("working", "prepared"):
+    for derived in ("pictures", "prepared"):
         shutil.rmtree(data / "blobs" / derived)
     result = run("replay", history.ids[name], "--data", data)
     assert (result.exit_code, "decisions agree" in result.stdout) == (0, True), result.output
