@@ -123,7 +123,10 @@ class Meter:
 
     def _expiry_usage(self) -> dict[str, float]:
         """One check's share of a run that deletes all the unchanged photos."""
-        self._stack.ahead = timedelta(days=400)
+        # As the hourly runs would have by then, this one takes the search for unmatched photos through the year's days.
+        self._stack.ahead = timedelta(days=364)
+        self._stack.invoke("retention")
+        self._stack.ahead = timedelta(days=367)
         metered = self._meter(partial(self._stack.invoke, "retention"))
         deleted = {call.request["Key"] for call in metered.invocations[0].calls if call.operation == "DeleteObject"}
         checks = sum(key.startswith("uploads/") for key in deleted)

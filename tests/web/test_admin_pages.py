@@ -38,7 +38,7 @@ def test_old_pages_write_only_what_was_edited_and_secrets_and_photos_can_be_repl
         assert receiver.received[-1].verified(page.locator("#secret code").inner_text())["type"] == "webhook.test"
 
         page.goto(f"/checks/{unmatched['id']}")
-        page.get_by_text("Must this photo go?").click()
+        page.get_by_text("Erase this photo", exact=True).click()
         assert serious_faults(page) == []
         page.get_by_role("button", name="Erase the photo").click()
         expect(page.get_by_text("This check's photos were deleted.")).to_be_visible()
