@@ -12,7 +12,7 @@ from relook.platform.records import scan
 from relook.platform.records.events import WEBHOOK_EVENTS, WebhookEvent
 from tests.assets.reports.planted import pdf_text
 from tests.support.client import path_of
-from tests.support.installation import engine_altered, graded
+from tests.support.installation import engine_altered, graded, twin_reviews
 from tests.support.scenes import LEFT, RIGHT, picture, shot
 
 BESIDE_LEFT = (LEFT[0] + 190 / 1120, LEFT[1])  # a second crate, edge to edge with the first
@@ -95,7 +95,8 @@ def test_another_defect_is_another_finding(relook, spot, separate):
 
 def test_two_photos_of_one_defect_that_wait_together_make_one_finding(relook):
     view = relook.with_baseline()
-    checks = [relook.check(shot(seed, LEFT), view) for seed in (1, 2)]
+    with twin_reviews():
+        checks = [relook.check(shot(seed, LEFT), view) for seed in (1, 2)]
     assert {relook.decide(check, confirmed=True)["finding_id"] for check in checks} == {checks[0]["id"]}
     assert [finding["growth"] for finding in relook.items("/findings")] == [1]
 
@@ -205,6 +206,7 @@ def test_reopening_a_finding_takes_its_closing_photo_out_of_use_and_tells_the_we
     assert [event.topic for event in events] == ["finding.opened", "finding.closed", "finding.opened"]
 
 
+@twin_reviews()
 def test_a_repair_settles_the_reviews_of_its_damage_and_no_other(relook):
     view = relook.with_baseline()
     twin, mixed = relook.check(shot(1, LEFT), view), relook.check(shot(2, LEFT, RIGHT), view)

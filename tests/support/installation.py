@@ -13,6 +13,7 @@ from relook.admin.people import NewPerson, admit
 from relook.admin.sweep import sweep
 from relook.checks.running import run_check
 from relook.engine.scene import SceneComparer
+from relook.engine.verdicts import DOUBTS, PARTLY_HIDDEN
 from relook.platform.backends import utc_now
 from relook.platform.backends.local import open_local
 from relook.platform.backends.local.folder import DataFolder
@@ -111,8 +112,20 @@ def engine_altered(alter, steps=("first", "closer")):
         yield
 
 
+@contextmanager
+def twin_reviews():
+    """Each photo opens a review of its own, as when two are checked at the same moment."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr("relook.assets.rules.review_to_join", lambda *_: None)
+        yield
+
+
 def doubt(comparison):
     return replace(comparison, verdict=Verdict.UNSURE)
+
+
+def partly_hidden(comparison):
+    return replace(comparison, verdict=Verdict.UNSURE, reason=PARTLY_HIDDEN, message=DOUBTS[PARTLY_HIDDEN])
 
 
 def graded(severity):

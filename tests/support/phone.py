@@ -68,7 +68,7 @@ class Phone:
 
     def stored(self, store):
         """How many things one of its IndexedDB stores holds."""
-        count = "async (name) => (await import('/static/phone/shelf.js')).read((stores) => stores[name].count())"
+        count = "async (name) => (await import('/static/phone/storage.js')).read((stores) => stores[name].count())"
         return self.page.evaluate(count, store)
 
 

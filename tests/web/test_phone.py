@@ -1,5 +1,7 @@
 """The round in Chromium at phone size, against a real server."""
 
+import re
+
 import cv2
 import numpy as np
 import pytest
@@ -9,7 +11,7 @@ from relook.photos import encode_jpeg
 from relook.platform.qr import label_text
 from tests.support.browsing import listening, serious_faults
 from tests.support.client import path_of, until
-from tests.support.installation import Installation, doubt, engine_altered
+from tests.support.installation import Installation, doubt, engine_altered, partly_hidden
 from tests.support.phone import held_up, phone, qr_cells  # noqa: F401
 from tests.support.scenes import LEFT, dark, picture, shot
 
@@ -34,10 +36,10 @@ def site(server, request):
         def link(self, person="Tech"):
             return f"{server.url}/enter#{server.invite(person, 'capture', site=self.name).key}"
 
-        def due(self, name, baseline=True):
-            view = server.add_subject(name, self.name, interval_days=7)
+        def due(self, name, baseline=True, interval_days=7, place=1):
+            view = server.add_subject(name, self.name, interval_days=interval_days)
             if baseline:
-                assert server.check(shot(0), view, captured_at=LONG_AGO)["outcome"] == "baseline"
+                assert server.check(shot(0, place=place), view, captured_at=LONG_AGO)["outcome"] == "baseline"
             return view
 
     return Site()
@@ -154,7 +156,8 @@ def test_a_doubt_asks_for_one_more_shot_on_the_spot_and_then_for_a_person(server
     phone.press("Take one more shot")
     expect(phone.camera).to_contain_text("Move a small step to one side")
     phone.press("Close", phone.camera)
-    phone.press("One more shot")
+    expect(phone.page.locator("#due")).to_contain_text("One more shot")
+    phone.press("One more shot", phone.page.locator("#sent"))
     phone.press("Ask a person instead")
     expect(phone.sheet).to_contain_text("A reviewer has been asked")
     assert [check["status"] for check in history(server, view)] == ["in_review"]
@@ -257,3 +260,179 @@ def test_a_shot_that_the_server_refuses_stays_with_its_reason_and_holds_up_no_ot
     with phone.page.expect_download() as download:
         phone.press("Save a copy")
     assert download.value.path().read_bytes() == shot(0)
+
+
+def rows(phone, section):
+    return phone.page.locator(f"#{section} li")
+
+
+def pick_without_signal(phone, name, photo):
+    phone.press(name, phone.page.locator("#due"))
+    phone.pick("Gallery", photo)
+    phone.press("Skip", phone.camera)
+    expect(phone.camera).to_have_count(0)
+
+
+def test_the_lists_follow_the_server_with_bad_news_first_and_no_reload(server, site, phone):
+    views = [site.due(f"Stop {number}", interval_days=1) for number in range(5)]
+    blurred, taken = site.due("Unlit"), site.due("Taken")
+    for seed in (1, 2):
+        server.check(dark(seed), blurred)
+    server.check(shot(1, LEFT), taken)
+    phone.page.clock.install()
+    phone.open_round(site.link())
+    phone.page.evaluate("lens.trouble = 'denied'")
+    expect(rows(phone, "due").last).to_have_text(re.compile("Taken.*In review"))
+    phone.shows("To photograph: 6")
+
+    phone.context.set_offline(True)
+    for number in range(5):
+        pick_without_signal(phone, f"Stop {number}", shot(1) if number else shot(1, LEFT))
+    phone.context.set_offline(False)
+    expect(rows(phone, "sent")).to_have_text([re.compile("Stop 0.*Changed.*In review"), *[re.compile("Unchanged")] * 3])
+    phone.shows("To photograph: 1")
+    assert phone.page.locator("#due").bounding_box()["y"] < phone.page.locator("#sent").bounding_box()["y"]
+    phone.press("Stop 0")
+    expect(phone.sheet.locator("figcaption").first).to_contain_text(re.compile("High|Medium|Low"))
+    assert phone.sheet.get_by_role("img", name="regions outlined").bounding_box()["width"] > 350
+    assert_accessible(phone.page)
+    phone.press("Back to the round")
+
+    phone.press("Unlit")
+    phone.pick("Gallery", dark(3))
+    phone.press("Use it anyway")
+    expect(phone.sheet).to_contain_text("A reviewer has been asked")
+    phone.press("Back to the round")
+    phone.shows("To photograph: 0")
+    server.decide(history(server, blurred)[-1], confirmed=False, reason="Shoot it again")
+    server.decide(history(server, views[0])[-1], confirmed=True)
+    phone.page.clock.fast_forward("00:40")
+    expect(rows(phone, "due").first).to_have_text(re.compile("Unlit.*Shoot it again.*Overdue"))
+    expect(rows(phone, "sent").nth(1)).to_have_text(re.compile("Stop 0.*Damage confirmed"))
+
+    # The server goes away with nothing queued, and a day passes. Then it comes back, with no event to say so.
+    phone.context.route("**/api/**", lambda route: route.abort())
+    phone.page.clock.fast_forward("26:00:00")
+    expect(phone.page.get_by_text("No signal")).to_be_visible()
+    phone.shows("To photograph: 6")
+    phone.context.unroute("**/api/**")
+    phone.page.clock.fast_forward("00:10")
+    expect(phone.page.get_by_text("No signal")).to_have_count(0)
+
+
+def test_with_no_signal_the_root_opens_a_view_is_chosen_and_a_note_is_kept(server, site, phone):
+    front = site.due("Tank", interval_days=None)
+    server.call("PATCH", f"/subjects/{front['subject_id']}", {"tag": "T-7"})
+    back = server.post(f"/subjects/{front['subject_id']}/views", {"name": "Back"})
+    phone.open_round(site.link())
+    phone.context.set_offline(True)
+    phone.page.goto(server.url)
+    phone.page.wait_for_url("**/round")
+    phone.see(held_up(qr_cells(label_text(front["subject_id"]))))
+    phone.press("Scan a label")
+    phone.shows("Which view?")
+    phone.press("Back", phone.sheet)
+    phone.pick("Gallery", shot(0, place=2))
+    expect(rows(phone, "queue")).to_contain_text("Tank · Back")
+    phone.press("Add a note")
+    phone.sheet.get_by_label("What do you see?").fill("It hums")
+    phone.press("Save the note")
+    expect(phone.sheet).to_contain_text("This note is kept on this device")
+    phone.page.reload()
+    phone.context.set_offline(False)
+    expect(rows(phone, "sent")).to_have_text(re.compile("Tank · BackT-7[^·]*· [^·]*Baseline"))
+    (check,) = server.items(path_of(back) + "/checks")
+
+    # The signal goes while the verdict is open.
+    phone.press("Tank · Back")
+    expect(phone.sheet).to_contain_text("This is the new baseline")
+    phone.context.set_offline(True)
+    phone.sheet.get_by_text("Add a note").click()
+    phone.sheet.get_by_label("What do you see?").fill("And it drips")
+    phone.press("Save the note")
+    expect(phone.sheet).to_contain_text("This note is kept on this device")
+    phone.context.set_offline(False)
+    expect(phone.sheet).not_to_contain_text("This note is kept on this device")
+    assert [note["text"] for note in server.get(f"/checks/{check['id']}")["notes"]] == ["It hums", "And it drips"]
+
+
+def test_a_photo_with_no_label_gets_its_name_or_a_chooser_and_a_wrong_baseline_is_retaken(server, site, phone):
+    known, new, wrong = site.due("Boiler"), site.due("Pump", baseline=False), site.due("Fan", baseline=False)
+    phone.open_round(site.link())
+    phone.page.evaluate("lens.trouble = 'denied'")
+
+    def send_unlabelled(photo):
+        phone.press(re.compile("Scan (a|the next) label"), phone.sheet if phone.sheet.count() else None)
+        phone.press("No label: just take the photo")
+        phone.pick("Gallery", photo)
+
+    send_unlabelled(shot(1))
+    link = phone.sheet.get_by_role("link", name="Boiler · Main")
+    expect(link).to_have_attribute("href", f"/subjects/{known['subject_id']}")
+    send_unlabelled(shot(0, place=3))
+    phone.shows("Not recognised")
+    phone.press("Remove from this list")
+    expect(rows(phone, "sent")).to_have_text([re.compile("Boiler · Main")])
+    send_unlabelled(shot(0, place=2))
+    phone.press("Choose the asset")
+    phone.page.get_by_label("Name, tag or site").fill("pump")
+    expect(phone.page.locator(".choices button")).to_have_count(1)
+    assert_accessible(phone.page)
+    phone.press("Pump", phone.page.locator(".choices"))
+    phone.shows("This is the new baseline")
+    assert server.view(new)["baseline"] == 1
+    phone.press("Back to the round")
+
+    phone.press("Fan")
+    phone.pick("Gallery", shot(2))
+    expect(phone.sheet).to_contain_text("This looks like Boiler")
+    phone.press("Retake the baseline")
+    phone.pick("Gallery", shot(1, place=3))
+    phone.shows("This is the new baseline")
+    assert server.view(wrong)["baseline"] == 2
+
+    # The result page has the same chooser.
+    late = site.due("Roof", baseline=False)
+    unknown = server.invite("Other", "capture", site=site.name).check(shot(0, place=4))
+    phone.page.goto(f"{server.url}/checks/{unknown['id']}")
+    phone.press("Choose the asset")
+    phone.press("Roof")
+    phone.shows("This is the new baseline")
+    assert server.view(late)["baseline"] == 1
+
+
+def test_the_camera_fits_a_long_name_either_way_up_and_gives_the_verdicts_own_instruction(server, site, phone):
+    name = "Centrifugal booster pump beside the north stair " * 2 + "W" * 24
+    view = site.due(name)
+    server.call("PATCH", path_of(view), {"name": name})
+    with engine_altered(partly_hidden):
+        first = server.check(shot(1), view)
+    phone.open_round(site.link())
+    phone.see(shot(2))
+    phone.press("Centrifugal")
+    expect(phone.camera).to_contain_text(first["message"])
+    expect(phone.camera).not_to_contain_text("one side")
+    for width, height in ((320, 568), (780, 330)):
+        phone.page.set_viewport_size({"width": width, "height": height})
+        for name in ("Take the photo", "Close", "Ghost"):
+            expect(phone.camera.get_by_role("button", name=name)).to_be_in_viewport(ratio=1)
+        expect(phone.camera.get_by_text(first["message"])).to_be_in_viewport(ratio=0.99)
+        stage = phone.camera.locator(".camera-stage").bounding_box()
+        assert stage["width"] * stage["height"] > 0.35 * width * height
+    phone.shoot()
+    expect(phone.sheet).to_contain_text("Unchanged")
+    assert server.get(f"/checks/{history(server, view)[-1]['id']}")["second_to"] == first["id"]
+
+
+def test_an_outline_that_was_not_closed_is_saved(server, site, phone):
+    view = site.due("Seam")
+    phone.page.goto(f"{server.url}/enter#{server.key}")
+    phone.page.wait_for_url(f"{server.url}/")
+    phone.page.goto(f"{server.url}{path_of(view)}/zones")
+    phone.page.get_by_label("Role of the next zone").select_option("critical")
+    phone.press("Draw an outline")
+    for x, y in ((60, 40), (200, 40), (200, 160), (60, 160)):
+        phone.page.locator(".zones-stage").tap(position={"x": x, "y": y})
+    phone.press("Save the zones")
+    (zone,) = until(lambda: server.view(view)["zones"])
+    assert (zone["role"], len(zone["polygon"])) == ("critical", 4)

@@ -6,7 +6,7 @@ from relook import Severity
 from relook.checks.geometry import transform_outline
 from relook.checks.records.checks import Check
 from relook.platform.records import load, save
-from tests.support.installation import crash, engine_altered, graded
+from tests.support.installation import crash, engine_altered, graded, twin_reviews
 from tests.support.scenes import LEFT, RIGHT, dark, shot
 
 AROUND_LEFT = (0.14, 0.3, 0.4, 0.7)
@@ -44,7 +44,7 @@ def test_a_refused_photo_has_its_number_and_a_failure_has_none(relook):
 def test_each_review_leads_to_the_next_most_severe_and_the_last_to_the_first(relook):
     view, ids = relook.with_baseline(), {}
     for seed, severity in enumerate((Severity.MEDIUM, Severity.CRITICAL, Severity.HIGH), 1):
-        with engine_altered(graded(severity)):
+        with engine_altered(graded(severity)), twin_reviews():
             ids[severity] = relook.check(shot(seed, LEFT), view)["id"]
     order = [ids[each] for each in ("critical", "high", "medium")]
     assert [entry["check_id"] for entry in relook.items("/reviews")] == order

@@ -117,6 +117,7 @@ def finding_details(backend: Backend, caller: Caller, finding: Finding) -> Findi
 class ReviewDetails:
     review: Review
     check: CheckDetails
+    joined: list[CheckDetails]
     pair: PhotoPair | None
     growth: list[Growth]  # the findings that confirming it would count towards
     changes_elsewhere: int  # how many regions of a closing photo lie away from its finding
@@ -132,6 +133,7 @@ def review_details(backend: Backend, caller: Caller, review: Review, check: Chec
     return ReviewDetails(
         review,
         check=check_details(backend, check),
+        joined=[check_details(backend, load(backend.store, Check, Check.at(each))) for each in review.joined],
         pair=photo_pair(backend, check),
         growth=[each for each in growth if each.finding.id != check.closes],
         changes_elsewhere=len(repairs.changes_elsewhere(backend, check, view)) if view and check.closes else 0,

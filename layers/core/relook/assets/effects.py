@@ -33,6 +33,8 @@ def _by_branch(backend: Backend, check: Check, view: View | None) -> Effect:
             return Effect(check.but(outcome=Outcome.SENT_BACK), view)
         case Branch.ANSWERED:
             return Effect(check.but(outcome=Outcome.FOLLOWED_UP), view)
+        case Branch.JOINED:
+            return Effect(check.but(outcome=Outcome.JOINED), view)
         case Branch.SAME if view:
             return Effect(check.but(outcome=Outcome.UNCHANGED), _mark_inspected(view, check))
         case Branch.MINOR if check.loaded == "earlier":  # however grave, it is left to the later photo to ask

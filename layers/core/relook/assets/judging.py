@@ -5,7 +5,7 @@ from functools import partial
 
 from relook import engine
 from relook.assets.growth import regraded
-from relook.checks.geometry import IDENTITY, covered_share, inverse, transform_outline
+from relook.checks.geometry import IDENTITY, Homography, covered_share, inverse, transform_outline
 from relook.checks.judging import CheckInputs, Judgement
 from relook.checks.records.checks import storable
 from relook.checks.routes import Branch
@@ -75,6 +75,8 @@ def _unknown_regions(inputs: CheckInputs, current: Comparison, seen: Comparison,
 def judge(inputs: CheckInputs, first: Comparison | None) -> Judgement:
     """Judges a photo at working size or, given that comparison as `first`, at full size."""
     judgement = _judge_at_full_size(inputs, first) if first else _judge_at_working_size(inputs)
+    if inputs.basis.first_shot and judgement.branch in (Branch.SAME, Branch.MINOR, Branch.REVIEW):
+        judgement = replace(judgement, second_shot_to_baseline=_photo_to_baseline(inputs))
     if inputs.check.loaded:
         return _for_loaded_photo(inputs, judgement)
     regions = judgement.comparison.regions if judgement.comparison else ()
@@ -103,6 +105,9 @@ def _judge_at_working_size(inputs: CheckInputs) -> Judgement:
     if not inputs.basis.baseline or inputs.check.as_baseline:
         return _judge_as_baseline(inputs, ledger)
     comparer = inputs.library.comparer(inputs.prepared, inputs.evidence, inputs.settings)
+    # A retake that shows a change is reviewed like any photo, or it would hide that change in the baseline.
+    if inputs.check.retake and not comparer.from_one_shot().regions:
+        return _judge_as_baseline(inputs, ledger)
     if inputs.basis.first_shot:
         doubt = inputs.first_shot_comparison
         comparison = _log_decisions(comparer.again(doubt, inputs.photo), ledger, since=doubt)
@@ -176,7 +181,7 @@ def _needs_no_review(inputs: CheckInputs, found: Comparison, ledger: Ledger) -> 
 
 
 def _judge_as_baseline(inputs: CheckInputs, ledger: Ledger) -> Judgement:
-    """Judges the photo as a new baseline. One that cannot be aligned with the old baseline needs a review."""
+    """Judges the photo as a new baseline. Unless it is a retake, one that does not match the old one needs a review."""
     replacing = inputs.basis.baseline > 0
     settings = replace(inputs.settings, zones=()) if replacing else inputs.settings  # the zones lie on the old one
     fitness = _log_decisions(engine.judge_baseline(inputs.library.prepared((inputs.stored,)), settings), ledger)
@@ -185,7 +190,12 @@ def _judge_as_baseline(inputs: CheckInputs, ledger: Ledger) -> Judgement:
         return Judgement(Branch.REFUSED, decisions, fitness)
     if not replacing:
         return Judgement(Branch.BASELINE, decisions, fitness)
-    if match := engine.locate(inputs.prepared, inputs.photo, inputs.settings):
-        placed = replace(fitness, photo_to_baseline=tuple(match.photo_to_baseline.ravel().tolist()))
-        return Judgement(Branch.BASELINE, decisions, placed)
-    return Judgement(Branch.REVIEW, decisions, replace(fitness, photo_to_baseline=None))
+    placed = _photo_to_baseline(inputs)
+    branch = Branch.BASELINE if placed or inputs.check.retake else Branch.REVIEW
+    return Judgement(branch, decisions, replace(fitness, photo_to_baseline=placed))
+
+
+def _photo_to_baseline(inputs: CheckInputs) -> Homography | None:
+    """Where the check's own photo lies on the baseline. None if it shows another place."""
+    match = engine.locate(inputs.prepared, inputs.photo, inputs.settings)
+    return tuple(match.photo_to_baseline.ravel().tolist()) if match else None

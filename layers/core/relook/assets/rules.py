@@ -4,8 +4,10 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from relook.assets import repairs
+from relook.assets.coverage import with_coverage
 from relook.assets.effects import effect_of
 from relook.assets.growth import growth_in, most_severe
+from relook.assets.twin_reviews import review_to_join
 from relook.checks.lookup import subject_of
 from relook.checks.records.checks import Check
 from relook.checks.records.reviews import Question
@@ -33,7 +35,8 @@ class AssetRules(CheckRules):
             repairs.ensure_still_open(backend.store, check)
 
     def admit(self, backend: Backend, check: Check, view: View) -> Admission:
-        return Admission(check, view)
+        """A retake that comes after the baseline was accepted is compared like any photo."""
+        return Admission(check.but(retake=check.retake and view.may_retake), view)
 
     def judge(self, inputs: "CheckInputs", first: Comparison | None = None) -> "Judgement":
         from relook.assets.judging import judge
@@ -55,16 +58,19 @@ class AssetRules(CheckRules):
     def question(self, backend: Backend, check: Check, view: View | None) -> ReviewRequest:
         name = subject_of(backend.store, check).name if check.subject_id else Message("Unidentified photo")
         question = _question(check, view)
+        severity = _severity(backend, check, view, question)
         return ReviewRequest(
             check,
             title=f"{name} · {view.name}" if view else name,
             question=question,
-            severity=_severity(backend, check, view, question),
+            severity=severity,
+            joins=review_to_join(backend.store, check, question, severity),
             first_mail=_first_mail(check),
         )
 
     def effect(self, backend: Backend, check: Check, view: View | None) -> Effect:
-        return effect_of(backend, check, view)
+        effect = effect_of(backend, check, view)
+        return with_coverage(backend.store, effect, view) if view else effect
 
 
 def _first_mail(check: Check) -> FirstMail:

@@ -5,9 +5,10 @@ from dataclasses import dataclass
 from relook.checks.lookup import baseline_of
 from relook.checks.notes import notes_about, why_not_disputed
 from relook.checks.progress import was_decided
-from relook.checks.records.checks import Check, Note, Status
+from relook.checks.records.checks import Check, Note, Outcome, Status
 from relook.checks.records.photos import StoredPhoto, upload_key
 from relook.checks.records.reviews import Answer, Review
+from relook.checks.records.subjects import Subject
 from relook.checks.records.trace_keys import key_for
 from relook.checks.records.traces import trace_fault
 from relook.platform.backends import Backend
@@ -22,6 +23,7 @@ class CheckDetails:
     notes: list[Note]
     disputable: bool
     answer: Answer | None  # to its own review, or to that of the dispute which overruled it
+    look_alike: Subject | None  # another asset that this first photo matches
 
 
 def check_details(backend: Backend, check: Check) -> CheckDetails:
@@ -35,7 +37,16 @@ def check_details(backend: Backend, check: Check) -> CheckDetails:
         notes=notes_about(backend.store, check) if check.seal else [],
         disputable=why_not_disputed(check) is None,
         answer=review.answer if review else None,
+        look_alike=look_alike_subject(backend, check),
     )
+
+
+def look_alike_subject(backend: Backend, check: Check) -> Subject | None:
+    """The other asset that a new baseline looks like, unless that has been deleted or has left the site."""
+    if not (check.looks_like and check.outcome is Outcome.BASELINE):
+        return None
+    subject = find(backend.store, Subject, Subject.at(check.looks_like))
+    return subject if subject and subject.site == check.site else None
 
 
 def signature_fault(backend: Backend, check: Check) -> str | None:

@@ -10,6 +10,7 @@ from relook.zones import Zone
 
 Homography = tuple[float, ...]  # row by row, between fractions of two pictures
 Outline = tuple[Point, ...]
+Cell = tuple[int, int]  # a grid's column and row
 
 IDENTITY: Homography = (1.0, 0.0, 0.0, 0.0, 1.0, 0.0, 0.0, 0.0, 1.0)
 WHOLE: Box = (0.0, 0.0, 1.0, 1.0)
@@ -127,6 +128,16 @@ def joint_area(outlines: Iterable[Outline]) -> float:
             total += max(0.0, end - max(start, reached))
             reached = max(reached, end)
     return total * step
+
+
+def cells_inside(outline: Outline, box: Box, cells_across: int) -> Iterator[Cell]:
+    """The cells of a grid over `box` whose centres lie inside the outline."""
+    left, top, right, bottom = box
+    width, height = (right - left) / cells_across, (bottom - top) / cells_across
+    for row in range(cells_across):
+        for start, end in _spans(outline, top + (row + 0.5) * height):
+            first, past_last = (round((x - left) / width) for x in (start, end))
+            yield from ((column, row) for column in range(max(0, first), min(cells_across, past_last)))
 
 
 def near(one: Outline, other: Outline, margin: float) -> bool:

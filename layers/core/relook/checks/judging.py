@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Self
 
-from relook.checks.geometry import transform_zones
+from relook.checks.geometry import Homography, transform_zones
 from relook.checks.lookup import baseline_of
 from relook.checks.photo_library import PhotoLibrary
 from relook.checks.records.baselines import Baseline
@@ -101,6 +101,7 @@ class Judgement:
     refusal: Refusal | None = None
     facts: Facts = field(default_factory=dict)  # for the trace
     against_anchor: bool = False  # the regions differ from the anchor, and their baseline outlines lie on it
+    second_shot_to_baseline: Homography | None = None  # where a second shot itself lies
     proof: Proof | None = None  # in a job: the check's proof, with what this stage saw
     # Cuts the crops for a model's opinion, or None if that is not wanted. It raises `NoAnswer` if it cannot blur faces.
     model_crops: Callable[[], tuple[Picture, ...]] | None = None

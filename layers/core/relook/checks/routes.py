@@ -32,6 +32,7 @@ class Branch(StrEnum):
     WAIT = "wait"
     ANSWERED = "answered"  # the second shot came
     DECIDED = "decided"
+    JOINED = "joined"  # an open review of the view already asks the same
     SUPERSEDED = "superseded"  # the view moved on while the photo was being compared
     WRITTEN = "written"  # in traces only: Record wrote a baseline, and goes on to read it back
     TICKED = "ticked"  # in traces only: what a person vouched for in a job, just before their decision
@@ -91,6 +92,7 @@ ROUTES: dict[Stage, dict[Branch, Stage | None]] = {
     Stage.ASK_PERSON: {
         Branch.WAIT: END,  # for the decision
         Branch.DECIDED: Stage.RECORD,
+        Branch.JOINED: Stage.RECORD,
         Branch.ERROR: END,  # nobody could be asked: the sweep tries again
     },
     Stage.RECORD: {

@@ -11,7 +11,7 @@ from enum import Enum, auto
 from typing import TYPE_CHECKING, ClassVar
 
 from relook.checks.records.checks import Check
-from relook.checks.records.reviews import Question
+from relook.checks.records.reviews import Question, Review
 from relook.checks.records.subjects import Use, View
 from relook.checks.records.traces import Facts
 from relook.checks.routes import Branch
@@ -59,6 +59,7 @@ class ReviewRequest:
     records: tuple[Record, ...] = ()  # saved together with the review
     reported: tuple[str, ...] = ()  # lines for the mail, before those about the check itself
     picture_key: str = ""  # shown if the check has no photo
+    joins: Review | None = None  # an open review that takes the photo in, so that no new one opens
 
 
 @dataclass(frozen=True)

@@ -37,8 +37,20 @@ class NewCheck(Value):
     scanned: bool = Field(default=False, description="The subject's id came from its label.")
     second_to: Id | None = Field(default=None, description="The check that asked for this second shot.")
     as_baseline: bool = Field(default=False, description="Replace the view's baseline and anchor. Needs review.")
+    retake: bool = Field(
+        default=False,
+        description="Replace a provisional baseline that has no zones. "
+        "A photo that shows a change, or that comes after the baseline was accepted, is checked like any other.",
+    )
     closes: Id | None = Field(default=None, description="The finding that the photo shows repaired. Needs review.")
     review_first: bool = Field(default=False, description="With `closes`: open a review even if it looks repaired.")
+
+
+class ViewChoice(Value):
+    """The view that an unrecognised photo shows."""
+
+    subject_id: Id
+    view_id: Id
 
 
 def begin_check(backend: Backend, caller: Caller, new: NewCheck) -> tuple[Check, UploadForm | None]:
@@ -92,6 +104,7 @@ def draft_check(backend: Backend, caller: Caller, new: NewCheck, check_id: str) 
         scanned=new.scanned and bool(subject_id),
         second_to=new.second_to or "",
         as_baseline=new.as_baseline or bool(new.closes),
+        retake=new.retake and not (new.as_baseline or new.closes or new.second_to),
         closes=new.closes or "",
         review_first=new.review_first and bool(new.closes),
     )
@@ -125,6 +138,7 @@ def request_like(check: Check) -> NewCheck:
         scanned=check.scanned,
         second_to=check.second_to or None,
         as_baseline=check.as_baseline,
+        retake=check.retake,
         closes=check.closes or None,
         review_first=check.review_first,
     )
@@ -135,11 +149,27 @@ def retry_check(backend: Backend, caller: Caller, check_id: str) -> Check:
     failed = get_check(backend, caller, check_id)
     if not failed.error:
         raise Invalid("Only a check that failed can be retried. For any other, take a new photo.")
-    if failed.photos_expired:
+    return _check_again(backend, caller, failed, request_like(failed), derived_id("retry", failed.id))
+
+
+def choose_view(backend: Backend, caller: Caller, check_id: str, choice: ViewChoice) -> Check:
+    """Starts a new check of an unrecognised photo, as one of the chosen view. A repeat gives the same check."""
+    unrecognised = get_check(backend, caller, check_id)
+    if not unrecognised.needs_view:
+        raise Invalid("A view can be chosen only for a photo that was not recognised.")
+    new = NewCheck(subject_id=choice.subject_id, view_id=choice.view_id, captured_at=unrecognised.captured_at)
+    new = new.but(scanned=unrecognised.scanned and unrecognised.subject_id == choice.subject_id)
+    new_check_id = derived_id("view", check_id, choice.subject_id, choice.view_id)
+    return _check_again(backend, caller, unrecognised, new, new_check_id)
+
+
+def _check_again(backend: Backend, caller: Caller, earlier: Check, new: NewCheck, check_id: str) -> Check:
+    """Starts a check of an earlier check's upload."""
+    if earlier.photos_expired:
         raise TooLate("Its photo was deleted. Take a new one.")
-    check = draft_check(backend, caller, request_like(failed), derived_id("retry", failed.id))
-    check = check.but(retry_of=failed.id, old_photo=failed.old_photo, undated=failed.undated)
-    upload = backend.blobs.get(upload_key(failed.id), failed.photo.upload_version if failed.photo else None)
+    check = draft_check(backend, caller, new, check_id)
+    check = check.but(retry_of=earlier.id, old_photo=earlier.old_photo, undated=earlier.undated)
+    upload = backend.blobs.get(upload_key(earlier.id), earlier.photo.upload_version if earlier.photo else None)
     return submit(backend, check, upload.data)
 
 
@@ -199,7 +229,7 @@ def _subject_and_view(backend: Backend, caller: Caller, new: NewCheck) -> tuple[
     if subject_id and not view_id:
         views = views_in_use(backend.store, get_subject(backend, caller, subject_id).id)
         view_id = views[0].id if len(views) == 1 else ""
-    if new.as_baseline and not view_id:
+    if (new.as_baseline or new.retake) and not view_id:
         raise Invalid("Name the view whose baseline this is to be.")
     return subject_id, view_id
 

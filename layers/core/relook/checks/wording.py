@@ -29,6 +29,7 @@ STATE_LABELS: dict[str, Label] = {
     Outcome.LOGGED: Label("info", Message("Change logged")),
     Outcome.SENT_BACK: Label("warn", Message("Retake needed")),
     Outcome.FOLLOWED_UP: Label("plain", Message("Shot again")),
+    Outcome.JOINED: Label("plain", Message("Added to a review")),
     Outcome.CONFIRMED: Label("bad", Message("Damage confirmed")),
     Outcome.DISMISSED: Label("plain", Message("Dismissed")),
     Outcome.SETTLED: Label("plain", Message("Settled by the repair")),
@@ -109,6 +110,7 @@ BRANCHES = {
     Branch.WAIT: Message("The check waits for the answer, and what it has found so far is signed."),
     Branch.ANSWERED: Message("The second shot came, and carries the verdict."),
     Branch.DECIDED: Message("A person decided."),
+    Branch.JOINED: Message("An open review already asks about this, so the photo was added to it."),
     Branch.SUPERSEDED: Message("The baseline changed meanwhile, so the photo is compared again."),
     Branch.WRITTEN: Message("A new baseline was written."),
     Branch.TICKED: Message("A person vouched for what the photo could not show."),
@@ -148,6 +150,8 @@ def event_text(event: Event) -> str:
         sentences.append(Message("The new baseline is the starting photo from now on."))
     if "baseline_stays" in facts:
         sentences.append(Message("The baseline stays: {obstacle}.", obstacle=Message.of(facts["baseline_stays"])))
+    if "stays_due" in facts:
+        sentences.append(Message("A large piece of the view was out of the picture, so this is not yet an inspection."))
     if "zones_dropped" in facts:
         sentences.append(Message("Zones that could not be carried over: {n}.", n=facts["zones_dropped"]))
     return Message.joined(filter(None, sentences))
@@ -169,4 +173,11 @@ def message_of(check: Check) -> str:
         return Message(
             "The photo is usable, but does not match the present baseline. Taking it removes the view's zones."
         )
+    if check.out_of_frame:
+        return Message.joined([check.comparison.message, check.out_of_frame])
     return check.comparison.message
+
+
+def look_alike_text(name: str) -> str:
+    """The warning on a new baseline that matches another asset's."""
+    return Message("This looks like {name}. If that is what was photographed, retake the baseline.", name=name)

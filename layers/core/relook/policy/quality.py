@@ -13,13 +13,13 @@ _PHOTO_FAULTS = {
     "dark": Message("The photo is too dark. Add light and take it again."),
     "washed_out": Message("The photo is washed out. Lower the exposure and take it again."),
     "glare": Message("The photo has glare on it. Move a little to one side and take it again."),
-    "blurred": Message("The photo is blurred. Hold still, tap to focus and take it again."),
+    "blurred": Message("The photo is blurred. Hold still until the picture is sharp, and take it again."),
 }
 _BASELINE_FAULTS = {
     "too_small": Message("The baseline photo has too few pixels. Send it at the camera's full size."),
     "dark": Message("The baseline photo is too dark. Add light and take it again."),
     "washed_out": Message("The baseline photo is washed out. Lower the exposure and take it again."),
-    "blurred": Message("The baseline photo is blurred. Hold still, tap to focus and take it again."),
+    "blurred": Message("The baseline photo is blurred. Hold still until the picture is sharp, and take it again."),
 }
 # By the reason of a refusal from `judge_baseline`: the same refusal for a picture that is not to be a baseline.
 AS_FAULT_OF_PHOTO = {f"baseline_{fault}": Refusal(fault, _PHOTO_FAULTS[fault]) for fault in _BASELINE_FAULTS}

@@ -1,4 +1,7 @@
-"""The round: the one page that a phone keeps and that works with no signal, and the list of stops that it shows."""
+"""The round: the one page that a phone keeps and that works with no signal, and the answers that it shows.
+
+The server says what state each stop and each sent photo is in. The phone keeps the latest answers, and infers nothing.
+"""
 
 from datetime import datetime
 from pathlib import Path
@@ -9,22 +12,26 @@ from fastapi.responses import FileResponse
 from pydantic import BaseModel, Field
 
 from relook.assets import register
+from relook.assets.round import AHEAD_DAYS, Need, NextStep, deciding_check, listed_from, next_step, next_step_of_view
 from relook.assets.search import DueSearch
 from relook.checks import lookup
+from relook.checks.records.checks import Check, Outcome, Status
 from relook.checks.records.subjects import Subject, View
-from relook.platform.backends.blobs import Blobs
+from relook.messages import Message
+from relook.platform.backends import Backend
 from relook.platform.inputs import Site
 from relook.platform.records.people import Access
+from relook.results import Verdict
 from relook.web import roles
+from relook.web.assets.api import SearchDep
+from relook.web.assets.shapes import NextStepOut
 from relook.web.dependencies import BackendDep, CallerDep, PagingDep, PathId
+from relook.web.language import TranslatedStr
 from relook.web.rendering import render
 from relook.web.shapes import PageOut, paged, picture_url
 
 api = APIRouter(tags=["checks"])
 pages = APIRouter()
-
-
-AHEAD_DAYS = 1  # a round that is fetched in the morning must last until the phone has a signal again
 
 
 class StopOut(BaseModel):
@@ -37,12 +44,16 @@ class StopOut(BaseModel):
     tag: str
     site: str
     thermal: bool
+    interval_days: int | None
+    listed_from: datetime | None = Field(description="When it comes onto the list of views to photograph.")
     due_at: datetime | None
     overdue_at: datetime | None
+    as_of: datetime = Field(description="The server's time of this answer.")
+    next_step: NextStepOut | None = Field(description="What the photos since its last inspection are waiting for.")
     baseline_url: str | None = Field(description="Its path changes only when the picture does.")
 
     @classmethod
-    def of(cls, blobs: Blobs, subject: Subject, view: View) -> Self:
+    def of(cls, backend: Backend, subject: Subject, view: View, step: NextStep | None = None) -> Self:
         return cls(
             subject_id=subject.id,
             view_id=view.id,
@@ -51,10 +62,48 @@ class StopOut(BaseModel):
             tag=subject.tag,
             site=subject.site,
             thermal=view.thermal,
+            interval_days=view.interval_days,
+            listed_from=listed_from(view),
+            as_of=backend.now(),
+            next_step=NextStepOut.of(step),
             due_at=view.due_at,
             overdue_at=view.overdue_at,
-            baseline_url=picture_url(blobs, view.picture_key),
+            baseline_url=picture_url(backend.blobs, view.picture_key),
         )
+
+
+class FlagOut(BaseModel):
+    """A short remark on a photo, beside its state."""
+
+    tone: str
+    text: TranslatedStr
+
+
+class SentPhotoOut(BaseModel):
+    """What became of a photo. All but `status` follow its second shot, its dispute, or the review that it joined."""
+
+    id: str
+    status: Status
+    state: str = Field(description="The outcome or, until there is one, the status.")
+    settled: bool = Field(description="False while another photo or a decision may still change this answer.")
+    bad_news: bool = Field(description="A change, a review, or anything else that should not be overlooked.")
+    flags: list[FlagOut]
+    next_step: NextStepOut | None
+    stop: StopOut | None = Field(description="Its view as it is now. Null while it runs, or if it was not recognised.")
+
+
+def _current_stop(backend: Backend, subject: Subject, view: View) -> StopOut:
+    return StopOut.of(backend, subject, view, next_step_of_view(backend.store, view, backend.now()))
+
+
+def _flags(check: Check, view: View | None) -> list[FlagOut]:
+    applies = {
+        ("bad", Message("Changed")): check.status is Status.IN_REVIEW and check.verdict is Verdict.CHANGED,
+        ("warn", Message("Only partly seen")): check.out_of_frame,
+        ("warn", Message("Old photo")): check.old_photo,
+        ("warn", Message("Is this the right asset?")): check.looks_like and view and view.provisional,
+    }
+    return [FlagOut(tone=tone, text=text) for (tone, text), holds in applies.items() if holds]
 
 
 @api.get("/round", openapi_extra=roles.CAPTURE)
@@ -63,14 +112,50 @@ def list_round(
 ) -> PageOut[StopOut]:
     """List the views that are due, or will be within a day, the longest due first."""
     due = register.list_due(backend, caller, window, DueSearch(site=site, within_days=AHEAD_DAYS))
-    return paged(due, lambda pair: StopOut.of(backend.blobs, *pair))
+    return paged(due, lambda pair: _current_stop(backend, *pair))
 
 
 @api.get("/round/{subject_id}", openapi_extra=roles.CAPTURE)
 def list_stops(backend: BackendDep, caller: CallerDep, subject_id: PathId) -> list[StopOut]:
     """List a subject's views in use, due or not, as after scanning its label."""
     subject = lookup.get_subject(backend, caller, subject_id)
-    return [StopOut.of(backend.blobs, subject, view) for view in lookup.views_of(backend, subject) if not view.retired]
+    return [_current_stop(backend, subject, view) for view in lookup.views_of(backend, subject) if not view.retired]
+
+
+@api.get("/stops", openapi_extra=roles.CAPTURE)
+def list_all_stops(backend: BackendDep, caller: CallerDep, window: PagingDep, search: SearchDep) -> PageOut[StopOut]:
+    """List the views of all assets in use, due or not, without `next_step`. `limit` counts assets."""
+    subjects = register.list_subjects(backend, caller, window, search)
+    stops = [
+        StopOut.of(backend, subject, view)
+        for subject in subjects.items
+        for view in lookup.views_of(backend, subject)
+        if view.on_rounds
+    ]
+    return PageOut(items=stops, cursor=subjects.cursor)
+
+
+@api.get("/checks/{check_id}/state", openapi_extra=roles.CAPTURE)
+def get_photo_state(backend: BackendDep, caller: CallerDep, check_id: PathId) -> SentPhotoOut:
+    """Read what became of a photo, and the state of its view, as the round shows them."""
+    check = lookup.get_check(backend, caller, check_id)
+    deciding = deciding_check(backend.store, check)
+    view = None if check.status is Status.RUNNING else lookup.view_if_any(backend.store, check)
+    flags, step = _flags(deciding, view), next_step(backend.store, deciding)
+    if step and step.need is Need.PHOTO and view and view.inspected_at and view.inspected_at >= check.captured_at:
+        step = None  # another photo has done the inspection since
+    return SentPhotoOut(
+        id=check.id,
+        status=check.status,
+        state=deciding.outcome or deciding.status,
+        settled=deciding.status is Status.FINISHED and not (step and view),
+        bad_news=deciding.status is Status.IN_REVIEW
+        or bool(flags)
+        or deciding.outcome in (Outcome.LOGGED, Outcome.CONFIRMED),
+        flags=flags,
+        next_step=NextStepOut.of(step),
+        stop=_current_stop(backend, lookup.subject_of(backend.store, check), view) if view else None,
+    )
 
 
 @pages.get("/round")

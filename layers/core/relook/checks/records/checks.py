@@ -6,10 +6,11 @@ from collections.abc import Iterator
 from dataclasses import asdict, replace
 from datetime import date, datetime
 from enum import StrEnum
-from typing import Literal
+from typing import Annotated, Literal
 
 from pydantic import TypeAdapter
 
+from relook.checks.geometry import Homography
 from relook.checks.records.baselines import Description
 from relook.checks.records.photos import StoredPhoto
 from relook.checks.records.proofs import Proof, Work
@@ -19,7 +20,7 @@ from relook.checks.routes import Branch, Stage
 from relook.messages import MessageStr
 from relook.model.records import Opinion
 from relook.platform.backends.store import Key, Store
-from relook.platform.records import OwnedKey, Record, Stored, Timer, Value, scan, sortable_time
+from relook.platform.records import OMITTED_IF_EMPTY, OwnedKey, Record, Stored, Timer, Value, scan, sortable_time
 from relook.platform.records.events import Topic, WebhookEvent
 from relook.policy.ledger import Refusal
 from relook.results import Comparison, Decision, Region, Severity, Verdict
@@ -42,6 +43,7 @@ class Outcome(StrEnum):
     LOGGED = "logged"
     SENT_BACK = "sent_back"
     FOLLOWED_UP = "followed_up"  # its second shot carries the verdict
+    JOINED = "joined"  # it is shown in another check's review, which was open already
     CONFIRMED = "confirmed"
     DISMISSED = "dismissed"
     SETTLED = "settled"  # what it showed was repaired while its review waited
@@ -126,6 +128,7 @@ class Check(Record):
     second_to: str = ""  # the check that asked for this shot
     retry_of: str = ""
     as_baseline: bool = False  # a reviewer sent it to be the baseline
+    retake: Annotated[bool, OMITTED_IF_EMPTY] = False  # it is to replace a provisional baseline
     closes: str = ""  # the finding that it shows repaired
     review_first: bool = False  # the closing photo goes to a reviewer even if the finding looks repaired
     disputes: str = ""  # the finished check whose verdict the photographer disputes
@@ -148,6 +151,11 @@ class Check(Record):
     refusal: Refusal | None = None
     error: MessageStr = ""
     second_shot: str = ""  # the check that answered this one
+    # For a second shot, the homography from its own photo. The comparison's is from the first shot.
+    second_shot_to_baseline: Annotated[Homography | None, OMITTED_IF_EMPTY] = None
+    joined_to: Annotated[str, OMITTED_IF_EMPTY] = ""  # the check whose review shows this photo too
+    looks_like: Annotated[str, OMITTED_IF_EMPTY] = ""  # for a first photo, another subject whose baseline it matches
+    out_of_frame: Annotated[MessageStr, OMITTED_IF_EMPTY] = ""  # which piece it left out, so that the view stays due
     outcome: Outcome | None = None
     new_baseline: int = 0
     finding_id: str = ""
@@ -167,7 +175,8 @@ class Check(Record):
     @property
     def verdict(self) -> Verdict | None:
         """The verdict. None before there is one, after an error, for an unreadable file, and for a new baseline."""
-        meant_as_baseline = self.as_baseline or not (self.basis and self.basis.baseline)
+        retaken = self.retake and self.reason == "usable"  # a retake that shows a change has that verdict
+        meant_as_baseline = self.as_baseline or retaken or not (self.basis and self.basis.baseline)
         if self.error or (self.usable and meant_as_baseline):
             return None
         if self.comparison:
@@ -219,6 +228,11 @@ class Check(Record):
             return not self.error and self.proof.work is not Work.UNSEEN
         refused = (Verdict.RETAKE, Verdict.DIFFERENT)
         return not self.error and self.comparison is not None and self.comparison.verdict not in refused
+
+    @property
+    def needs_view(self) -> bool:
+        """Whether it was sent back because relook could not tell which view the photo shows."""
+        return self.outcome is Outcome.SENT_BACK and self.photo is not None and not self.view_id
 
     @property
     def decisions(self) -> tuple[Decision, ...]:

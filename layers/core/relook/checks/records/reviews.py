@@ -120,6 +120,7 @@ class Review(Record):
     untold: tuple[str, ...] = ()  # people who are yet to be mailed about the present urgency
     wake_at: datetime | None
     answer: Answer | None = None
+    joined: tuple[str, ...] = ()  # later checks of the view that show the same, and opened no review of their own
 
     @staticmethod
     def at(check_id: str) -> Key:

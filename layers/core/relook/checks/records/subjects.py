@@ -9,9 +9,10 @@ from typing import Annotated, ClassVar, Literal, Self
 
 from pydantic import AfterValidator, JsonValue, ValidationError
 
+from relook.checks.geometry import Outline
 from relook.platform.backends.store import Key
 from relook.platform.inputs import explain, search_form
-from relook.platform.records import OwnedKey, Record, Stored, sortable_time
+from relook.platform.records import OMITTED_IF_EMPTY, OwnedKey, Record, Stored, Value, sortable_time
 from relook.policy import Policy
 from relook.zones import Zone
 
@@ -171,6 +172,20 @@ class DueEntry(Stored):
         return Key(DUE.partition, f"{sortable_time(self.due_at)}#{self.subject_id}#{self.view_id}")
 
 
+class SeenArea(Value):
+    """The part of a baseline that one photo showed."""
+
+    outline: Outline
+    captured_at: datetime
+
+
+class PartialInspection(Value):
+    """The photos since a view's last inspection, which together still leave a large piece of it out."""
+
+    baseline: int  # the number of the one that the areas lie on
+    areas: tuple[SeenArea, ...]
+
+
 class View(Record):
     """One standpoint from which a subject is photographed."""
 
@@ -193,6 +208,7 @@ class View(Record):
     picture_key: str = ""  # of the baseline, so that a list needs no second read
     refusals: int = 0  # photos refused in a row
     inspected_at: datetime | None = None
+    partial_inspection: Annotated[PartialInspection | None, OMITTED_IF_EMPTY] = None
     last_photo_sha256: str = ""
     last_trace: str = ""  # the check whose trace was sealed last, and its head: the next seal names both
     last_trace_head: str = ""
@@ -209,6 +225,11 @@ class View(Record):
     def on_rounds(self) -> bool:
         """Whether it falls due, and is recognised in a photo that names no view."""
         return self.use is Use.ASSET and not self.retired
+
+    @property
+    def may_retake(self) -> bool:
+        """Whether a photographer may replace the baseline: nobody has accepted it, and no zones lie on it."""
+        return self.provisional and self.on_rounds and not self.zones
 
     @property
     def due_at(self) -> datetime | None:

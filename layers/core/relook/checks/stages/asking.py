@@ -51,15 +51,24 @@ def stop_waiting(backend: Backend, check: Check, why: str) -> None:
 
 
 def ask_person(backend: Backend, check: Check) -> Branch:
-    """Opens a review and mails the reviewers. Only a person's decision moves the check on."""
+    """Opens a review and mails the reviewers, unless the photo joins an open one. Only a decision ends the wait."""
     if check.status is not Status.IN_REVIEW:
         view = view_if_any(backend.store, check)
         request = rules_for(view).question(backend, check, view)
+        if request.joins:
+            return _join(backend, request.check, request.joins)
         review = _review_for(backend, request, view)
         facts = {"question": review.question.value, "severity": review.severity.value}
         save(backend.store, pause(backend, request.check, Status.IN_REVIEW, facts), review, *request.records)
     mail_review(backend, check.id)
     return Branch.WAIT
+
+
+def _join(backend: Backend, check: Check, review: Review) -> Branch:
+    """Adds the check's photo to an open review. A decision that comes first makes this write fail and run again."""
+    joined = advance(backend, check.but(joined_to=review.check_id), Branch.JOINED, facts={"review": review.check_id})
+    save(backend.store, joined, review.but(joined=(*review.joined, check.id)))
+    return Branch.JOINED
 
 
 def _review_for(backend: Backend, request: ReviewRequest, view: View | None) -> Review:

@@ -142,6 +142,7 @@ def _with_judgement(backend: Backend, inputs: CheckInputs, judgement: Judgement,
     return inputs.check.but(
         comparison=without_decisions(comparison) if comparison and branch not in _TO_BE_CONTINUED else comparison,
         refusal=judgement.refusal,
+        second_shot_to_baseline=judgement.second_shot_to_baseline,
         proof=judgement.proof,
         opinion=None,
         marked_key=marked_key,

@@ -1,6 +1,7 @@
 """Identify: find the view that a photo is of, by its label or else by its picture."""
 
 from dataclasses import replace
+from functools import partial
 
 from relook.checks.lookup import baseline_of, policy_for, views_in_use
 from relook.checks.photo_library import PhotoLibrary
@@ -12,8 +13,10 @@ from relook.checks.routes import Branch
 from relook.checks.view_index import view_index_of
 from relook.engine import Prepared
 from relook.engine.identify import identify
+from relook.photos import Photo
 from relook.platform.backends import Backend
 from relook.platform.records import find, load, save, scan
+from relook.policy import Policy
 from relook.policy.identity import Identity, ViewKey
 from relook.policy.ledger import Refusal
 
@@ -35,23 +38,34 @@ def identify_view(backend: Backend, check: Check) -> Branch:
     return branch
 
 
+def look_alike_of(backend: Backend, check: Check, photo: Photo, policy: Policy) -> str:
+    """The id of another asset at the check's site whose baseline the photo matches. Empty if there is none."""
+    others = _assets_at(backend, check.site) - {check.subject_id}
+    if not others:
+        return ""
+    identity = identify(photo, view_index_of(backend).index(), partial(_baseline, backend), policy, among=others)
+    match = identity.view or next(iter(identity.candidates), None)
+    return match.subject_id if match and match.subject_id in others else ""
+
+
 def _recognise(backend: Backend, check: Check) -> Identity:
-    store, library = backend.store, PhotoLibrary.for_check(backend.blobs, check.id)
-
-    def prepared(key: ViewKey) -> Prepared:
-        view = load(store, View, View.at(key.subject_id, key.view_id))
-        return library.prepared(baseline_of(store, view, view.baseline).references)
-
-    among = None
-    if check.site and not check.subject_id:
-        among = frozenset(
-            entry.id for entry in scan(store, SiteEntry, SiteEntry.of_site(SubjectList.ASSET, check.site))
-        )
     assert check.photo
+    among = _assets_at(backend, check.site) if check.site and not check.subject_id else None
+    library = PhotoLibrary.for_check(backend.blobs, check.id)
     photo, index = library.photo(check.photo), view_index_of(backend).index()
-    identity = identify(photo, index, prepared, policy_for(store, check), check.subject_id or None, among=among)
+    policy = policy_for(backend.store, check)
+    identity = identify(photo, index, partial(_baseline, backend), policy, check.subject_id or None, among=among)
     library.keep_warm(check.id)
     return identity
+
+
+def _assets_at(backend: Backend, site: str) -> set[str]:
+    return {entry.id for entry in scan(backend.store, SiteEntry, SiteEntry.of_site(SubjectList.ASSET, site))}
+
+
+def _baseline(backend: Backend, key: ViewKey) -> Prepared:
+    view = load(backend.store, View, View.at(key.subject_id, key.view_id))
+    return PhotoLibrary(backend.blobs).prepared(baseline_of(backend.store, view, view.baseline).references)
 
 
 def _with_subject_and_view(backend: Backend, check: Check, identity: Identity) -> Check:

@@ -14,6 +14,7 @@ from relook.checks.records.traces import Facts
 from relook.checks.routes import Branch
 from relook.checks.rules import rules_for
 from relook.checks.sender_rights import refusal_of_sender
+from relook.checks.stages.identify import look_alike_of
 from relook.engine.identify import check_labels
 from relook.engine.resend import fingerprint
 from relook.messages import Message
@@ -28,7 +29,18 @@ from relook.policy.ledger import Ledger, Refusal
 from relook.policy.review import CapturePolicy, is_fresh
 
 # The fields that say who started a check and why. They go into the first event of its trace.
-_TRACED = {"sender", "sender_id", "scanned", "second_to", "retry_of", "as_baseline", "closes", "disputes", "old_photo"}
+_TRACED = {
+    "sender",
+    "sender_id",
+    "scanned",
+    "second_to",
+    "retry_of",
+    "as_baseline",
+    "retake",
+    "closes",
+    "disputes",
+    "old_photo",
+}
 
 
 def intake(backend: Backend, check: Check) -> Branch:
@@ -56,6 +68,8 @@ def intake(backend: Backend, check: Check) -> Branch:
         identity = check_labels(shots[shot], check.subject_id, policy)
         check = check.but(refusal=identity.refusal, scanned=check.scanned or identity.by_label)
         ledger.decisions += identity.decisions
+        if _is_provisional(check, view) and not (identity.by_label or identity.refusal):
+            check = check.but(looks_like=look_alike_of(backend, check, shots[shot], policy))
     branch = Branch.NAMED if view else Branch.UNNAMED
     if check.refusal:
         branch = Branch.REFUSED
@@ -70,6 +84,11 @@ def intake(backend: Backend, check: Check) -> Branch:
 def _refuse(backend: Backend, check: Check, refusal: Refusal) -> Branch:
     save(backend.store, advance(backend, check.but(refusal=refusal), Branch.REFUSED, facts=_origin_facts(check)))
     return Branch.REFUSED
+
+
+def _is_provisional(check: Check, view: View) -> bool:
+    """Whether the photo is to become the view's baseline on the photographer's word alone."""
+    return (check.retake or not view.baseline) and not (check.as_baseline or check.loaded)
 
 
 def _with_capture_time(check: Check, upload: Blob, policy: CapturePolicy, ledger: Ledger) -> Check:
@@ -95,6 +114,7 @@ def _copy_disputed_verdict(backend: Backend, check: Check, upload: Blob, shots: 
         photo=_store_photo(backend, check, upload, shots[shot], shot),
         basis=disputed.basis and disputed.basis.but(earlier=(), first_shot=None),
         comparison=disputed.comparison,
+        second_shot_to_baseline=disputed.second_shot_to_baseline,
         refusal=disputed.refusal,
         marked_key=marked_key,
     )

@@ -45,13 +45,13 @@ def record(backend: Backend, check: Check) -> Branch:
 
 
 def _is_outdated(check: Check, view: View) -> bool:
-    """Whether an unreviewed verdict is out of date: the baseline moved, or a copy of the photo was recorded first."""
+    """Whether an unreviewed verdict is out of date: the baseline moved or was accepted, or a copy came first."""
     if check.events[-1].branch not in (Branch.SAME, Branch.MINOR, Branch.BASELINE):
         return False
     assert check.basis
     assert check.photo
     is_copy = view.last_photo_sha256 == check.photo.sha256 and check.branch_from(Stage.RECORD) is None
-    return is_copy or view.baseline != check.basis.baseline
+    return is_copy or view.baseline != check.basis.baseline or (check.retake and not view.may_retake)
 
 
 def _verify_new_baseline(backend: Backend, check: Check) -> Facts:

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from datetime import UTC, datetime
 from typing import Any, ClassVar, Final, Generic, Literal, Self, TypeVar
 
-from pydantic import BaseModel, ConfigDict, PrivateAttr, ValidationError
+from pydantic import BaseModel, ConfigDict, Field, PrivateAttr, ValidationError
 from pydantic_core import to_json
 
 from relook.messages import KEEP_TEMPLATES
@@ -16,6 +16,8 @@ from relook.platform.errors import UnusableData, no_such
 
 FORMAT: Final = 2  # of the table, the data folder and the archive
 _ATTEMPTS = 25
+# Marks a field that few records fill. While it is empty it is not stored, since a write is paid for by the kilobyte.
+OMITTED_IF_EMPTY = Field(exclude_if=lambda value: not value)
 
 
 class Value(BaseModel):

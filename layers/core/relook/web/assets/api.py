@@ -23,6 +23,7 @@ from relook.assets.reports.digest import Digest
 from relook.assets.reports.export import Export, start_export
 from relook.assets.reports.scope import Scope
 from relook.assets.retiring import Replacement
+from relook.assets.round import look_alike_of_baseline, next_step_of_view
 from relook.assets.search import MAX_SEARCH_LENGTH, DueSearch, Search
 from relook.checks import lookup, starting
 from relook.checks.records.subjects import Overrides, Subject, SubjectList, View, policy_of
@@ -38,6 +39,7 @@ from relook.web.assets.shapes import (
     FindingOut,
     FullFindingOut,
     NamedViewOut,
+    NextStepOut,
     SiteOut,
     SubjectOut,
     ViewOut,
@@ -97,6 +99,16 @@ def named_view_out(backend: Backend, pair: tuple[Subject, View]) -> NamedViewOut
 
 def site_out(backend: Backend, caller: Caller, site_id: str) -> SiteOut:
     return next(SiteOut.like(site) for site in search.list_sites(backend, caller) if site.id == site_id)
+
+
+def _due_view_out(backend: Backend, pair: tuple[Subject, View]) -> NamedViewOut:
+    step = NextStepOut.of(next_step_of_view(backend.store, pair[1], backend.now()))
+    return named_view_out(backend, pair).model_copy(update={"next_step": step})
+
+
+def _provisional_view_out(backend: Backend, pair: tuple[Subject, View]) -> NamedViewOut:
+    other = look_alike_of_baseline(backend, pair[1])
+    return named_view_out(backend, pair).model_copy(update={"looks_like": other.name if other else ""})
 
 
 def finding_out(backend: Backend, caller: Caller, finding: Finding) -> FullFindingOut:
@@ -171,13 +183,13 @@ def accept_baseline(
 @router.get("/provisional", openapi_extra=roles.REVIEW)
 def list_provisional(backend: BackendDep, caller: CallerDep, window: PagingDep) -> PageOut[NamedViewOut]:
     """List the views whose baseline no reviewer has accepted yet."""
-    return paged(register.list_provisional(backend, caller, window), partial(named_view_out, backend))
+    return paged(register.list_provisional(backend, caller, window), partial(_provisional_view_out, backend))
 
 
 @router.get("/due", openapi_extra=roles.CAPTURE)
 def list_due(backend: BackendDep, caller: CallerDep, window: PagingDep, which: DueSearchDep) -> PageOut[NamedViewOut]:
     """List the views whose interval has run out, the longest due first."""
-    return paged(register.list_due(backend, caller, window, which), partial(named_view_out, backend))
+    return paged(register.list_due(backend, caller, window, which), partial(_due_view_out, backend))
 
 
 @router.get("/sites", openapi_extra=roles.CAPTURE)

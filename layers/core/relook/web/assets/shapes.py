@@ -8,12 +8,14 @@ from pydantic import Field
 
 from relook.assets.details import FindingDetails, PhotoPair, SubjectDetails, WalkDetails, WearDetails
 from relook.assets.records import Finding, FindingFields, FindingSize, FindingUpdate
+from relook.assets.round import Need, NextStep
 from relook.checks.geometry import Homography, Outline, transform_outline
 from relook.checks.records.baselines import Baseline, Mark, Origin, Restoration
 from relook.checks.records.checks import CheckEntry, Outcome, Status
 from relook.checks.records.subjects import Overrides, Subject, Use, View
 from relook.platform.backends.blobs import Blobs
 from relook.results import Box, Point, Region, Severity, Verdict
+from relook.web.language import TranslatedStr
 from relook.web.shapes import Shape, picture_url
 from relook.zones import Zone
 
@@ -173,6 +175,7 @@ class ViewOut(Shape):
     baseline: int = Field(description="The current baseline's number; 0 before the first usable photo.")
     anchor: int
     provisional: bool
+    may_retake: bool = Field(description="Whoever takes photos may replace the baseline, with `retake`.")
     accepted_by: str
     inspected_at: datetime | None
     due_at: datetime | None
@@ -190,6 +193,19 @@ class ViewOut(Shape):
         )
 
 
+class NextStepOut(Shape):
+    """What must happen after a check before its view counts as inspected."""
+
+    need: Need
+    check_id: str
+    advice: TranslatedStr = Field(description="Why, or what the photographer is to do.")
+    step_aside: bool = Field(description="The shot is to be taken from a little to one side of the baseline's spot.")
+
+    @classmethod
+    def of(cls, step: NextStep | None) -> Self | None:
+        return cls.like(step) if step else None
+
+
 class NamedViewOut(Shape):
     """A view with its subject's name, for a list across subjects."""
 
@@ -197,6 +213,8 @@ class NamedViewOut(Shape):
     subject_tag: str
     site: str
     view: ViewOut
+    next_step: NextStepOut | None = Field(default=None, description="Of a due view that has had a photo.")
+    looks_like: str = Field(default="", description="The name of another asset that a provisional baseline matches.")
 
     @classmethod
     def of(cls, subject: Subject, view: ViewOut) -> Self:

@@ -14,7 +14,7 @@ from relook.checks.details import check_details, signature_fault
 from relook.checks.notes import NewNote
 from relook.checks.records.checks import Check, LogEntry
 from relook.checks.records.traces import Trace, public_pem
-from relook.checks.starting import NewCheck
+from relook.checks.starting import NewCheck, ViewChoice
 from relook.platform.backends import Backend
 from relook.platform.records.people import Access
 from relook.web import roles
@@ -65,6 +65,12 @@ def get_check(backend: BackendDep, caller: CallerDep, check_id: PathId) -> Check
 def retry_check(backend: BackendDep, caller: CallerDep, check_id: PathId) -> CheckOut:
     """Run a failed check's photo again, as a new check."""
     return check_out(backend, starting.retry_check(backend, caller, check_id))
+
+
+@router.post("/checks/{check_id}/view", status_code=201, openapi_extra=roles.CAPTURE)
+def choose_view(backend: BackendDep, caller: CallerDep, check_id: PathId, choice: ViewChoice) -> CheckOut:
+    """Name the view of a photo that was not recognised. The photo is checked again, as a new check."""
+    return check_out(backend, starting.choose_view(backend, caller, check_id, choice))
 
 
 @router.post("/checks/{check_id}/skip-second-shot", openapi_extra=roles.CAPTURE)

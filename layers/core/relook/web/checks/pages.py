@@ -7,6 +7,7 @@ from fastapi.responses import RedirectResponse
 
 from relook.admin import people
 from relook.assets.details import photo_pair
+from relook.assets.round import deciding_check, next_step
 from relook.checks import lookup, reviewing, starting
 from relook.checks.records.checks import Status
 from relook.checks.records.reviews import DECIDED_AT
@@ -17,7 +18,7 @@ from relook.platform.records.people import Access
 from relook.web import round as round_api
 from relook.web.assets import api as assets_api
 from relook.web.assets.pages import FIRST_FEW, walk_of
-from relook.web.assets.shapes import PairOut
+from relook.web.assets.shapes import NextStepOut, PairOut
 from relook.web.checks import api
 from relook.web.dependencies import BackendDep, CallerDep, PagingDep, PathId, ReviewerDep
 from relook.web.rendering import render
@@ -36,7 +37,9 @@ def upload_page(
     view = assets_api.get_view(backend, caller, draft.subject_id, draft.view_id) if draft.view_id else None
     stops = round_api.list_stops(backend, caller, draft.subject_id) if view else []
     stop = next((stop for stop in stops if stop.view_id == draft.view_id), None)
-    return render(request, "upload", new=new, subject=subject, view=view, stop=stop)
+    first_shot = lookup.get_check(backend, caller, new.second_to) if new.second_to else None
+    step = NextStepOut.of(next_step(backend.store, first_shot)) if first_shot else None
+    return render(request, "upload", new=new, subject=subject, view=view, stop=stop, next_step=step)
 
 
 @router.get("/checks/{check_id}")
@@ -63,6 +66,7 @@ def _result(request: Request, backend: Backend, caller: Caller, check_id: str, t
         check=api.check_out(backend, check),
         pair=PairOut.of(backend.blobs, photo_pair(backend, check)),
         trace=check.trace,
+        next_step=next_step(backend.store, deciding_check(backend.store, check)),
         again=starting.request_like(check).model_dump(exclude_defaults=True, exclude={"captured_at"}),
         subject=subject,
         view=next((view for view in subject.views if view.id == check.view_id), None) if subject else None,

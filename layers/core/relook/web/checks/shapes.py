@@ -12,7 +12,7 @@ from relook.checks.records.proofs import Proof
 from relook.checks.records.reviews import Answer, Question, QueueEntry, Review, Urgency
 from relook.checks.records.traces import Event
 from relook.checks.routes import Branch, Stage
-from relook.checks.wording import QUESTIONS, event_text, message_of, stage_title
+from relook.checks.wording import QUESTIONS, event_text, look_alike_text, message_of, stage_title
 from relook.model.records import Opinion
 from relook.platform.backends.blobs import Blobs, UploadForm
 from relook.results import Decision, Kind, Region, Severity
@@ -40,6 +40,10 @@ class CheckOut(CheckSummaryOut):
     second_to: str
     second_shot: str
     retry_of: str
+    joined_to: str = Field(description="For the outcome `joined`, the check whose review shows this photo too.")
+    looks_like: str = Field(description="For a new baseline, another subject that the photo matches.")
+    needs_view: bool = Field(description="The photo was not recognised. POST its view to check it.")
+    out_of_frame: TranslatedStr = Field(description="Not empty if the view stays due because a piece was left out.")
     disputes: str = Field(description="The finished check whose verdict this one puts to a reviewer.")
     disputable: bool
     notes: list[NoteOut] = Field(description="With those on the check that it disputes, retries or follows.")
@@ -58,7 +62,8 @@ class CheckOut(CheckSummaryOut):
         return cls.like(
             check,
             status="awaiting_upload" if details.awaiting_upload else check.status,
-            message=message_of(check),
+            message=look_alike_text(details.look_alike.name) if details.look_alike else message_of(check),
+            looks_like=details.look_alike.id if details.look_alike else "",
             compared_share=compared.compared_share if compared else None,
             photo_size=check.comparison.photo_size if check.comparison else None,
             baseline=check.basis.baseline if check.basis and check.basis.baseline else None,
@@ -156,6 +161,7 @@ class ReviewOut(QueueEntryOut):
     may_decide: bool
     may_add_reference: bool = Field(description="Whether a dismissal can add the photo, or draw ignore zones.")
     check: CheckOut
+    joined: list[CheckOut] = Field(description="Later checks of the view that show the same.")
     pair: PairOut | None
     causes: list[Decision | None] = Field(description="The decision behind each region, or else the verdict's.")
     growth: list[GrowthOut] = Field(description="The findings that confirming would count this towards.")
@@ -180,6 +186,7 @@ class ReviewOut(QueueEntryOut):
             may_decide=details.may_decide,
             may_add_reference=details.may_add_reference,
             check=CheckOut.of(blobs, details.check),
+            joined=[CheckOut.of(blobs, each) for each in details.joined],
             pair=PairOut.of(blobs, details.pair),
             causes=[region.cause for region in check.regions] or [check.cause],
             growth=growth,

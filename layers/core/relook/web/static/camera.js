@@ -30,6 +30,7 @@ const WARNINGS = { dark: t("This photo looks too dark."), blurred: t("This photo
 const STEADY_MS = 900; // lined up for this long, and the automatic shutter fires
 const MAX_SIDE_PX = 4000; // keeps the canvas under Safari's cap
 
+// The ghost's image with its measurements, or null if there is none.
 async function baselineOf(ghost) {
   const picture = await ghost;
   const image = picture && (await imageOf(picture));
@@ -38,9 +39,13 @@ async function baselineOf(ghost) {
   return { image, grey, clarity: clarityOf(grey) };
 }
 
-// Null if it is about square.
-const shapeOf = ({ width, height }) => (width > 1.15 * height ? "sideways" : height > 1.15 * width ? "upright" : null);
+// "sideways" or "upright", or null for a picture that is about square.
+function orientationOf({ width, height }) {
+  if (width > 1.15 * height) return "sideways";
+  return height > 1.15 * width ? "upright" : null;
+}
 
+// The video's present frame, as a JPEG Blob.
 function frameOf(video) {
   const size = sizeOf(video);
   const [width, height] = size.map((side) => Math.round(side * Math.min(1, MAX_SIDE_PX / Math.max(...size))));
@@ -79,17 +84,20 @@ class Camera extends Viewfinder {
       this.video.after(Object.assign(baseline.image, { className: "camera-ghost", alt: "" }), this.#target);
       switches.append(toggle(t("Ghost"), "show-ghost", true), ...(aside ? [] : [this.#auto]));
     });
-    this.watch(() => this.#look()).then((worked) => worked || this.#fallBack());
+    this.watch(() => this.#updateHint()).then((worked) => worked || this.#offerCameraApp());
   }
 
+  // "dark", "blurred", or null.
   #faultIn(grey) {
     return this.thermal ? null : faultOf(clarityOf(grey), this.#baseline?.clarity);
   }
 
+  // The key in HINTS for a frame. It also moves the dot that shows where to aim.
   #hintFor(grey) {
-    const fault = this.#faultIn(grey), baseline = this.#baseline?.grey;
+    const fault = this.#faultIn(grey);
+    const baseline = this.#baseline?.grey;
     if (fault === "dark" || !baseline) return fault ?? "ready";
-    const [wanted, held] = [baseline, grey].map(shapeOf);
+    const [wanted, held] = [baseline, grey].map(orientationOf);
     if (wanted && held && wanted !== held) return wanted;
     const place = lineUp(baseline, grey);
     const move = moveFor(place, this.dialog.dataset.hint);
@@ -98,7 +106,7 @@ class Camera extends Viewfinder {
     return move === "aligned" ? fault ?? move : move;
   }
 
-  #look() {
+  #updateHint() {
     if (this.#busy) return;
     this.#shutter.disabled = false;
     const hint = this.#hintFor(greyOf(this.video, MEASURED_PX));
@@ -136,7 +144,8 @@ class Camera extends Viewfinder {
     again.focus();
   }
 
-  #fallBack() {
+  // Offers the phone's own camera app, for when there is no live picture.
+  #offerCameraApp() {
     const own = this.picker(t("Use the phone’s camera"), (file) => this.#offer(file));
     own.querySelector("input").setAttribute("capture", "environment");
     own.classList.add("primary", "large");
@@ -147,7 +156,7 @@ class Camera extends Viewfinder {
 }
 
 // `ghost` is the baseline as a URL or a Blob, or a promise of one. `aside` is for a second shot, which must not line up.
-// Gives { file, takenAt }, or null if the camera was closed.
+// Resolves to { file, takenAt }, or null if the camera was closed.
 export function takePhoto(options) {
   return new Camera(options).answer;
 }

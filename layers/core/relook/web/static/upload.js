@@ -2,18 +2,21 @@
 
 import { attempt } from "./api.js";
 import { discard, enqueue, flush, queue } from "./phone/queue.js";
-import { allShots } from "./phone/shelf.js";
 import { shoot } from "./phone/shoot.js";
+import { findShot } from "./phone/storage.js";
 import { t } from "./words.js";
 
 const form = document.getElementById("upload");
-const progress = form.querySelector("progress"), note = form.querySelector("[role=status]");
+const progress = form.querySelector("progress");
+const note = form.querySelector("[role=status]");
 const { camera, photo, again } = form.elements;
-const request = JSON.parse(form.dataset.request), stop = JSON.parse(form.dataset.stop);
-let awaited = null;
+const [request, stop, nextStep] = ["request", "stop", "nextStep"].map((name) => JSON.parse(form.dataset[name]));
+let awaited = null; // the id of the shot whose result is to be opened
+let fromFile = null; // the id of the last shot that came from a file
 
-async function show() {
-  const shot = (await allShots()).find(({ id }) => id === awaited);
+// Shows how far the awaited shot has come, and opens its result once the server has it.
+async function showProgress() {
+  const shot = awaited && (await findShot(awaited));
   if (!shot) return;
   if (shot.sentAt) {
     awaited = null;
@@ -28,9 +31,7 @@ async function show() {
   if (shot.refusal && shot.id === fromFile) discard(shot); // the refusal was seen, and the file is still where it was
 }
 
-let fromFile = null;
-
-function choose(file) {
+function sendFile(file) {
   const maxBytes = Number(form.dataset.maxBytes);
   if (!file) return;
   attempt(form, async () => {
@@ -43,10 +44,10 @@ function choose(file) {
 
 camera.onclick = () =>
   attempt(form, async () => {
-    awaited = (await shoot(stop, request, stop.baseline_url))?.id ?? awaited;
-    show();
+    awaited = (await shoot(stop, request, stop.baseline_url, nextStep))?.id ?? awaited;
+    showProgress();
   });
-photo.onchange = () => choose(photo.files[0]);
+photo.onchange = () => sendFile(photo.files[0]);
 form.onsubmit = (event) => {
   event.preventDefault();
   flush();
@@ -55,8 +56,8 @@ for (const kind of ["dragover", "dragleave", "drop"]) {
   form.addEventListener(kind, (event) => {
     event.preventDefault();
     form.classList.toggle("over", kind === "dragover");
-    if (kind === "drop") choose(event.dataTransfer.files[0]);
+    if (kind === "drop") sendFile(event.dataTransfer.files[0]);
   });
 }
-queue.addEventListener("change", show);
+queue.addEventListener("change", showProgress);
 addEventListener("pageshow", () => (progress.hidden = true));

@@ -1,7 +1,7 @@
 // Drawing zones on a picture, by touch, mouse or keyboard.
 //
 //   const editor = zoneEditor(element, { picture, zones, roles, polygons, names, most, onChange });
-//   editor.zones   // [{ role, name, polygon }], as the API takes them
+//   editor.zones   // [{ role, name, polygon }], as the API takes them, with an outline that is still open
 //
 // Other fields of a zone that is handed in come back with it. With `places`, a list of { name, role }, only those
 // can be drawn, each of them once.
@@ -32,8 +32,8 @@ export const zoneEditor = (element, options) => new ZoneEditor(element, options)
 class ZoneEditor {
   #options;
   #zones;
-  #past = [];
-  #chosen = -1;
+  #past = []; // earlier states of the zones, for Undo
+  #chosen = -1; // the index of the selected zone
   #draft = null; // the corners of a polygon that is being tapped out
   #drag = null;
   #parts;
@@ -48,7 +48,8 @@ class ZoneEditor {
   }
 
   get zones() {
-    return structuredClone(this.#zones);
+    // An open outline is drawn like any zone, so it is saved like one.
+    return structuredClone((this.#draft && this.#withAdded(this.#draft)) ?? this.#zones);
   }
 
   #build(element, picture) {
@@ -67,6 +68,7 @@ class ZoneEditor {
       list: make("ol", { className: "zones-list" }),
     };
     parts.next.hidden = parts.next.length < 2;
+    parts.next.onchange = () => this.#showPicture();
     parts.outline.hidden = !polygons;
     parts.svg.setAttribute("viewBox", "0 0 1 1");
     parts.svg.setAttribute("preserveAspectRatio", "none");
@@ -88,6 +90,7 @@ class ZoneEditor {
     return make("select", { ariaLabel }, ...roles.map((each) => new Option(ROLES[each], each, false, each === role)));
   }
 
+  // The role and the name that the next zone gets.
   #next() {
     const { value } = this.#parts.next;
     return this.#options.places?.[value] ?? { role: value, name: "" };
@@ -103,20 +106,28 @@ class ZoneEditor {
     this.#options.onChange(this.zones);
   }
 
+  // The zones with one of them changed.
   #with(at, changes) {
     return this.#zones.with(at, { ...this.#zones[at], ...changes });
   }
 
-  #add(polygon) {
+  // The zones with a new one at the end, or null if that encloses nothing or there is no room for it.
+  #withAdded(polygon) {
     const zone = { ...this.#next(), polygon };
     const others = this.#zones.filter(({ name }) => !this.#options.places || name !== zone.name);
-    if (shapes.area(polygon) < shapes.LEAST_AREA || others.length >= this.#options.most) return this.#show();
-    this.#chosen = others.length;
-    this.#commit([...others, zone], { focus: { zone: this.#chosen } });
+    const fits = shapes.area(polygon) >= shapes.LEAST_AREA && others.length < this.#options.most;
+    return fits ? [...others, zone] : null;
+  }
+
+  #add(polygon) {
+    const zones = this.#withAdded(polygon);
+    if (!zones) return this.#show();
+    this.#chosen = zones.length - 1;
+    this.#commit(zones, { focus: { zone: this.#chosen } });
     this.#offerUndrawnPlace();
   }
 
-  // Or the next stroke would replace the place that was just drawn.
+  // Selects a place that has no zone yet. Otherwise the next stroke would replace the one that was just drawn.
   #offerUndrawnPlace() {
     const at = this.#options.places?.findIndex(({ name }) => !this.#zones.some((zone) => zone.name === name));
     if (at >= 0) this.#parts.next.value = at;
@@ -160,6 +171,7 @@ class ZoneEditor {
     if (this.#draft) {
       if (grip?.closes || this.#draft.length === MOST_CORNERS) return this.#toggleDraft();
       this.#draft.push(shapes.inside(from));
+      this.#options.onChange(this.zones);
       return this.#show();
     }
     this.#parts.stage.setPointerCapture(event.pointerId);
@@ -173,6 +185,7 @@ class ZoneEditor {
     this.#showPicture();
   }
 
+  // The zone's polygon with a new corner in the middle of an edge.
   #split({ zone, edge }) {
     const { polygon } = this.#zones[zone];
     return polygon.toSpliced(edge + 1, 0, shapes.middle(shapes.edges(polygon)[edge]));
@@ -284,6 +297,7 @@ class ZoneEditor {
     return [badge, ...around.filter(Boolean)];
   }
 
+  // A button on the picture. `grip` says what it holds: { zone }, with a `corner` or an `edge`, or { closes }.
   #handle([x, y], role, kind, ariaLabel, grip) {
     const handle = make("button", { type: "button", className: `zones-${kind} zone-${role}`, ariaLabel, grip });
     Object.assign(handle.style, { left: `${100 * x}%`, top: `${100 * y}%` });

@@ -10,6 +10,7 @@ const MAX_OFFSET = 0.04;
 const MAX_ZOOM = 1.08;
 const MAX_TURN_DEGREES = 4;
 
+// "dark", "blurred", or null for a picture that looks usable.
 export function faultOf(clarity, baselineClarity) {
   if (clarity.brightLevel < MIN_BRIGHT_LEVEL) return "dark";
   const allowed = Math.max(MAX_SOFTNESS, MAX_SOFTNESS_RATIO * (baselineClarity?.softness ?? 0));

@@ -7,7 +7,7 @@ export const READER_PATH = "/static/vendor/zxing-wasm-3.1.9/reader/zxing_reader.
 
 const overrides = { locateFile: () => READER_PATH }; // or it would be fetched from another site
 
-// Gives whether the reader is ready. After a failure, the next call fetches it again.
+// Resolves to whether the reader is ready. After a failure, the next call fetches it again.
 export async function loadReader() {
   try {
     await prepareZXingModule({ overrides, fireImmediately: true });

@@ -23,7 +23,8 @@ function curvature({ width, height, levels }, [right, down], columns, rows) {
   return energy.map((sum) => Math.sqrt((sum * columns * rows) / levels.length) / (right ** 2 + down ** 2));
 }
 
-// Coarse structure over fine, in the crispest quarter of the tiles that have any, and in the worst direction.
+// How blurred a picture is: the ratio of coarse structure to fine, in the crispest quarter of the tiles that have any,
+// and in the worst direction.
 function softness(grey) {
   const tiles = [grey.width, grey.height].map((side) => Math.ceil(side / TILE_PX));
   const quarter = shrunk(grey, 1 / 4);

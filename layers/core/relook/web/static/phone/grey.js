@@ -43,6 +43,7 @@ export function greyOf(source, longSidePx) {
   return grey;
 }
 
+// A smaller copy, in which each pixel is the mean of those that it replaces.
 export function shrunk({ width, height, levels }, scale) {
   const small = blank(...[width, height].map((side) => Math.max(1, Math.round(side * Math.min(1, scale)))));
   const counts = new Uint32Array(small.levels.length);

@@ -11,7 +11,7 @@ const REACH = 0.45; // of the frame, to each side
 const CANDIDATES = 4;
 const NOISE_LEVEL = 1.5;
 
-// What is left when the light is taken out: each pixel against its surroundings, in units of their contrast.
+// A small copy with the lighting taken out: each pixel against its surroundings, in units of their contrast.
 function pattern(grey, scale) {
   const small = shrunk(grey, scale);
   const around = boxed(small, 2).levels;
@@ -38,7 +38,8 @@ function overlay(baseline, { width, height }, { x, y, zoom, turn }, visit) {
   }
 }
 
-// The correlation, times the root of the share of the frame that it was taken over: a sliver matches by chance.
+// How well a placement fits: the correlation, times the root of the share of the frame that it was taken over.
+// Without that factor a sliver would match by chance.
 function likeness(baseline, frame, place) {
   let shared = 0, ours = 1e-6, theirs = 1e-6, count = 0;
   overlay(baseline, frame, place, (at, level) => {
@@ -50,6 +51,7 @@ function likeness(baseline, frame, place) {
   return (shared / Math.sqrt(ours * theirs)) * Math.sqrt(count / frame.levels.length);
 }
 
+// The whole-pixel shift at which the baseline, at this zoom and turn, correlates best with the frame.
 function bestShift(baseline, frame, zoom, turn) {
   const { width, height, levels } = frame;
   const placed = blank(width, height).levels;
@@ -73,6 +75,7 @@ function bestShift(baseline, frame, zoom, turn) {
   return best;
 }
 
+// The best placement near `start`, by coordinate descent with ever smaller steps.
 function refined(baseline, frame, start) {
   let best = { ...start, score: likeness(baseline, frame, start) };
   for (let stepPx = 1; stepPx > 0.2; ) {
@@ -90,6 +93,7 @@ function refined(baseline, frame, start) {
   return best;
 }
 
+// Returns { likeness, right, down, zoom, turnDegrees }.
 // `right` and `down` are fractions of the frame's long side, `zoom` is over 1 when too near, and the turn is clockwise.
 export function lineUp(baseline, frame) {
   const fit = Math.min(frame.width / baseline.width, frame.height / baseline.height);

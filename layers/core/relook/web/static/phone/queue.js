@@ -1,25 +1,33 @@
-// The queue. A shot is on disk before anything is sent, and its file stays until the server confirms that it has it.
-// Its id is its check's `request_id`, so sending it again, from any tab, gives the same check and a freshly signed form.
+// The queue of photos and notes to send. A shot is on disk before anything is sent, and its file stays until the server
+// confirms that it has it. Its id is its check's `request_id`, so sending it again, from any tab, gives the same check.
 //
-// A shot is { id, owner, stop, request, takenAt }, and then gains `sentAt` and `check`, or `refusal`.
-// One with `spareOf` was taken beside another, and is sent only if the server asks for one more photo.
+// A shot is { id, owner, stop, request, takenAt }. It then gains `sentAt` and `check`, or else `refusal`.
+// `check` is the server's latest answer about it. `notes` are those that the server does not have yet.
+// A shot with `spareOf` was taken beside another, and is sent only if the server asks for one more photo.
 
 import { ask, upload } from "../api.js";
-import { allShots, me, read, write } from "./shelf.js";
+import { allShots, deliveredShots, findShot, me, read, write } from "./storage.js";
 
 const RETRY_MS = 15_000;
-const PASSING = [400, 408, 429]; // S3 answers 400 to an upload that stalls
+const TEMPORARY_STATUSES = [400, 408, 429]; // S3 answers 400 to an upload that stalls
 const REMEMBERED_MS = 16 * 3600_000; // a verdict stays on the phone for the rest of the working day
 
-// Fires "change". `failure` is why the last try stopped, and `progress` is of the upload under way.
+// Fires "change". `failure` is why the last try stopped, and `progress` is that of the upload under way.
 export const queue = Object.assign(new EventTarget(), { failure: null, progress: null });
 
 const changed = (state = {}) => Object.assign(queue, state).dispatchEvent(new Event("change"));
 
 export const isMine = (shot) => shot.owner.id === me?.id;
-export const isRunning = (shot) => shot.sentAt && !shot.refusal && ["running", "awaiting_upload"].includes(shot.check.status);
-export const wantsAnother = ({ check }) => check?.status === "awaiting_shot" || check?.outcome === "sent_back";
+export const isRunning = (shot) => shot.sentAt && !shot.refusal && (!shot.check.state || shot.check.status === "running");
+export const wantsAnother = (shot) => ["photo", "second_shot"].includes(shot.check?.next_step?.need);
 
+// Whether the server has refused a request for good, so that sending it again would be of no use.
+export const isFinal = ({ status }) => status >= 400 && status < 500 && status !== 401 && !TEMPORARY_STATUSES.includes(status);
+
+// The shot's stop as the server last described it. It may have recognised a photo that named none.
+export const stopOf = (shot) => shot.check?.stop ?? shot.stop;
+
+// Stores a photo for sending, and resolves to the shot's id.
 export async function enqueue({ file, takenAt }, stop, request, spareOf = null) {
   const id = crypto.getRandomValues(new Uint32Array(4)).join("-");
   const stored = { bytes: await file.arrayBuffer(), type: file.type };
@@ -37,10 +45,12 @@ export async function fileOf(shot) {
   return stored && new Blob([stored.bytes], { type: stored.type });
 }
 
-// Unless it was discarded meanwhile.
+// Changes a shot's fields, unless it was discarded meanwhile. `changes` may be a function of the stored shot.
 export async function update({ id }, changes) {
   await write(({ shots, files }) => {
-    shots.get(id).onsuccess = ({ target }) => target.result && shots.put({ ...target.result, ...changes }, id);
+    shots.get(id).onsuccess = ({ target: { result: stored } }) => {
+      if (stored) shots.put({ ...stored, ...(typeof changes === "function" ? changes(stored) : changes) }, id);
+    };
     if (changes.sentAt) files.delete(id);
   });
   changed();
@@ -54,12 +64,44 @@ export async function discard({ id }) {
   changed();
 }
 
-export async function lookUp(shot) {
-  const { id, status, outcome, old_photo, subject_id, view_id } = await ask(`/api/checks/${shot.check.id}`);
-  if (status !== shot.check.status) await update(shot, { check: { id, status, outcome, old_photo, subject_id, view_id } });
+export async function discardOldShots() {
+  const isOld = (shot) => Date.now() - shot.sentAt > REMEMBERED_MS && !isRunning(shot);
+  await Promise.all((await deliveredShots()).filter(isOld).map(discard));
 }
 
-async function send(shot) {
+// Asks the server what became of a sent shot, and stores the answer.
+export async function refreshShot(shot) {
+  const check = await ask(`/api/checks/${shot.check.id}/state`);
+  if (check.status === "running" && isRunning(shot)) return;
+  check.fetchedAt = Date.now();
+  if (check.stop) check.stop.fetchedAt = check.fetchedAt;
+  await update(shot, (stored) => stored.check.id === check.id && { check });
+}
+
+// `note` is { text, disputed }. It is sent once the photo has its verdict.
+export async function enqueueNote(shot, note) {
+  await update(shot, ({ notes = [] }) => ({ notes: [...notes, note] }));
+  flush();
+}
+
+const nextNote = (shot) => shot.notes?.find((note) => !note.refusal);
+
+// A dispute that the server refuses is sent as a plain note. A plain note that it refuses stays, with the reason.
+async function sendNote(shot) {
+  const { text, disputed } = nextNote(shot);
+  let left = [];
+  try {
+    await ask(`/api/checks/${shot.check.id}/notes`, { text, disputed });
+  } catch (failure) {
+    if (!isFinal(failure)) throw failure;
+    left = [disputed ? { text } : { text, refusal: failure.message }];
+  }
+  const isOther = (note) => note.text !== text || note.disputed !== disputed;
+  await update(shot, ({ notes }) => ({ notes: [...notes.filter(isOther), ...left] }));
+  await refreshShot(shot);
+}
+
+async function sendPhoto(shot) {
   const started = await ask("/api/checks", { ...shot.request, request_id: shot.id, captured_at: shot.takenAt });
   const file = started.upload && (await fileOf(shot));
   if (started.upload && !file) return; // another tab has just sent it
@@ -71,79 +113,85 @@ async function send(shot) {
   await update(shot, { sentAt: new Date(), check: { id: started.id, status: "running" } });
 }
 
-// Its request is settled and saved before it is sent, so that a repeat is the same request.
+// Makes a spare an ordinary shot if its first shot needs another, and discards it otherwise.
+// Its request is saved before it is sent, so that a repeat is the same request.
 async function settleSpare(spare, first) {
-  if (first?.check?.status === "awaiting_shot") await update(spare, { spareOf: null, request: { second_to: first.check.id } });
-  else if (!first || wantsAnother(first)) await update(spare, { spareOf: null });
-  else await discard(spare);
+  if (first && !wantsAnother(first)) return discard(spare);
+  const request = first?.check.status === "awaiting_shot" ? { second_to: first.check.id } : spare.request;
+  await update(spare, { spareOf: null, request, notes: first?.notes ?? spare.notes });
 }
 
-// A refusal for good is noted on its shot, and a passing one leaves it for the next try. Neither holds up the others.
-async function attempt(shot, work, postponed) {
+async function settleSpares() {
+  for (const spare of (await allShots()).filter((shot) => isMine(shot) && shot.spareOf)) {
+    const first = await findShot(spare.spareOf);
+    if (!first || (first.sentAt && !isRunning(first))) await settleSpare(spare, first);
+  }
+}
+
+// Runs `work` for a shot. A final refusal is stored on it, and a temporary one postpones it. Neither holds up others.
+async function tryFor(shot, work, postponed) {
   try {
     await work(shot);
   } catch (failure) {
     if (!failure.status || failure.status === 401) throw failure;
-    if (failure.status < 500 && !PASSING.includes(failure.status)) return update(shot, { refusal: failure.message });
+    if (isFinal(failure)) return update(shot, { refusal: failure.message });
     postponed.add(shot.id);
     changed({ failure });
   }
 }
 
-let hurry = () => {};
+let endPause = () => {};
 
-function pauseUnlessHurried(ms) {
+function pauseUntilFlush(ms) {
   return new Promise((resolve) => {
-    hurry = resolve;
+    endPause = resolve;
     setTimeout(resolve, ms);
   });
 }
 
+// Sends photos and notes, and waits for verdicts, until nothing is left that can be done now.
 async function drain() {
   const postponed = new Set();
-  const mine = async () => (await allShots()).filter((shot) => isMine(shot) && !postponed.has(shot.id));
-  if ((await mine()).every((shot) => shot.refusal || (shot.sentAt && !isRunning(shot)))) return;
+  const hasWork = (shot) => isMine(shot) && !shot.refusal && (!shot.sentAt || isRunning(shot) || nextNote(shot));
+  const pending = async () => (await allShots()).filter((shot) => hasWork(shot) && !postponed.has(shot.id));
+  if (!(await pending()).length) return queue.failure && changed({ failure: null });
   // This page may be the phone's own copy, and someone else may have signed in since.
   if ((await ask("/api/session")).id !== me.id) return location.reload();
   changed({ failure: null });
   for (let pauseMs = 150; ; pauseMs = Math.min(1.4 * pauseMs, 3000)) {
-    for (const shot of (await mine()).filter(isRunning)) await attempt(shot, lookUp, postponed);
-    const shots = await allShots();
-    for (const spare of shots.filter((shot) => isMine(shot) && shot.spareOf)) {
-      const first = shots.find((shot) => shot.id === spare.spareOf);
-      if (!first || (first.sentAt && !isRunning(first))) await settleSpare(spare, first);
-    }
-    const left = await mine();
-    const next = left.find((shot) => !shot.sentAt && !shot.refusal && !shot.spareOf);
+    for (const shot of (await pending()).filter(isRunning)) await tryFor(shot, refreshShot, postponed);
+    await settleSpares();
+    const left = await pending();
+    const next = left.find((shot) => !isRunning(shot) && !shot.spareOf);
     if (next) {
-      await attempt(next, send, postponed);
+      await tryFor(next, next.sentAt ? sendNote : sendPhoto, postponed);
       pauseMs = 100;
-    } else if (left.some(isRunning)) await pauseUnlessHurried(pauseMs);
+    } else if (left.some(isRunning)) await pauseUntilFlush(pauseMs);
     else return;
   }
 }
 
-let draining = false, wanted = false;
+let isDraining = false;
+let mustDrain = false;
 
 // Sends what can be sent now. It never throws: see `queue.failure`.
 export async function flush() {
-  wanted = true;
-  hurry();
-  if (draining) return;
-  draining = true;
-  while (wanted) {
-    wanted = false;
+  mustDrain = true;
+  endPause();
+  if (isDraining) return;
+  isDraining = true;
+  while (mustDrain) {
+    mustDrain = false;
     await drain().catch((failure) => changed({ failure }));
   }
-  draining = false;
+  isDraining = false;
 }
 
+// Flushes the queue now, and whenever that may have become possible.
 export async function keepSending() {
   addEventListener("online", flush);
   document.addEventListener("visibilitychange", () => document.hidden || flush());
   setInterval(flush, RETRY_MS);
-  const shots = await allShots();
-  const isStale = (shot) => Date.now() - shot.sentAt > REMEMBERED_MS && !shots.some((each) => each.spareOf === shot.id);
-  await Promise.all(shots.filter((shot) => shot.sentAt && !isRunning(shot) && isStale(shot)).map(discard));
+  await discardOldShots();
   await flush();
 }

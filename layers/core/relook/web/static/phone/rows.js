@@ -2,21 +2,22 @@
 
 import { button, make, pill } from "../elements.js";
 import { language, t } from "../words.js";
-import { keptPicture, pictureKey } from "./keep.js";
-import { discard, fileOf, flush, isMine, queue, update } from "./queue.js";
-import { me } from "./shelf.js";
+import { keptPicture, pictureKey } from "./offline.js";
+import { discard, fileOf, flush, isMine, queue, stopOf, update } from "./queue.js";
+import { hasCome, viewKey } from "./stops.js";
+import { me } from "./storage.js";
 import { titleOf } from "./shoot.js";
 
 // The tone and the text for each outcome and status, from the table in checks/wording.py.
 const STATES = JSON.parse(document.getElementById("state-labels").textContent);
 
-const quiet = (text) => make("span", { className: "quiet" }, text);
+const details = (...parts) => make("span", { className: "quiet" }, parts.filter(Boolean).join(" · "));
 const timeOf = ({ takenAt }) => takenAt.toLocaleString(language, { weekday: "short", hour: "numeric", minute: "2-digit" });
-const described = (title, ...more) => make("span", { className: "grow" }, make("span", { className: "name" }, title), ...more);
-// `value` tells apart rows that look alike.
-const pressable = (value, onclick, ...children) => make("li", {}, make("button", { className: "row", value, onclick }, ...children));
+const titled = (title, ...more) => make("span", { className: "grow" }, make("span", { className: "name" }, title), ...more);
+// A row that is one large button. `value` tells apart rows that look alike.
+const buttonRow = (value, onclick, ...children) => make("li", {}, make("button", { className: "row", value, onclick }, ...children));
 
-const addresses = new Map(); // of the kept pictures, each read from disk once
+const addresses = new Map(); // object URLs of the kept pictures, so that each is read from disk once
 
 function thumbOf(stop, isKept) {
   if (!isKept) return make("span", { className: "thumb blank" });
@@ -28,19 +29,28 @@ function thumbOf(stop, isKept) {
   return thumb;
 }
 
-export function stopRow(stop, { isKept, withSite }, onPress) {
-  const isPast = (moment) => new Date(moment) <= new Date();
-  const state = !stop.baseline_url ? pill("info", t("First photo"))
-    : isPast(stop.overdue_at) ? pill("bad", t("Overdue"))
-    : !isPast(stop.due_at) && pill("plain", t("Due soon"));
-  const where = quiet([stop.view_name, stop.tag, withSite && stop.site].filter(Boolean).join(" · "));
-  return pressable(`${stop.subject_id}/${stop.view_id}/${pictureKey(stop)}`, onPress, thumbOf(stop, isKept), described(stop.name, where), state);
+function stopPill(stop) {
+  if (stop.next_step?.need === "review") return pill(...STATES.in_review);
+  if (stop.next_step?.need === "second_shot") return pill(...STATES.awaiting_shot);
+  if (!stop.baseline_url) return pill("info", t("First photo"));
+  if (hasCome(stop.overdue_at, stop)) return pill("bad", t("Overdue"));
+  return hasCome(stop.due_at, stop) ? pill("warn", t("Due")) : pill("plain", t("Due soon"));
 }
 
+export function stopRow(stop, { isKept, withSite }, onPress) {
+  const where = details(stop.view_name, stop.tag, withSite && stop.site);
+  const why = stop.next_step?.advice && make("span", { className: "reason" }, stop.next_step.advice);
+  return buttonRow(`${viewKey(stop)}/${pictureKey(stop)}`, onPress, thumbOf(stop, isKept), titled(stop.name, where, why), stopPill(stop));
+}
+
+// The tone and the text of a sent shot's state.
+export const stateOf = (shot) => (shot.refusal ? ["bad", t("Not accepted")] : (STATES[shot.check.state] ?? STATES.running));
+
 export function sentRow(shot, onPress) {
-  const { status, outcome, old_photo } = shot.check;
-  const state = shot.refusal ? ["bad", t("Not accepted")] : (STATES[outcome ?? status] ?? ["plain", t("Done")]);
-  return pressable(shot.id, onPress, described(titleOf(shot.stop), quiet(timeOf(shot))), old_photo && pill("warn", t("Old photo")), pill(...state));
+  const stop = stopOf(shot);
+  const flags = (shot.check.flags ?? []).map(({ tone, text }) => pill(tone, text));
+  const about = details(stop.tag, timeOf(shot), shot.notes?.length && t("with a note to send"));
+  return buttonRow(shot.id, onPress, titled(titleOf(stop), about), make("span", { className: "pills upright" }, ...flags, pill(...stateOf(shot))));
 }
 
 async function saveCopy(shot) {
@@ -48,8 +58,8 @@ async function saveCopy(shot) {
   make("a", { href: URL.createObjectURL(file), download: `relook-${shot.id}.${file.type.split("/")[1] || "jpg"}` }).click();
 }
 
-// A shot that cannot go by itself stays until someone decides what becomes of it.
-function choices(shot, spares) {
+// The buttons for a shot that cannot be sent by itself. It stays until someone decides what becomes of it.
+function stuckShotButtons(shot, spares) {
   const sendAgain = async () => {
     for (const each of [...spares, shot]) await update(each, { owner: me, refusal: null });
     flush();
@@ -66,11 +76,13 @@ function choices(shot, spares) {
   );
 }
 
-export function waitingRow(shot, spares) {
-  const stuck = shot.refusal ?? (!isMine(shot) && t("{name} took it, and it goes when they sign in.", { name: shot.owner.name }));
-  const about = stuck || [timeOf(shot), (spares.length || shot.spareOf) && t("with a second shot")].filter(Boolean).join(" · ");
-  const state = stuck ? choices(shot, spares)
-    : queue.progress?.id === shot.id ? pill("info", `${Math.round(100 * queue.progress.share)}%`)
-    : pill("warn", t("Waiting"));
-  return make("li", { id: shot.id }, described(titleOf(shot.stop), quiet(about)), state);
+export function waitingRow(shot, spares, onAddNote) {
+  const title = titleOf(shot.stop);
+  const whyStuck = isMine(shot) ? shot.refusal : t("{name} took it, and it goes when they sign in.", { name: shot.owner.name });
+  if (whyStuck) return make("li", { id: shot.id }, titled(title, details(whyStuck)), stuckShotButtons(shot, spares));
+  const hasSpare = spares.length || shot.spareOf;
+  const about = details(timeOf(shot), hasSpare && t("with a second shot"), shot.notes?.length && t("with a note to send"));
+  const isUploading = queue.progress?.id === shot.id;
+  const state = isUploading ? pill("info", `${Math.round(100 * queue.progress.share)}%`) : pill("warn", t("Waiting"));
+  return make("li", { id: shot.id }, titled(title, about), state, button(t("Add a note"), onAddNote, "small"));
 }

@@ -16,11 +16,11 @@ loadReader(); // now, since the signal may be gone by the first scan
 
 const subjectIn = (text) => /^relook:([\w-]{1,64})$/.exec(text)?.[1];
 
-// Gives { subjectId }, or {} to leave it to the server to recognise the photo, or null if the scanner was closed.
+// Resolves to { subjectId }, or {} to leave it to the server to recognise the photo, or null if the scanner was closed.
 export function scanLabel() {
   const finder = new Viewfinder(t("Scan a label"));
 
-  // Gives false if there is more to try.
+  // Looks for a label in one image. Resolves to false if it is worth trying at another size.
   async function read(source, sidePx) {
     if (!(await loadReader())) {
       say(finder.hint, t("The label reader could not be loaded"));
@@ -45,11 +45,11 @@ export function scanLabel() {
   finder.dialog.classList.add("scanning");
   finder.stage.append(make("span", { className: "camera-sight" }));
   finder.controls.append(finder.torch, finder.picker(t("Photo of the label"), readFile), button(t("No label: just take the photo"), () => finder.close({})));
-  let looks = 0;
+  let framesRead = 0;
   finder
     .watch(async () => {
-      if (!looks) say(finder.hint, t("Point at the QR label"));
-      await read(finder.video, LIVE_SIDES_PX[looks++ % LIVE_SIDES_PX.length]);
+      if (!framesRead) say(finder.hint, t("Point at the QR label"));
+      await read(finder.video, LIVE_SIDES_PX[framesRead++ % LIVE_SIDES_PX.length]);
     })
     .then((worked) => worked || say(finder.hint, t("The live camera is not available here")));
   return finder.answer;

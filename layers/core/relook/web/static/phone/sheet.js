@@ -1,16 +1,17 @@
-// What the round shows over itself: a shot on its way and then its verdict, or a choice between views.
+// A sheet that slides over the page, and the two that let the photographer choose an asset or a view.
 
-import { attempt, call } from "../api.js";
+import { ask } from "../api.js";
 import { button, make, say } from "../elements.js";
 import { t } from "../words.js";
-import { flush, isRunning, lookUp, queue, wantsAnother } from "./queue.js";
-import { allShots } from "./shelf.js";
-import { takesSpare, titleOf } from "./shoot.js";
 
-// Closes with whatever is passed to `close`, and with null by Escape.
-function sheet(title) {
-  const body = make("div", { className: "stack sheet-body", ariaLive: "polite" }), footer = make("div", { className: "actions" });
-  const dialog = make("dialog", { className: "sheet", ariaLabel: title }, make("p", { className: "name" }, title), body, footer);
+const SEARCH_RESULTS = 20;
+
+// Opens a modal sheet. `answer` resolves to whatever is passed to `close`, or to null after Escape.
+export function openSheet(title) {
+  const heading = make("p", { className: "name" }, title);
+  const body = make("div", { className: "stack sheet-body", ariaLive: "polite" });
+  const footer = make("div", { className: "actions" });
+  const dialog = make("dialog", { className: "sheet", ariaLabel: title }, heading, body, footer);
   let chosen = null;
   const answer = new Promise((resolve) => {
     dialog.onclose = () => {
@@ -24,71 +25,44 @@ function sheet(title) {
   }
   document.body.append(dialog);
   dialog.showModal();
-  return { dialog, body, footer, answer, close };
+  return { dialog, heading, body, footer, answer, close };
 }
 
+// Resolves to one of an asset's stops, or to null.
 export function chooseView(stops) {
-  const { body, footer, answer, close } = sheet(stops[0].name);
-  body.append(make("h1", {}, t("Which view?")), ...stops.map((stop) => button(stop.view_name, () => close(stop), "large")));
+  const { body, footer, answer, close } = openSheet(stops[0].name);
+  const buttons = stops.map((stop) => button(stop.view_name ?? t("Another view"), () => close(stop), "large"));
+  body.append(make("h1", {}, t("Which view?")), ...buttons);
   footer.append(button(t("Close"), () => close(), "large"));
-  body.querySelector("button").focus();
+  buttons[0].focus();
   return answer;
 }
 
-// Gives what the photographer wants next: { again: request, advice }, { spare: true }, { scan: true }, or null.
-export function showVerdict(shot) {
-  const { dialog, body, footer, answer, close } = sheet(titleOf(shot.stop));
-  const doing = make("h1"), bar = make("progress", { max: 1, ariaLabel: t("Sending…") }), why = make("p");
-  const spare = takesSpare(shot) && button(t("Take a second shot and move on"), () => close({ spare: true }), "large");
-  const waiting = make("div", { className: "card stack" }, doing, bar, why, spare);
-  const next = button(t("Scan the next label"), () => close({ scan: true }), "large");
-  footer.append(button(t("Back to the round"), () => close(), "large"), next);
-  body.append(waiting);
-  let shown = null; // the status that the verdict was loaded in
-
-  async function loadVerdict() {
-    const response = await fetch(`/checks/${shot.check.id}/verdict`).catch(() => null);
-    if (!response?.ok) return say(why, t("The server cannot be reached. Check the connection and try again."));
-    body.innerHTML = await response.text(); // the server's own template, which has escaped all that people wrote
-    next.classList.toggle("primary", !wantsAnother(shot));
-    (body.querySelector(".primary[href]") ?? next).focus({ preventScroll: true });
-  }
-
-  async function follow() {
-    shot = (await allShots()).find(({ id }) => id === shot.id) ?? shot;
-    say(doing, shot.refusal ? t("Not accepted") : shot.sentAt ? t("Checking…") : t("Sending…"));
-    say(why, shot.refusal ?? (queue.failure ? t("The photo is kept on this device, and is sent as soon as it can be.") : ""));
-    if (queue.progress?.id === shot.id) bar.value = queue.progress.share;
-    else bar.removeAttribute("value");
-    bar.hidden = Boolean(shot.refusal);
-    if (!shot.sentAt || shot.refusal || isRunning(shot) || shot.check.status === shown) return;
-    shown = shot.check.status;
-    if (spare) spare.remove();
-    await loadVerdict();
-  }
-
-  body.onclick = (event) => {
-    const link = event.target.closest("a[href^='/upload?']");
-    if (!link) return;
-    event.preventDefault();
-    close({ again: Object.fromEntries(new URL(link.href).searchParams), advice: body.querySelector("h1 + p").textContent });
+// Resolves to a stop of any asset in use, which is searched for on the server, or to null.
+function searchForStop() {
+  const { body, footer, answer, close } = openSheet(t("Choose the asset"));
+  const search = make("input", { type: "search", placeholder: t("Name, tag or site"), ariaLabel: t("Name, tag or site"), maxLength: 200 });
+  const results = make("div", { className: "stack choices" });
+  const status = make("p", { className: "quiet" });
+  const choice = (stop) => button([stop.name, stop.view_name, stop.tag, stop.site].filter(Boolean).join(" · "), () => close(stop), "large");
+  search.oninput = async () => {
+    const q = search.value;
+    const page = await ask(`/api/stops?${new URLSearchParams({ q, limit: SEARCH_RESULTS })}`).catch((failure) => ({ items: [], failure }));
+    if (q !== search.value) return;
+    results.replaceChildren(...page.items.map(choice));
+    if (page.cursor) say(status, t("There are more. Type to narrow the list."));
+    else say(status, page.failure?.message ?? (page.items.length ? "" : t("No asset matches that.")));
   };
-  body.onsubmit = (event) => {
-    const form = event.target;
-    if (form.dataset.then) return; // it leads to another page
-    event.preventDefault();
-    const values = { ...Object.fromEntries(new FormData(form)), ...JSON.parse(event.submitter?.dataset.sends ?? "{}") };
-    attempt(form, async () => {
-      await call("POST", form.dataset.post, values);
-      await lookUp(shot);
-      shown = null;
-      flush();
-      await follow();
-    });
-  };
-  queue.addEventListener("change", follow);
-  dialog.addEventListener("close", () => queue.removeEventListener("change", follow));
-  follow();
-  if (shot.sentAt) lookUp(shot).catch(() => {}); // it may have moved on since it was last seen
+  body.append(search, results, status);
+  footer.append(button(t("Close"), () => close(), "large"));
+  search.oninput();
   return answer;
+}
+
+// Lets the photographer name the view of an unrecognised photo, given the button that the verdict has for that.
+// Resolves to the new check of that photo, or to null.
+export async function nameTheView({ dataset: { chooseView: checkId, subject } }) {
+  const views = subject ? await ask(`/api/round/${subject}`) : [];
+  const stop = await (views.length ? chooseView(views) : searchForStop());
+  return stop && ask(`/api/checks/${checkId}/view`, { subject_id: stop.subject_id, view_id: stop.view_id });
 }

@@ -4,17 +4,17 @@ import { pause } from "../api.js";
 import { button, make } from "../elements.js";
 import { t } from "../words.js";
 
-// About 5 MP, in the sensor's own 4:3: five times what is compared, and quick to send.
-const WANTED = { facingMode: "environment", width: { ideal: 2560 }, height: { ideal: 1920 } };
+// The stream to ask for: about 5 MP, in the sensor's own 4:3. That is five times what is compared, and quick to send.
+const VIDEO_CONSTRAINTS = { facingMode: "environment", width: { ideal: 2560 }, height: { ideal: 1920 } };
 const FIRST_FRAME_MS = 5000;
-const BETWEEN_LOOKS_MS = 120;
+const BETWEEN_FRAMES_MS = 120;
 
 export class Viewfinder {
   video = make("video", { muted: true, playsInline: true, ariaHidden: "true" });
   stage = make("div", { className: "camera-stage" }, this.video);
   hint = make("p", { className: "camera-hint", role: "status" }, t("Starting the camera…"));
   controls = make("div", { className: "camera-controls" });
-  torch = Object.assign(button(t("Torch"), () => this.#light()), { hidden: true, ariaPressed: "false" });
+  torch = Object.assign(button(t("Torch"), () => this.#toggleTorch()), { hidden: true, ariaPressed: "false" });
   #stream = null;
   #answer = null;
 
@@ -39,7 +39,7 @@ export class Viewfinder {
     this.dialog.close();
   }
 
-  // The phone's own camera, or its gallery. The file is handed on as it is.
+  // A button that opens the phone's own camera or its gallery, and hands the file to `take` as it is.
   picker(text, take, properties = {}) {
     const input = make("input", { type: "file", accept: "image/*", className: "unseen", ...properties });
     input.onchange = () => {
@@ -50,14 +50,14 @@ export class Viewfinder {
     return make("label", { className: "button" }, text, input);
   }
 
-  // Calls `look` again and again while there are frames. Returns false if the camera is denied or gives none.
-  async watch(look) {
+  // Calls `onFrame` again and again while there are frames. Resolves to false if the camera is denied or gives none.
+  async watch(onFrame) {
     while (this.dialog.open) {
       if (document.hidden) await pause(500);
       else if (this.#track?.readyState !== "live" && !(await this.#start())) return false; // a locked phone ends the stream
       else {
-        await look();
-        await pause(BETWEEN_LOOKS_MS);
+        await onFrame();
+        await pause(BETWEEN_FRAMES_MS);
       }
     }
     return true;
@@ -68,7 +68,7 @@ export class Viewfinder {
   }
 
   async #start() {
-    this.#stream = await navigator.mediaDevices?.getUserMedia({ video: WANTED }).catch(() => null);
+    this.#stream = await navigator.mediaDevices?.getUserMedia({ video: VIDEO_CONSTRAINTS }).catch(() => null);
     if (!this.#stream) return false;
     this.video.srcObject = this.#stream;
     await Promise.race([this.video.play().catch(() => {}), pause(FIRST_FRAME_MS)]);
@@ -82,9 +82,9 @@ export class Viewfinder {
     this.#track?.stop();
   }
 
-  async #light() {
+  async #toggleTorch() {
     const torch = this.torch.ariaPressed !== "true";
-    await this.#track.applyConstraints({ ...WANTED, advanced: [{ torch }] });
+    await this.#track.applyConstraints({ ...VIDEO_CONSTRAINTS, advanced: [{ torch }] });
     this.torch.ariaPressed = String(torch);
   }
 }

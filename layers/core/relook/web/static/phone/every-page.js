@@ -1,9 +1,9 @@
-// On every page: photos that wait on this device are sent on and never out of sight, and signing out clears the rest.
+// Runs on every page: sends the photos that wait on this device, shows how many there are, and clears it at sign-out.
 
 import { make } from "../elements.js";
 import { t } from "../words.js";
 import { keepSending, queue } from "./queue.js";
-import { forgetPictures, me, unsentShots } from "./shelf.js";
+import { clearDevice, me, unsentShots } from "./storage.js";
 
 const banner = make("a", { className: "note warn", href: "/round" });
 
@@ -14,7 +14,7 @@ async function showWaiting() {
   else if (!length) banner.remove();
 }
 
-// Runs before the form's own handler, and lets the second submit through.
+// Holds the sign-out form back until the device is cleared, and then submits it again.
 let cleared = false;
 async function beforeSignOut(event) {
   if (event.target.dataset.delete !== "/api/session" || cleared) {
@@ -25,7 +25,7 @@ async function beforeSignOut(event) {
   const { length } = await unsentShots().catch(() => []);
   const question = t("Photos on this device that are not sent yet: {n}. They stay here, and go when you sign in again. Sign out?", { n: length });
   if (length && !confirm(question)) return;
-  await forgetPictures().catch(console.error);
+  await clearDevice().catch(console.error);
   cleared = true;
   event.target.requestSubmit();
 }
@@ -36,4 +36,4 @@ if (!document.querySelector("#queue, #upload")) {
   showWaiting();
 }
 if (me) keepSending();
-else if (location.pathname === "/round") forgetPictures(); // the server has refused this phone
+else if (location.pathname === "/round") clearDevice(); // the server has refused this phone

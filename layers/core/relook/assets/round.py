@@ -1,0 +1,103 @@
+"""What a round needs to know of a view and of a check: when to list it, and what must still happen.
+
+All of it is read from the view's history, so an ordinary check writes nothing for it.
+"""
+
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+from enum import StrEnum
+
+from relook.checks.details import look_alike_subject
+from relook.checks.lookup import baseline_of
+from relook.checks.records.checks import Check, CheckEntry, Outcome, Status, notes_on
+from relook.checks.records.reviews import Review
+from relook.checks.records.subjects import Subject, View
+from relook.checks.wording import message_of
+from relook.messages import Message
+from relook.platform.backends import Backend
+from relook.platform.backends.store import Store
+from relook.platform.records import find, load, scan, sortable_time
+
+AHEAD_DAYS = 1  # a round that is fetched in the morning must last until the phone has a signal again
+STEP_ASIDE = Message("Move a small step to one side, and keep the same things in the picture.")
+
+
+class Need(StrEnum):
+    """What an inspection that has begun is waiting for."""
+
+    REVIEW = "review"
+    SECOND_SHOT = "second_shot"
+    PHOTO = "photo"
+
+
+@dataclass(frozen=True)
+class NextStep:
+    """What must happen after a check before its view counts as inspected."""
+
+    need: Need
+    check_id: str
+    advice: str = ""  # why, or what the photographer is to do
+    step_aside: bool = False  # the shot is not to line up with the baseline
+
+
+def listed_from(view: View) -> datetime | None:
+    """When the view comes onto the round: a day before it is due, but not in the first half of its interval."""
+    if view.due_at is None or view.interval_days is None:
+        return None
+    return view.due_at - timedelta(days=min(AHEAD_DAYS, view.interval_days / 2))
+
+
+def next_step_of_view(store: Store, view: View, now: datetime) -> NextStep | None:
+    """What the photos since the view's last inspection are waiting for. None if they need nothing, or none came."""
+    history = CheckEntry.all(view.subject_id, view.id)
+    after = f"{history.sort}{sortable_time(view.inspected_at)}#~" if view.inspected_at else None
+    entries = list(scan(store, CheckEntry, history, after=after))
+    waiting = {entry.status: entry for entry in entries}  # the newest of each status
+    if first_shot := waiting.get(Status.AWAITING_SHOT):
+        return next_step(store, load(store, Check, Check.at(first_shot.id)))
+    if in_review := waiting.get(Status.IN_REVIEW):
+        shown = (entry for entry in entries if entry is in_review or entry.outcome is Outcome.JOINED)
+        age = now - max(entry.captured_at for entry in shown)
+        # A review that is left open does not excuse the next round.
+        if view.interval_days is None or age < timedelta(days=view.interval_days):
+            return NextStep(Need.REVIEW, in_review.id)
+    step = next_step(store, load(store, Check, Check.at(entries[-1].id))) if entries else None
+    return step if step and step.need is Need.PHOTO else None
+
+
+def next_step(store: Store, check: Check) -> NextStep | None:
+    """What this check is waiting for, or why its view needs another photo. None if it needs nothing."""
+    if check.proof:
+        return None
+    if check.status is Status.IN_REVIEW:
+        return NextStep(Need.REVIEW, check.id)
+    if check.status is Status.AWAITING_SHOT:
+        if check.reason == "partly_hidden":  # its message asks for a shot from nearer the baseline's spot
+            return NextStep(Need.SECOND_SHOT, check.id, message_of(check))
+        return NextStep(Need.SECOND_SHOT, check.id, STEP_ASIDE, step_aside=True)
+    if check.outcome is Outcome.SENT_BACK:
+        return NextStep(Need.PHOTO, check.id, message_of(check))
+    if check.out_of_frame:
+        return NextStep(Need.PHOTO, check.id, check.out_of_frame)
+    if check.outcome is Outcome.DISMISSED and not check.usable:
+        answer = load(store, Review, Review.at(check.id)).answer
+        if answer:
+            why = Message("{person} dismissed the last photo: “{reason}”", person=answer.person, reason=answer.reason)
+            return NextStep(Need.PHOTO, check.id, why)
+    return None
+
+
+def deciding_check(store: Store, check: Check) -> Check:
+    """The check that has the last word on this photo: itself, its second shot, its dispute, or the review it joined."""
+    if check.status is not Status.FINISHED:
+        return check
+    disputes = (note.disputed_in for note in notes_on(store, check.id) if note.disputed_in not in ("", check.id))
+    following_id = next(disputes, "") or check.second_shot or check.joined_to
+    following = find(store, Check, Check.at(following_id)) if following_id else None
+    return deciding_check(store, following) if following else check
+
+
+def look_alike_of_baseline(backend: Backend, view: View) -> Subject | None:
+    """Another asset that the view's baseline matched when it was taken, so that it may be a photo of the wrong one."""
+    check = find(backend.store, Check, Check.at(baseline_of(backend.store, view, view.baseline).check_id))
+    return look_alike_subject(backend, check) if check else None
