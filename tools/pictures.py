@@ -11,6 +11,7 @@ from PIL import Image
 from playwright.sync_api import Browser, Page, expect
 
 from relook.samples import SAMPLES, Sample, Visit
+from relook.samples.cell import Condition, Defect, Truth
 from tests.support import parts, rack
 from tests.support.browsing import launched, listening, visiting
 from tests.support.client import path_of
@@ -92,6 +93,20 @@ def add_lot(relook: Installation) -> str:
     return f"/lots/{parts.lot_of(relook, part)['id']}"
 
 
+def photograph_qualification(page: Page, relook: Installation) -> None:
+    """The error rates of a part type whose limit was set higher than it need be."""
+    path = f"/parts/{parts.add_part_type(relook, 'Cover plate', references=5)['id']}"
+    relook.call("PATCH", path, {"limit": 3})
+    faint = Truth(Condition.MINOR, Defect.FAINT_SPOT)
+    for number, truth in enumerate([parts.GOOD] * 7 + [faint] * 5 + [parts.STAINED] * 3):
+        photo = parts.png(parts.frame_of(truth, number))
+        parts.upload(relook, f"{path}/samples", photo, good=truth is parts.GOOD, name=f"plate-{number + 1}.png")
+    relook.finished(relook.post(f"{path}/qualification"))
+    page.goto(path)
+    page.locator("#qualification").evaluate("section => section.scrollIntoView()")
+    save("qualification", screenshot(page))
+
+
 def photograph_round(browser: Browser, link: str) -> None:
     """The list, the camera and the verdict, as a technician sees them."""
     with a_phone(browser) as phone:
@@ -134,6 +149,7 @@ def main() -> None:
             for name, address in pages.items():
                 page.goto(address)
                 save(name, screenshot(page))
+            photograph_qualification(page, relook)
             photograph_station(page, Path(folder) / "station")
         photograph_round(browser, f"{origin}/enter#{technician.key}")
 

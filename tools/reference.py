@@ -118,6 +118,7 @@ VARIABLES = {
     "Station and MCP server": {
         "RELOOK_SERVER": "Stands for `--server`, the relook that a station reports to.",
         "RELOOK_KEY": "The key, from `relook invite`, that a station or `relook mcp` acts with.",
+        "RELOOK_MQTT_PASSWORD": "The password of the user that `--mqtt` names.",
         "RELOOK_STATION_KEY": "Fixes the key of the station's own page and API.",
         "RELOOK_WEBHOOK_SECRET": "Signs the station's webhook. By default the secret is in "
         "`relook-station/webhook-secret`.",

@@ -171,8 +171,8 @@ def measure(seeds: range, parts: int) -> StationResults:
 
 
 def _describe_mistake(trial: Trial) -> str:
-    truth, due = trial.truth, trial.fate is simulation.DEMANDED[trial.truth.condition]
-    became = f"{trial.fate}, with the remedies {sorted(trial.remedied)} for {truth.faults}" if due else trial.fate
+    truth, due = trial.truth, trial.outcome is simulation.DEMANDED[trial.truth.condition]
+    became = f"{trial.outcome}, with the remedies {sorted(trial.remedied)} for {truth.faults}" if due else trial.outcome
     return f"{trial.shape}, {truth.defect or truth.condition}: {became}"
 
 

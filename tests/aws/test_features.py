@@ -10,7 +10,7 @@ import relook
 from eval.aws.services import delivered
 from relook.admin.audit import audit
 from relook.parts.records.results import new_result_id
-from relook.parts.station.recipe import packed
+from relook.parts.station.recipe import full_size_jpeg
 from relook.platform.backends import utc_now
 from relook.platform.backends.aws.clients import KEYS, variable
 from relook.samples.cell import Cell
@@ -102,7 +102,7 @@ def test_the_guide_checks_an_assets_photo_through_the_vision_worker(cloud, model
 
 def test_a_stations_batch_is_sealed_mailed_about_and_decided(cloud):
     part = cloud.post("/parts", {"name": "Plate"})["id"]
-    jpeg = packed(Cell(1).references(1)[0])
+    jpeg = full_size_jpeg(Cell(1).references(1)[0])
     name = hashlib.sha256(jpeg).hexdigest()
     headers = {"Authorization": f"Bearer {cloud.key}", "Content-Type": "image/jpeg"}
     assert cloud.http.put(f"/api/parts/{part}/pictures/{name}", content=jpeg, headers=headers).is_success

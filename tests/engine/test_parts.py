@@ -8,9 +8,9 @@ import relook
 from relook.engine import Settings, parts
 from relook.engine.staged import guess_mode
 from relook.parts.station.executor import inspect_part
-from relook.parts.station.recipe import recipe_from
-from relook.parts.station.stills import StillCamera
+from relook.parts.station.recipe import RecipeOptions, recipe_from
 from relook.photos import open_photo
+from relook.photos.cameras import StillCamera
 from relook.policy import Policy
 from relook.policy.ledger import Ledger
 from relook.results import Kind, Mode, Severity, Verdict
@@ -308,7 +308,7 @@ def test_a_speck_on_a_large_picture_is_found_by_compare_and_by_the_station_alike
     result = relook.compare(sorted(tmp_path.iterdir()), specked, mode="part")
     assert result.verdict is Verdict.CHANGED
     assert result.regions[0].box == pytest.approx((0.7, 0.35) * 2, abs=0.03)
-    recipe = recipe_from(tmp_path, None, None, None)
+    recipe = recipe_from(sorted(tmp_path.iterdir()), RecipeOptions())
     assert inspect_part(recipe.model, StillCamera(open_photo(specked)), Policy().station).found == result
 
 

@@ -1,7 +1,8 @@
 import pytest
 
 from relook.evaluation.cases import Case
-from relook.evaluation.grading import Answer, Outcome, tallies, wilson_interval
+from relook.evaluation.grading import Answer, Outcome, tallies
+from relook.platform.rates import wilson_interval
 
 TRUTH, ASIDE = (0.4, 0.4, 0.6, 0.6), (0, 0, 0.1, 0.1)
 

@@ -1,3 +1,4 @@
+import csv
 import io
 import json
 
@@ -156,6 +157,25 @@ def test_the_report_holds_the_tallies_the_hold_and_the_pictures(relook):
     text = "".join(page.extract_text() for page in pages)
     assert all(each in text for each in ("Lot <b>Año</b>", "33.3%", "Missing feature", "SN2", "Looked at it"))
     assert sum(len(page.images) for page in pages) == 2
+
+
+def test_a_part_rejected_after_it_passed_is_listed_first_everywhere_and_each_row_has_its_score(relook):
+    part = add_part_type(relook)
+    passed, _, _ = report(relook, part, GOOD, STAINED, GOOD)
+    decide(relook, passed, True)
+    path = f"/lots/{lot_of(relook, part)['id']}"
+    rows = relook.items(f"{path}/results?flagged=true")
+    assert [(each["serial"], each["score"] > each["limit"]) for each in rows] == [("SN1", False), ("SN2", True)]
+    pdf = PdfReader(io.BytesIO(relook.file_of(relook.post(f"{path}/report")))).pages[0].extract_text()
+    for text in (pdf, relook.browser(relook.key).get(path).text):
+        assert text.index("SN1") < text.index("Rejected after it had") < text.index("SN2")
+    exported = csv.DictReader(io.StringIO(relook.file_of(relook.post(f"{path}/export")).decode("utf-8-sig")))
+    assert {each["Serial"]: (each["Outcome"], float(each["Score"]), each["Limit"]) for each in exported} == {
+        "SN1": ("Rejected", rows[0]["score"], "0.92"),
+        "SN2": ("Rejected", rows[1]["score"], "0.92"),
+        "SN3": ("Passed", rows[0]["score"], "0.92"),
+    }
+    assert faults_in(relook) == []
 
 
 def test_deleting_a_part_type_leaves_nothing_of_it(relook):

@@ -1,6 +1,5 @@
-import cv2
-
-from tests.support.parts import GOOD, HOLE_MISSING, STAINED, add_part_type, frame_of, lot_of, report
+from relook.admin.audit import audit
+from tests.support.parts import GOOD, HOLE_MISSING, STAINED, add_part_type, frame_of, lot_of, png, report, upload
 
 
 def accept(relook, result_id, **more):
@@ -11,18 +10,12 @@ def replay(relook, part, **thresholds):
     return relook.finished(relook.post(f"/parts/{part['id']}/replay", {"policy": {"parts": thresholds}}))["result"]
 
 
-def upload(relook, part, data):
-    task = relook.post(f"/parts/{part['id']}/references")
-    assert relook.upload(task, data).is_success
-    return relook.finished(relook.post(f"/tasks/{task['id']}/uploaded"))
-
-
 def test_a_reference_is_uploaded_calibrated_and_kept_under_its_zones(relook):
     part = add_part_type(relook)
     path = f"/parts/{part['id']}"
-    assert "not a picture" in upload(relook, part, b"not a photo")["error"]
-    assert "blank" in upload(relook, part, cv2.imencode(".png", 0 * frame_of())[1].tobytes())["error"]
-    learnt = upload(relook, part, cv2.imencode(".png", frame_of())[1].tobytes())["result"]
+    assert "not a picture" in upload(relook, f"{path}/references", b"not a photo")["error"]
+    assert "blank" in upload(relook, f"{path}/references", png(0 * frame_of()))["error"]
+    learnt = upload(relook, f"{path}/references", png(frame_of()))["result"]
     assert (learnt["references"], learnt["false_reject_rate"], "too few" in learnt["message"]) == (1, None, True)
 
     before = relook.get(path)
@@ -46,14 +39,39 @@ def test_a_variant_is_accepted_unless_known_defects_would_then_pass(relook):
     )
     assert relook.get(f"/parts/{part['id']}")["revision"] == part["revision"]
 
-    assert accept(relook, variant, also_good=[alike]) == {
+    assert accept(relook, variant, also_good=[alike], reason="A dye") == {
         "accepted": True,
         "setup": part["setup"] + 1,
         "checked": 2,
         "would_pass": [],
     }
     assert relook.get(f"/parts/{part['id']}")["references"][-1]["variant_of"] == variant
-    assert lot_of(relook, part)["counts"]["pass"] == 1
+    assert lot_of(relook, part)["counts"]["pass"] == 2
+    assert {relook.get(f"/reviews/{each}/part")["answer"]["reason"] for each in (variant, alike)} == {"A dye"}
+
+    withdrawal = f"/api/reviews/{variant}/part/variant/withdrawal"
+    assert [relook.request("POST", withdrawal, {"reason": "Oil"}).status_code for _ in range(2)] == [200, 409]
+    assert [each["sha256"] for each in relook.get(f"/parts/{part['id']}")["references"]] == [
+        each["sha256"] for each in part["references"]
+    ]
+    rows = relook.items(f"/lots/{lot_of(relook, part)['id']}/results?flagged=true")
+    assert [(each["fate"], each["recalled"]) for each in rows] == [("reject", True)] * 2 + [("hold", False)]
+    assert [each.fault for each in audit(relook.backend, relook.backend.signer.public_key()) if each.fault] == []
+
+
+def test_a_part_that_lacks_a_feature_is_no_variant_at_one_call(relook):
+    (broken,) = report(relook, add_part_type(relook, references=1), HOLE_MISSING)
+    refused = relook.request("POST", f"/api/reviews/{broken}/part/variant")
+    assert (refused.status_code, "lacks a feature" in refused.text) == (422, True)
+
+
+def test_a_pass_limit_above_the_reject_limit_is_refused(relook):
+    path = f"/api/parts/{add_part_type(relook)['id']}"
+    for thresholds in ({"clear_ratio": 1.5}, {"defect_ratio": 0.5}):
+        refused = relook.request("PATCH", path, {"policy": {"parts": thresholds}})
+        assert (refused.status_code, "must not be above the reject limit" in refused.text) == (422, True)
+    moved = relook.request("PATCH", path, {"limit": 1.84}).json()["policy"]["parts"]
+    assert moved == {"clear_ratio": 1.84, "close_up_ratio": 2, "defect_ratio": 2.24}
 
 
 def test_a_confirmed_defect_cannot_be_waived(relook):

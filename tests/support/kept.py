@@ -58,8 +58,8 @@ def run(*arguments, exit_code=0, **more):
 
 def unpacked(into, name=f"format-{FORMAT}"):
     """Leaves the data folder `data` and its export `archive.zip` there, and gives what `fill` noted."""
-    with tarfile.open(SETS / f"{name}.tar.xz") as packed:
-        packed.extractall(into, filter="data")
+    with tarfile.open(SETS / f"{name}.tar.xz") as full_size_jpeg:
+        full_size_jpeg.extractall(into, filter="data")
     return json.loads((into / "kept.json").read_text())
 
 
@@ -155,9 +155,9 @@ def write_set(target):
         run("export", root / "archive.zip", "--data", root / "data")
         with closing(sqlite3.connect(root / "data/records.sqlite")) as records:
             records.execute("VACUUM")
-        with tarfile.open(target, "x:xz", preset=9) as packed:
+        with tarfile.open(target, "x:xz", preset=9) as full_size_jpeg:
             for name in ("kept.json", "data", "archive.zip"):
-                packed.add(root / name, name, filter=_without_caches_or_owner)
+                full_size_jpeg.add(root / name, name, filter=_without_caches_or_owner)
 
 
 def _without_caches_or_owner(member):

@@ -4,12 +4,14 @@ import copy
 from contextlib import closing, contextmanager
 from functools import cache
 
+import cv2
+
 from relook.parts.station.desk import Order
 from relook.parts.station.executor import inspect_part
 from relook.parts.station.journal import Journal
 from relook.parts.station.line import Station
-from relook.parts.station.recipe import packed, sha256_of
-from relook.parts.station.reports import Label, report_of
+from relook.parts.station.recipe import full_size_jpeg, sha256_of
+from relook.parts.station.reports import report_of
 from relook.parts.station.simulation import recipe_of
 from relook.samples.cell import SHAPES, Cell, Condition, Defect, Faults, Truth
 
@@ -27,16 +29,35 @@ def recipe():
     return _taught()[1]
 
 
-def camera_over(truth=GOOD, **faults):
-    """The same part for the same truth, whichever tests ran before."""
+def camera_over(truth=GOOD, number=0, **faults):
+    """The same part for the same truth and number, whichever tests ran before."""
     cell = copy.deepcopy(_taught()[0])
-    cell.present(Truth(truth.condition, truth.defect, Faults(**faults)))
+    for _ in range(number + 1):
+        cell.present(Truth(truth.condition, truth.defect, Faults(**faults)))
     return cell.camera
 
 
 @cache
-def frame_of(truth=GOOD):
-    return camera_over(truth).capture()
+def frame_of(truth=GOOD, number=0):
+    return camera_over(truth, number).capture()
+
+
+def png(frame):
+    return cv2.imencode(".png", frame)[1].tobytes()
+
+
+def folder_of(path, **frames):
+    path.mkdir()
+    for name, frame in frames.items():
+        (path / f"{name}.png").write_bytes(png(frame))
+    return str(path)
+
+
+def upload(client, path, data, **body):
+    """Starts a task that waits for a file, sends the file, and gives the ended task."""
+    task = client.post(path, body)
+    assert client.upload(task, data).is_success
+    return client.finished(client.post(f"/tasks/{task['id']}/uploaded"))
 
 
 @cache
@@ -51,13 +72,14 @@ def station_in(folder):
 
 
 def take(station, truth):
-    return station.record(*station.inspect(camera_over(truth)), Order("L1", ""))
+    """Inspects and records a part, which is another one each time."""
+    return station.record(*station.inspect(camera_over(truth, station.taken)), Order("L1", ""))
 
 
 @cache
 def _inspected(truth):
     inspection = inspect_part(recipe().model, camera_over(truth), recipe().settings.policy.station)
-    return report_of(inspection, recipe(), Label("Line 1", "L1", ""))
+    return report_of(inspection, recipe(), "Line 1", "L1", "")
 
 
 def result_of(truth, number, **changes):
@@ -72,7 +94,7 @@ def put_picture(client, part, jpeg):
 
 def add_part_type(relook, name="Plate", references=0, **more):
     part = relook.post("/parts", {"name": name, "view_width_mm": recipe().view_width_mm, **more})
-    if pictures := [packed(each) for each in recipe().references[:references]]:
+    if pictures := [full_size_jpeg(each) for each in recipe().references[:references]]:
         assert all(put_picture(relook, part, jpeg).is_success for jpeg in pictures)
         task = relook.post(f"/parts/{part['id']}/references", {"pictures": list(map(sha256_of, pictures))})
         assert relook.finished(task)["status"] == "done"

@@ -17,13 +17,13 @@ class StillFeed:
 
 def test_a_station_answers_to_its_key_and_shows_others_only_an_empty_page(tmp_path):
     with station_in(tmp_path) as station:
-        desk, told = Desk("L1"), take(station, STAINED)
+        desk, result = Desk("L1"), take(station, STAINED)
         app = create_station_app(station, desk, StillFeed(), url="", key="k", troubles=list, server="")
         assert shapes_of(app) == {row.shape for row in STATION_ROWS}
         http = TestClient(app, base_url="http://localhost")
-        threading.Thread(target=lambda: desk.next_order(120).result.set_result(told), daemon=True).start()
+        threading.Thread(target=lambda: desk.next_order(120).result.set_result(result), daemon=True).start()
         for row in STATION_ROWS:
-            statuses = [send(http, row, {"result": told.id}, key).status_code for key in (None, "K", "k")]
+            statuses = [send(http, row, {"result": result.id}, key).status_code for key in (None, "K", "k")]
             success = row.stopped or (204 if row.method == "PUT" else 200)
             assert statuses == ([success] * 3 if row.needs == ANYONE else [401, 401, success]), row.route
         assert http.get("/", headers={"Host": "rebound.example"}).status_code == 400

@@ -6,23 +6,17 @@ import cv2
 import pytest
 from typer.testing import CliRunner
 
+import relook
 from relook.cli import app
 from relook.parts.records.results import PartOutcome
 from relook.parts.station import simulation
 from relook.parts.station.desk import Desk
+from relook.parts.station.feeds import teach
 from relook.parts.station.journal import Journal
 from relook.parts.station.simulation import Scores, Trial
-from relook.parts.station.teaching import teach
 from relook.samples.cell import Condition, Faults, Truth
-from tests.support.parts import FLIPPED, GOOD, HOLE_MISSING, STAINED, camera_over, frame_of, recipe
+from tests.support.parts import FLIPPED, GOOD, HOLE_MISSING, STAINED, camera_over, folder_of, frame_of, recipe
 from tests.support.server import RELOOK
-
-
-def folder_of(path, **frames):
-    path.mkdir()
-    for name, frame in frames.items():
-        cv2.imwrite(str(path / f"{name}.png"), frame)
-    return str(path)
 
 
 def test_a_folder_of_good_parts_is_all_that_a_new_user_needs(tmp_path, receiver):
@@ -41,6 +35,39 @@ def test_a_folder_of_good_parts_is_all_that_a_new_user_needs(tmp_path, receiver)
     assert {each.verified(secret)["id"] for each in receiver.received} == {each["id"] for each in lines}
 
 
+def test_a_station_scores_files_exactly_as_compare_does(tmp_path, monkeypatch):
+    def write_large_jpegs(folder, frames):
+        folder.mkdir()
+        for number, frame in enumerate(frames):
+            cv2.imwrite(str(folder / f"{number}.jpg"), cv2.resize(frame, (2200, 1650), interpolation=cv2.INTER_CUBIC))
+        return sorted(folder.iterdir())
+
+    good = write_large_jpegs(tmp_path / "good", [each.working for each in recipe().references[:3]])
+    parts = write_large_jpegs(tmp_path / "inbox", [frame_of(GOOD), frame_of(STAINED)])
+    monkeypatch.setattr("relook.cli.station_process._start_page_and_keys", lambda *_: None)
+    monkeypatch.chdir(tmp_path)
+    ran = CliRunner().invoke(app, ["station", "good", "--folder", "inbox", "--once"])
+    lines, prepared = [json.loads(line) for line in ran.stdout.splitlines()], relook.prepare(good)
+    compared = [relook.compare(prepared, part, mode="part") for part in parts]
+    assert [(each["passed"], each["score"], each["limit"]) for each in lines] == [
+        (each.verdict == "same", each.score, each.limit) for each in compared
+    ]
+    assert [each["passed"] for each in lines] == [True, False]
+
+
+def test_a_typed_lot_outlives_a_restart_until_the_command_names_one(tmp_path, monkeypatch):
+    monkeypatch.setattr(simulation, "recipe_of", lambda *_: recipe())
+
+    def lot_of_a_run(*options, typed=""):
+        monkeypatch.setattr(
+            "relook.cli.station_process._start_page_and_keys", lambda _, __, desk, *___: desk.label(typed)
+        )
+        ran = CliRunner().invoke(app, ["station", "--cell", "--count", "1", "--data", str(tmp_path), *options])
+        return json.loads(ran.stdout)["lot"]
+
+    assert [lot_of_a_run(typed="L7"), lot_of_a_run(), lot_of_a_run("--lot", "L8")] == ["L7", "L7", "L8"]
+
+
 def test_simulated_parts_stay_out_of_the_journal_of_real_ones(tmp_path, monkeypatch):
     monkeypatch.setattr(simulation, "recipe_of", lambda *_: recipe())
     monkeypatch.setattr("relook.cli.station_process._start_page_and_keys", lambda *_: None)
@@ -50,7 +77,7 @@ def test_simulated_parts_stay_out_of_the_journal_of_real_ones(tmp_path, monkeypa
 
 
 def test_calibrate_names_a_reference_that_is_at_fault(tmp_path):
-    folder = folder_of(tmp_path / "good", a=recipe().references[0], b=frame_of(FLIPPED))
+    folder = folder_of(tmp_path / "good", a=recipe().references[0].working, b=frame_of(FLIPPED))
     ran = CliRunner().invoke(app, ["calibrate", folder, "--json"])
     found = json.loads(ran.stdout)
     assert (ran.exit_code, found["references"], found["false_reject_rate"]) == (1, 1, None)
@@ -67,6 +94,9 @@ def test_calibrate_names_a_reference_that_is_at_fault(tmp_path):
         ("station --cell --server http://127.0.0.1", "RELOOK_KEY"),
         ("station --cell --webhook gate", "must start with"),
         ("station --simulate 1 --planner model", "model"),
+        ("station --cell --modbus plc", "--modbus is a port"),
+        ("station --cell --mqtt mqtt://127.0.0.1", "mqtt://HOST[:PORT]/TOPIC"),
+        ("station --cell --mqtt mqtt://a:b@127.0.0.1/line", "RELOOK_MQTT_PASSWORD"),
         ("calibrate gone", "Cannot read the folder"),
     ],
 )
@@ -86,8 +116,8 @@ def test_simulate_prints_the_four_fractions_with_and_without_the_camera_in_the_l
 
 
 def test_a_review_is_never_right_and_the_policy_wants_the_very_outcome_and_remedies():
-    def trial(truth, fate, *remedied):
-        return Trial("plate", truth, fate, "", 1, frozenset(remedied))
+    def trial(truth, outcome, *remedied):
+        return Trial("plate", truth, outcome, "", 1, frozenset(remedied))
 
     trials = [
         trial(GOOD, PartOutcome.REVIEW),

@@ -2,14 +2,22 @@
 
 from dataclasses import replace
 
+import cv2
+import numpy as np
 import pytest
 
+from relook.parts.records.part_types import MAX_DIRECT_PICTURE_BYTES
 from relook.parts.records.results import Report
 from relook.parts.station import link as linking
+from relook.parts.station.desk import Order
 from relook.parts.station.journal import Journal
 from relook.parts.station.link import Link
+from relook.parts.station.recipe import Recipe
 from relook.parts.station.server import Outage, Server
+from relook.photos import open_photo
+from relook.photos.cameras import StillCamera
 from relook.platform.errors import BadInput
+from tests.support.browsing import listening
 from tests.support.parts import GOOD, HOLE_MISSING, add_part_type, lot_of, recipe, result_of, station_in, take
 
 
@@ -72,10 +80,37 @@ def test_a_station_follows_the_server_and_starts_from_its_copy_in_an_outage(relo
         link.sync(station)
         relook.post(f"/lots/{lot_of(relook, part)['id']}/hold", {"reason": "Wrong alloy"})
         relook.call("PATCH", f"/parts/{part['id']}", {"policy": {"parts": {"allowed_mark_mm": 2}}})
+        link.follow_holds(station)
+        held = take(station, GOOD)
+        assert (held.outcome, held.lot_on_hold, held.passed) == ("pass", True, False)
         link.sync(station)
-        assert (take(station, GOOD).lot_on_hold, station.recipe.model.policy.allowed_mark_mm) == (True, 2)
-        network.state = "down"
+        assert station.recipe.model.policy.allowed_mark_mm == 2
+        network.state, station.held_lots = "down", frozenset()
+        network.link(station).follow_holds(station)
+        assert station.on_hold("L1")
         assert network.link(station).first_recipe().policy == {"parts": {"allowed_mark_mm": 2}}
+
+
+def test_a_speck_on_a_large_picture_is_found_by_a_linked_station_and_by_a_replay(relook, tmp_path):
+    def surface(seed):
+        grain = np.random.default_rng(seed).normal(0, 12, (1600, 2400)).astype(np.float32)
+        shading = np.linspace(115, 145, 2400)
+        return cv2.cvtColor((shading + cv2.GaussianBlur(grain, (0, 0), 0.8)).astype(np.uint8), cv2.COLOR_GRAY2BGR)
+
+    own = Recipe(tuple(open_photo(surface(seed)) for seed in range(3)))
+    specked = cv2.circle(surface(9), (1700, 600), 2, (60, 60, 60), cv2.FILLED)
+    with listening(relook.app) as origin, station_in(tmp_path) as station:
+        link = Link(Server(origin, relook.key), station.journal, station.part, own)
+        station.recipe = link.first_recipe()
+        assert (station.recipe.setup > 0, station.recipe.references[0].size) == (True, (2400, 1600))
+        for frame in (surface(8), specked):
+            station.record(*station.inspect(StillCamera(open_photo(frame))), Order("L1", ""))
+        assert [each.outcome for each in station.recent] == ["reject", "pass"]
+        assert max(map(len, station.journal.pictures(station.recent[0].id).values())) > MAX_DIRECT_PICTURE_BYTES
+        link.sync(station)
+    (part,) = relook.items("/parts")
+    replayed = relook.finished(relook.post(f"/parts/{part['id']}/replay", {"policy": {}}))["result"]
+    assert (replayed["from_pictures"], replayed["present"]) == (1, {"pass": 1, "reject": 1})
 
 
 def test_a_result_that_the_server_refuses_is_kept_and_holds_up_no_other(relook, network, tmp_path):

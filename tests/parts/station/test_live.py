@@ -9,11 +9,10 @@ from axe_playwright_python.sync_playwright import Axe
 from fastapi.testclient import TestClient
 from playwright.sync_api import expect
 
-from relook.parts.station import gate
-from relook.parts.station.desk import Desk
+from relook.parts.station import outlets
+from relook.parts.station.desk import Desk, read_keys
 from relook.parts.station.feeds import CellFeed, run_feed
-from relook.parts.station.gate import Gate
-from relook.parts.station.keys import read_keys
+from relook.parts.station.outlets import Webhook
 from relook.platform.webhook_signing import new_secret
 from relook.web.station import create_station_app
 from tests.support.browsing import crawl, launched, listening, visiting
@@ -27,8 +26,9 @@ class OnePart:
 
 
 @contextmanager
-def running(tmp_path, key=""):
+def running(tmp_path, key="", part="Plate"):
     with station_in(tmp_path) as station:
+        station.part = part
         desk, feed = Desk("L1"), CellFeed(OnePart(STAINED), every_s=None)
         loop = threading.Thread(target=run_feed, args=(feed, station, desk))
         loop.start()
@@ -46,15 +46,15 @@ def test_an_api_call_takes_a_part_and_answers_with_its_result(tmp_path):
         assert http.post("/api/trigger", headers={"Sec-Fetch-Site": "cross-site"}).status_code == 403
         assert http.post("/api/trigger", json={"serial": "a\nb"}).status_code == 422
         assert http.post("/api/continue").status_code == 409
-        told = http.post("/api/trigger", json={"lot": "L2", "serial": "SN7"}).json()
-        assert [told[name] for name in ("number", "lot", "serial", "outcome", "passed")] == [
+        result = http.post("/api/trigger", json={"lot": "L2", "serial": "SN7"}).json()
+        assert [result[name] for name in ("number", "lot", "serial", "outcome", "passed")] == [
             1,
             "L2",
             "SN7",
             "reject",
             False,
         ]
-        assert http.get(f"/api/results/{told['id']}/picture").content.startswith(b"\xff\xd8")
+        assert http.get(f"/api/results/{result['id']}/picture").content.startswith(b"\xff\xd8")
         state = http.get("/api/state").json()
         assert (state["lot"], state["serial"], state["counts"], state["unreported"]) == ("L2", "", {"reject": 1}, 1)
 
@@ -73,13 +73,13 @@ def test_keys_name_the_lot_take_a_part_and_answer_an_instruction():
 
 
 def test_the_webhook_is_signed_and_tried_again(tmp_path, receiver, monkeypatch):
-    monkeypatch.setattr(gate, "PATIENCE_S", 60)
+    monkeypatch.setattr(outlets, "PATIENCE_S", 60)
     statuses, secret = iter([500]), new_secret()
     receiver.answer = lambda handler: handler.reply(next(statuses, 204))
-    with station_in(tmp_path) as station, closing(Gate(receiver.url, secret)) as hook:
+    with station_in(tmp_path) as station, closing(Webhook(receiver.url, secret)) as hook:
         station.listeners.append(hook)
-        told = take(station, GOOD)
-    assert [each.verified(secret) for each in receiver.received] == [told.model_dump(mode="json")] * 2
+        result = take(station, GOOD)
+    assert [each.verified(secret) for each in receiver.received] == [result.model_dump(mode="json")] * 2
 
 
 def test_nobody_hears_of_a_result_that_could_not_be_written(tmp_path):
@@ -88,7 +88,7 @@ def test_nobody_hears_of_a_result_that_could_not_be_written(tmp_path):
         station.listeners.append(heard.append)
     with pytest.raises(sqlite3.Error):
         take(station, GOOD)
-    assert (heard, station.latest) == ([], None)
+    assert (heard, station.recent) == ([], ())
 
 
 def test_a_scanned_serial_shows_its_verdict_and_a_reviewer_holds_the_lot(relook, tmp_path):
@@ -115,3 +115,5 @@ def test_a_scanned_serial_shows_its_verdict_and_a_reviewer_holds_the_lot(relook,
             violations = Axe().run(page).response["violations"]
             assert [each["id"] for each in violations if each["impact"] in ("serious", "critical")] == []
         expect(page.get_by_role("status")).to_contain_text("Not connected")
+        with running(tmp_path, part="Bracket") as app, listening(app, int(live.rpartition(":")[2])):
+            expect(page.get_by_role("heading", level=1)).to_have_text("Bracket")

@@ -7,58 +7,82 @@ import cv2
 import numpy as np
 import pytest
 
-from relook.parts.station import stills
-from relook.parts.station.desk import Desk
+from relook.parts.station import inbox as watching
+from relook.parts.station.desk import Desk, Order
 from relook.parts.station.feeds import CameraFeed, FolderFeed, run_feed
-from relook.parts.station.stills import WatchedFolder
-from relook.photos import cameras, encode_jpeg
-from relook.photos.cameras import CameraFault, Control, open_camera
+from relook.parts.station.inbox import WatchedFolder
+from relook.photos import cameras, encode_jpeg, open_photo
+from relook.photos.cameras import CameraFault, Control, StillCamera, open_camera
 from tests.support.client import until
-from tests.support.parts import GOOD, STAINED, empty_belt, frame_of, station_in
+from tests.support.parts import GOOD, STAINED, empty_belt, frame_of, png, station_in
 
 
 def outcomes(station):
-    return [(told.serial, told.outcome) for told in reversed(station.recent)]
+    return [(result.serial, result.outcome) for result in reversed(station.recent)]
 
 
 @pytest.fixture
 def inbox(tmp_path, monkeypatch):
-    monkeypatch.setattr(stills, "QUIET_S", 0)
+    monkeypatch.setattr(watching, "QUIET_S", 0)
     (folder := tmp_path / "inbox").mkdir()
     return folder
 
 
 def test_a_half_written_file_waits_and_none_is_inspected_twice(inbox, tmp_path):
-    good = cv2.imencode(".png", frame_of(GOOD))[1].tobytes()
+    good = png(frame_of(GOOD))
     (inbox / "A.png").write_bytes(good[: len(good) // 2])
-    (inbox / "B.png").write_bytes(good)
+    (inbox / "B.png").write_bytes(png(frame_of(GOOD, 1)))
     (inbox / "notes.txt").write_text("not a part")
     with station_in(tmp_path) as station:
-        feed = FolderFeed(WatchedFolder(inbox, station.journal.seen), once=True)
+        feed = FolderFeed(WatchedFolder(inbox, station.journal), once=True)
         assert all(feed.tick(station, Desk()) for _ in range(4))
         assert outcomes(station) == [("B", "pass")]
         (inbox / "A.png").write_bytes(good)
         run_feed(feed, station, Desk())
-        assert outcomes(station) == [("B", "pass"), ("A", "pass")]  # the same picture again is no resend
+        assert outcomes(station) == [("B", "pass"), ("A", "pass")]
+    renamed = inbox.rename(tmp_path / "renamed")
     with station_in(tmp_path) as restarted:
-        run_feed(FolderFeed(WatchedFolder(inbox, restarted.journal.seen), once=True), restarted, Desk())
+        run_feed(FolderFeed(WatchedFolder(renamed, restarted.journal), once=True), restarted, Desk())
         assert (restarted.taken, restarted.journal.waiting) == (0, 2)
 
 
-def test_a_name_that_cannot_be_reached_holds_up_no_other(inbox):
+def test_whatever_is_skipped_is_named_once_and_holds_up_no_picture(inbox, tmp_path, caplog):
     (inbox / "A.jpg").symlink_to("A.jpg")
     (inbox / "B.jpg").write_bytes(encode_jpeg(frame_of(GOOD)))
-    folder = WatchedFolder(inbox, lambda _: False)
-    assert (folder.next() or folder.next()).path.name == "B.jpg"
+    (inbox / "C.raw").write_bytes(b"raw")
+    (inbox / "night.jpg").mkdir()
+    with station_in(tmp_path) as station:
+        run_feed(feed := FolderFeed(WatchedFolder(inbox, station.journal), once=True), station, Desk())
+    assert outcomes(station) == [("B", "pass")]
+    assert feed.trouble.endswith("(3): A.jpg, C.raw, night.jpg")
+    assert caplog.text.count("C.raw") == 1
+
+
+def test_a_frozen_camera_passes_one_part_only_even_with_a_clock_or_a_restart(tmp_path):
+    def outcome(station, frame):
+        result = station.record(*station.inspect(StillCamera(open_photo(frame))), Order("L1", ""))
+        return result.outcome, result.passed
+
+    ticked = frame_of(GOOD).copy()
+    ticked[:12, :80] += 2
+    with station_in(tmp_path) as station:
+        frames = (frame_of(GOOD), ticked, frame_of(GOOD, 1), frame_of(GOOD))
+        assert [outcome(station, frame) for frame in frames] == [("pass", True), ("review", False)] * 2
+        assert station.recent[0].reason == "repeated_picture"
+    with station_in(tmp_path) as restarted:
+        assert outcome(restarted, frame_of(GOOD)) == ("review", False)
 
 
 def test_a_file_that_never_becomes_whole_and_a_dark_one_go_to_a_person(inbox, tmp_path, monkeypatch):
-    monkeypatch.setattr(stills, "GIVE_UP_S", 0)
+    monkeypatch.setattr(watching, "GIVE_UP_S", 0)
     (inbox / "A.jpg").write_bytes(encode_jpeg(frame_of())[:5000])
     (inbox / "B.jpg").write_bytes(encode_jpeg(frame_of() // 3))
     with station_in(tmp_path) as station:
-        run_feed(FolderFeed(WatchedFolder(inbox, station.journal.seen), once=True), station, Desk())
-    assert [(told.outcome, told.reason) for told in station.recent] == [("review", "too_dark"), ("review", "error")]
+        run_feed(FolderFeed(WatchedFolder(inbox, station.journal), once=True), station, Desk())
+    assert [(result.outcome, result.reason) for result in station.recent] == [
+        ("review", "too_dark"),
+        ("review", "error"),
+    ]
 
 
 def test_each_part_that_comes_to_rest_is_taken_once_and_an_empty_view_never(tmp_path):

@@ -10,11 +10,17 @@ from relook.cli import common
 ScaleOption = Annotated[
     float | None, typer.Option(min=1e-6, max=100, help="The scale of the first reference.", metavar="MM")
 ]
+LimitOption = Annotated[
+    float | None, typer.Option(min=0.01, max=1000, help="The highest score that passes.", metavar="SCORE")
+]
+DefectsOption = Annotated[
+    Path | None, typer.Option(help="Known defects: the limit is lowered until they are rejected.", metavar="DIR")
+]
 
 
 def station(
     references: Annotated[
-        Path | None, typer.Argument(help="A folder with 1 to 10 pictures of good parts.", show_default=False)
+        Path | None, typer.Argument(help="A folder with 1 to 200 pictures of good parts.", show_default=False)
     ] = None,
     camera: Annotated[str, typer.Option(help="A camera's number, a stream's URL or a video.", metavar="SOURCE")] = "",
     size: Annotated[str, typer.Option(help="Ask a USB camera for this many pixels.", metavar="WIDTHxHEIGHT")] = "",
@@ -22,23 +28,31 @@ def station(
     cell: Annotated[bool, typer.Option("--cell", help="Take parts from the simulated cell.")] = False,
     teach: Annotated[
         int | None,
-        typer.Option(min=1, max=10, help="First take N good parts into the references' folder.", metavar="N"),
+        typer.Option(min=1, max=200, help="First take N good parts into the references' folder.", metavar="N"),
     ] = None,
     trigger: Annotated[
         Literal["key", "rest"] | None,
         typer.Option(help="With rest, a part is also taken when it lies still. The default for a video and the cell."),
     ] = None,
     part: Annotated[str, typer.Option(help="The part type; by default the folder's name.", metavar="NAME")] = "",
-    lot: Annotated[str, typer.Option(help="The first lot; by default today's date.", metavar="NAME")] = "",
+    lot: Annotated[
+        str, typer.Option(help="The first lot; by default the last one typed, or today's date.", metavar="NAME")
+    ] = "",
     name: Annotated[str, typer.Option("--name", help="This station; by default its host's name.", metavar="NAME")] = "",
     mm_per_px: ScaleOption = None,
     zones: common.ZonesOption = None,
     policy: common.PolicyOption = None,
+    limit: LimitOption = None,
+    defects: DefectsOption = None,
     planner: Annotated[Literal["rules", "model"], typer.Option(help="What chooses the next action.")] = "rules",
     server: Annotated[
         str, typer.Option(envvar="RELOOK_SERVER", help="Report to this relook, with RELOOK_KEY.", metavar="URL")
     ] = "",
     webhook: Annotated[str, typer.Option(help="POST each result here, signed.", metavar="URL")] = "",
+    modbus: Annotated[
+        str, typer.Option(help="Serve Modbus TCP, on loopback unless an address is given.", metavar="[ADDRESS:]PORT")
+    ] = "",
+    mqtt: Annotated[str, typer.Option(help="Publish each result under mqtt://HOST/TOPIC.", metavar="URL")] = "",
     data: Annotated[Path, typer.Option(help="Where results are kept.", metavar="DIR")] = Path("relook-station"),
     keep_mb: Annotated[
         int, typer.Option(min=1, help="With no server, keep only so much of the newest results.", metavar="MB")
@@ -61,20 +75,31 @@ def station(
 
 
 def calibrate(
-    references: Annotated[Path, typer.Argument(help="A folder with 1 to 10 pictures of good parts.")],
+    references: Annotated[
+        Path, typer.Argument(help="A folder with pictures of good parts. Those after the first 200 are only tested.")
+    ],
+    bad: Annotated[
+        Path | None, typer.Option(help="A folder with pictures of bad parts to test.", metavar="DIR")
+    ] = None,
+    out: Annotated[
+        Path | None,
+        typer.Option(
+            help="Where the plot and the mistakes go; with --bad, by default relook-calibration.", metavar="DIR"
+        ),
+    ] = None,
     mm_per_px: ScaleOption = None,
     zones: common.ZonesOption = None,
     policy: common.PolicyOption = None,
+    limit: LimitOption = None,
+    defects: DefectsOption = None,
     as_json: common.JsonOption = False,
 ) -> None:
-    """Say how many good parts a station would reject.
+    """Say how many good parts a station would reject, and how many bad ones it would pass.
 
     Exits 0, or 1 if a reference is at fault, or 2 for bad input.
     """
-    from relook.parts.station.calibration import calibration_of
-    from relook.parts.station.recipe import pictures_in, recipe_from
+    from relook.cli import calibration
+    from relook.parts.station.recipe import RecipeOptions
 
-    recipe = recipe_from(references, zones, policy, mm_per_px)
-    found = calibration_of(recipe, [path.name for path in pictures_in(references)])
-    typer.echo(found.model_dump_json() if as_json else found.message)
-    raise typer.Exit(1 if found.faults else 0)
+    options = RecipeOptions(zones, policy, mm_per_px, limit, defects)
+    raise typer.Exit(calibration.run(references, bad, out, options, as_json=as_json))

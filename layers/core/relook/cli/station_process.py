@@ -1,4 +1,4 @@
-"""The process behind `relook station`: the inspection loop, and threads for its page, keys, webhook and server."""
+"""The process behind `relook station`: the inspection loop, and threads for its page, keys, outlets and server."""
 
 import io
 import logging
@@ -17,26 +17,23 @@ from pathlib import Path
 import typer
 from pydantic import TypeAdapter, ValidationError
 
-from relook.cli.common import stop
+from relook.cli.common import require_extra, stop
 from relook.cli.model import required_settings
 from relook.cli.network import ListenOptions, listener_on, open_socket
 from relook.model.calls import Advisor
 from relook.parts.station import simulation
-from relook.parts.station.advised import ModelPlanner
 from relook.parts.station.calibration import calibration_of
-from relook.parts.station.desk import Desk
+from relook.parts.station.desk import Desk, read_keys
 from relook.parts.station.executor import RULES
-from relook.parts.station.feeds import CameraFeed, CellFeed, Feed, FolderFeed, run_feed
-from relook.parts.station.gate import Gate
+from relook.parts.station.feeds import CameraFeed, CellFeed, Feed, FolderFeed, run_feed, teach
+from relook.parts.station.inbox import WatchedFolder
 from relook.parts.station.journal import Journal
-from relook.parts.station.keys import read_keys
 from relook.parts.station.line import Station
 from relook.parts.station.link import Link
-from relook.parts.station.planning import Planner
-from relook.parts.station.recipe import Recipe, overrides_in, pictures_in, recipe_from
+from relook.parts.station.outlets import Broker, MqttPublisher, Webhook
+from relook.parts.station.planning import ModelPlanner, Planner
+from relook.parts.station.recipe import Recipe, RecipeOptions, pictures_in, recipe_from
 from relook.parts.station.server import Outage, Server
-from relook.parts.station.stills import WatchedFolder
-from relook.parts.station.teaching import teach
 from relook.photos.cameras import CameraFault, LiveCamera, open_camera
 from relook.platform import outbound, webhook_signing
 from relook.platform.backends.local.files import write_whole
@@ -69,9 +66,13 @@ class Options:
     mm_per_px: float | None
     zones: Path | None
     policy: Path | None
+    limit: float | None
+    defects: Path | None
     planner: str
     server: str
     webhook: str
+    modbus: str
+    mqtt: str
     data: Path
     keep_mb: int
     host: str
@@ -81,6 +82,10 @@ class Options:
     simulate: int | None
     seed: int
     as_json: bool
+
+    @property
+    def for_recipe(self) -> RecipeOptions:
+        return RecipeOptions(self.zones, self.policy, self.mm_per_px, self.limit, self.defects)
 
 
 def run(options: Options) -> None:
@@ -101,10 +106,10 @@ def _check_options(options: Options) -> None:
     if sum(map(bool, (options.camera, options.folder, options.cell, options.simulate))) != 1:
         raise BadInput("Say where the parts come from, with one of --camera, --folder, --cell and --simulate.")
     if options.cell or options.simulate:
-        if options.references or options.zones or options.mm_per_px:
+        if options.references or options.zones or options.mm_per_px or options.defects:
             raise BadInput("The simulated cell brings its own references and scale.")
     elif not options.references and not (options.server and options.part):
-        raise BadInput("Name a folder with 1 to 10 pictures of good parts, or a part type with --server and --part.")
+        raise BadInput("Name a folder with 1 to 200 pictures of good parts, or a part type with --server and --part.")
     if options.teach and not (options.camera and options.references):
         raise BadInput("--teach needs --camera, and a folder to put the references in.")
     if options.folder and not options.folder.is_dir():
@@ -115,10 +120,16 @@ def _check_options(options: Options) -> None:
         raise BadInput("Set RELOOK_KEY to a key of that server's: the part after # in a link from `relook invite`.")
     for url in filter(None, (options.server, options.webhook)):
         outbound.parse(url)
+    if options.modbus:
+        _modbus_address(options.modbus)
+        require_extra("modbus", "--modbus")
+    if options.mqtt:
+        Broker.parse(options.mqtt)
+        require_extra("mqtt", "--mqtt")
 
 
 def _simulate(options: Options, parts: int, planner: Planner) -> None:
-    scored = simulation.simulate(parts, options.seed, overrides_in(options.policy), planner)
+    scored = simulation.simulate(parts, options.seed, options.for_recipe.overrides(), planner)
     if options.as_json:
         return typer.echo(scored.model_dump_json())
     title = f"{parts} parts, seed {options.seed}"
@@ -131,20 +142,13 @@ def _simulate(options: Options, parts: int, planner: Planner) -> None:
 
 def _inspect(options: Options, stack: ExitStack) -> None:
     name = _valid_name("--name", options.name or socket.gethostname())
-    desk = Desk(options.lot and _valid_name("--lot", options.lot))
     keep_bytes = None if options.server else options.keep_mb * 1_000_000
     folder = options.data / "simulated" if options.cell else options.data  # or they would go up with real parts
     journal = stack.enter_context(closing(Journal(folder, keep_bytes)))
     feed = _feed(options, journal, stack)
-    outlets: list[Gate | Link] = []  # where results go; the page shows the trouble of each
-    desk.takes_orders = not options.folder
-    desk.serial_takes = not (options.folder or _comes_by_itself(feed))
     station = Station(name, _part_name(options, feed), Recipe(()), journal, _planner(options, stack))
-    if options.webhook:
-        gate = stack.enter_context(closing(Gate(options.webhook, _webhook_secret(options.data))))
-        outlets.append(gate)
-        station.listeners.append(gate)
-    station.listeners.append(lambda result: typer.echo(result.model_dump_json()))
+    desk = _desk(options, station, feed)
+    outlets = _connect_outlets(options, station, desk, stack)
     start_page_and_keys = partial(
         _start_page_and_keys, options, station, desk, feed, lambda: [each.trouble for each in outlets], stack
     )
@@ -155,18 +159,62 @@ def _inspect(options: Options, stack: ExitStack) -> None:
             teach(feed.camera, options.references, options.teach, desk)
         own = _own_recipe(options, feed)
         if options.server:
-            link = Link(Server(options.server, _server_key()), journal, station.part, own)
-            outlets.append(link)
-            station.recipe = link.first_recipe()
-            station.held_lots = link.held_lots
-            ending = threading.Event()
-            stack.enter_context(_in_thread(lambda: link.keep_up(station, ending), ending.set))
+            outlets.append(_link_to_server(options, station, own, stack))
         elif own:
             station.recipe = own
-        _log_calibration(options, station.part, station.recipe)
+        station.recipe.load()
+        _log_calibration(station)
     if not options.teach:
         start_page_and_keys()
     run_feed(feed, station, desk, options.count)
+
+
+def _desk(options: Options, station: Station, feed: Feed) -> Desk:
+    """The desk, with the lot of --lot, or else the one that was last typed for this part type."""
+    journal, note = station.journal, f"lot {station.part}"
+    given = options.lot and _valid_name("--lot", options.lot)
+    if given:
+        journal.keep_note(note, "")
+    desk = Desk(given or journal.note(note), partial(journal.keep_note, note))
+    desk.takes_orders = not options.folder
+    desk.serial_takes = not (options.folder or _comes_by_itself(feed))
+    log.info("Lot %s.", desk.lot)
+    return desk
+
+
+def _connect_outlets(
+    options: Options, station: Station, desk: Desk, stack: ExitStack
+) -> list[Webhook | MqttPublisher | Link]:
+    """Sends results wherever the options say. Returns the outlets whose trouble the page shows."""
+    outlets: list[Webhook | MqttPublisher | Link] = []
+    if options.modbus:
+        from relook.parts.station.modbus import Handshake, ModbusServer
+
+        handshake, address = Handshake(station, desk), _modbus_address(options.modbus)
+        stack.enter_context(closing(ModbusServer(handshake, *address)))
+        station.listeners.append(handshake.on_result)
+        log.info("Modbus TCP is at %s:%d.", *address)
+    if options.mqtt:
+        publisher = MqttPublisher(Broker.parse(options.mqtt), os.environ.get("RELOOK_MQTT_PASSWORD", ""))
+        outlets.append(stack.enter_context(closing(publisher)))
+        station.listeners.append(publisher)
+        station.heartbeat_listeners.append(publisher.heartbeat)
+    if options.webhook:
+        webhook = Webhook(options.webhook, _webhook_secret(options.data))
+        outlets.append(stack.enter_context(closing(webhook)))
+        station.listeners.append(webhook)
+    station.listeners.append(lambda result: typer.echo(result.model_dump_json()))
+    return outlets
+
+
+def _link_to_server(options: Options, station: Station, own: Recipe | None, stack: ExitStack) -> Link:
+    link = Link(Server(options.server, _server_key()), station.journal, station.part, own)
+    station.recipe = link.first_recipe()
+    link.follow_holds(station)
+    for follow in (link.keep_up, link.keep_following_holds):
+        ending = threading.Event()
+        stack.enter_context(_in_thread(partial(follow, station, ending), ending.set))
+    return link
 
 
 def _feed(options: Options, journal: Journal, stack: ExitStack) -> Feed:
@@ -174,7 +222,7 @@ def _feed(options: Options, journal: Journal, stack: ExitStack) -> Feed:
         every_s = 0 if options.count else CELL_EVERY_S
         return CellFeed(Cell(options.seed), None if options.trigger == "key" else every_s)
     if options.folder:
-        return FolderFeed(WatchedFolder(options.folder, journal.seen), options.once)
+        return FolderFeed(WatchedFolder(options.folder, journal), options.once)
     camera = stack.enter_context(closing(open_camera(options.camera, _size(options.size))))
     return CameraFeed(camera, options.trigger == "rest" if options.trigger else not isinstance(camera, LiveCamera))
 
@@ -187,10 +235,10 @@ def _part_name(options: Options, feed: Feed) -> str:
 
 def _own_recipe(options: Options, feed: Feed) -> Recipe | None:
     if isinstance(feed, CellFeed):
-        return simulation.recipe_of(feed.cell, overrides_in(options.policy))
+        return simulation.recipe_of(feed.cell, options.for_recipe.overrides())
     if options.references is None:
         return None
-    return recipe_from(options.references, options.zones, options.policy, options.mm_per_px)
+    return recipe_from(pictures_in(options.references), options.for_recipe)
 
 
 def _comes_by_itself(feed: Feed) -> bool:
@@ -200,12 +248,12 @@ def _comes_by_itself(feed: Feed) -> bool:
     return isinstance(feed, CellFeed) and feed.every_s is not None
 
 
-def _log_calibration(options: Options, part: str, recipe: Recipe) -> None:
-    own = options.references and not recipe.setup
-    names = [path.name for path in pictures_in(options.references)] if options.references and own else None
-    log.info("%s: %s", part, calibration_of(recipe, names).message)
+def _log_calibration(station: Station) -> None:
+    recipe = station.recipe
+    log.info("%s: %s", station.part, calibration_of(recipe).message)
+    log.info("A score of up to %g passes.", recipe.model.limit)
     if recipe.setup:
-        log.info("The references, zones, scale and thresholds are the server's (setup %d).", recipe.setup)
+        log.info("The references, known defects, zones, scale and limits are the server's (setup %d).", recipe.setup)
 
 
 def _planner(options: Options, stack: ExitStack) -> Planner:
@@ -276,6 +324,13 @@ def _webhook_secret(folder: Path) -> str:
     except ValueError:
         raise BadInput("The webhook's secret must be whsec_ and then base64.") from None
     return secret
+
+
+def _modbus_address(text: str) -> tuple[str, int]:
+    host, _, port = text.rpartition(":")
+    if not (port.isdecimal() and 1 <= int(port) <= 65535):
+        raise BadInput("--modbus is a port, or an address and a port, such as 5020 or 192.168.0.10:502.")
+    return host.strip("[]") or "127.0.0.1", int(port)
 
 
 def _size(text: str) -> tuple[int, int] | None:

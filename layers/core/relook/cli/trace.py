@@ -206,7 +206,7 @@ def _replay_result(backend: "Backend", result_id: str) -> None:
     if not report.setup:
         stop(f"Result {result_id} cannot be replayed: its references were the station's own, which are not kept here.")
     setup = load(backend.store, Setup, Setup(subject_id=result.subject_id, number=report.setup).key)
-    model = history.recipe_of(backend.blobs, setup, report.policy).model
+    model = history.stored_recipe(backend.blobs, setup, report.policy).model
     found = history.inspected_again(backend.blobs, model, result)
     typer.echo(f"{'Measure':<28}{'recorded':>12}{'now':>12}{'threshold':>12}")
     recorded = history.defect_decisions(report)

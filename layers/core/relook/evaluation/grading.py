@@ -1,18 +1,17 @@
 """What counts as right, and how sure a share of right answers is."""
 
-import math
 from collections import Counter, defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass
 from enum import StrEnum
 
 from relook.evaluation.cases import Case
+from relook.platform.rates import wilson_interval
 from relook.results import Box, Comparison, Verdict
 
 BOXES_GRADED = 3  # as many as a person looks at
 MIN_IOU = 0.1
 MIN_INSIDE = 0.8
-Z_95 = 1.959964
 
 
 class Grade(StrEnum):
@@ -80,13 +79,6 @@ def tallies(outcomes: Iterable[Outcome]) -> list[Tally]:
     for outcome in outcomes:
         groups[outcome.case.suite, outcome.case.label].append(outcome)
     return [_tally(suite, label, group) for (suite, label), group in groups.items()]
-
-
-def wilson_interval(count: int, total: int) -> tuple[float, float]:
-    """The 95% interval of a share. Unlike the normal approximation, it holds for few cases and for 0 or 100%."""
-    middle = count + Z_95**2 / 2
-    reach = Z_95 * math.sqrt(count * (total - count) / total + Z_95**2 / 4)
-    return max(0.0, (middle - reach) / (total + Z_95**2)), min(1.0, (middle + reach) / (total + Z_95**2))
 
 
 def share_text(count: int, total: int) -> str:

@@ -40,7 +40,7 @@ def _audit_lot(backend: Backend, lot_id: str, trusted: Ed25519PublicKey) -> Iter
     recounted: Lot | None = lot.but(counts={}, defects={})  # None once a result has a fault, and cannot be counted
     last = (lot.last_trace, lot.last_trace_head)
     for found in audit_chain("lot", last, listed, partial(audit_result, backend, trusted)):
-        recounted = recounted.counting(found.record) if recounted and found.record and not found.fault else None
+        recounted = recounted.with_counted(found.record) if recounted and found.record and not found.fault else None
         yield found
     yield Audited(lot.id, _fault_in_lot(backend, lot, recounted or lot, trusted))
 
@@ -60,7 +60,7 @@ def _fault_in(backend: Backend, result: PartResult, trusted: Ed25519PublicKey) -
     if fault := trace_fault(result.trace, signing_key) or summary_fault(result.summary(), result.trace):
         return fault
     decisions = [event.facts for event in result.events if event.branch is Branch.DECIDED]
-    if decisions != ([result.answer.facts] if result.answer else []):
+    if decisions != [answer.facts for answer in (result.withdrawn, result.answer) if answer]:
         return "its decision differs from the one in its trace"
     if has_altered_entry(backend.store, result, result.listings()):
         return "its entry in a list was edited or removed"

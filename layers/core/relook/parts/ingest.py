@@ -27,7 +27,7 @@ from relook.parts.records.results import (
     Report,
     StationStep,
 )
-from relook.parts.results import first_sealed
+from relook.parts.results import with_first_seal
 from relook.platform.access import Caller
 from relook.platform.backends import Backend
 from relook.platform.errors import Invalid
@@ -40,6 +40,8 @@ _IN_ONE_WRITE = 8  # with their reviews and list entries, they fit one transacti
 
 
 class NewReport(Report):
+    """A report as it arrives, checked for what no station may send."""
+
     id: Annotated[str, StringConstraints(pattern=RESULT_ID_PATTERN)]
     station: Name
     lot: Name
@@ -69,7 +71,7 @@ class Batch(Value):
 
 
 def ingest(backend: Backend, caller: Caller, subject_id: str, batch: Batch) -> int:
-    """Gives how many were new. If it fails half-way, sending it again stores the rest."""
+    """Stores a batch, and returns how many results were new. If it fails half-way, sending it again stores the rest."""
     subject = get_part_type(backend, caller, subject_id).subject
     by_lot: defaultdict[str, dict[str, Report]] = defaultdict(dict)
     for new in batch.results:
@@ -100,8 +102,8 @@ def _store(
         if store.get(PartResult.at(report.id)):
             continue
         result = PartResult(subject_id=subject.id, lot_id=lot_id, sender=caller.person.name, report=report)
-        results.append(result := first_sealed(backend, result, (lot.last_trace, lot.last_trace_head)))
-        lot = with_reading(lot.counting(result), report, policy).but(
+        results.append(result := with_first_seal(backend, result, (lot.last_trace, lot.last_trace_head)))
+        lot = with_reading(lot.with_counted(result), report, policy).but(
             last_at=max(lot.last_at, report.taken_at), last_trace=result.id, last_trace_head=result.events[-1].hash
         )
         if result.waiting:

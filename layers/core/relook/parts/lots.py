@@ -47,7 +47,7 @@ def get_lot(backend: Backend, caller: Caller, lot_id: str) -> tuple[Subject, Lot
 
 
 def list_lots(backend: Backend, subject: Subject, window: Window) -> ListPage[Lot]:
-    """Newest first."""
+    """A part type's lots, newest first."""
     page = list_page(backend, LotEntry, LotEntry.all(subject.id), window, reverse=True)
     return ListPage([load(backend.store, Lot, Lot.at(entry.id)) for entry in page.items], page.cursor)
 
@@ -57,12 +57,12 @@ def held_lots(backend: Backend, subject: Subject) -> list[str]:
 
 
 def list_results(backend: Backend, lot: Lot, window: Window, *, flagged: bool) -> ListPage[ResultEntry]:
-    """Newest first."""
+    """A lot's results, newest first. Among the flagged ones, those to fetch from the good parts come first."""
     return list_page(backend, ResultEntry, ResultEntry.all(lot.id, flagged=flagged), window, reverse=True)
 
 
 def pareto(lot: Lot) -> list[ParetoRow]:
-    """Each defective part counts once, under its worst defect."""
+    """The kinds of defect, commonest first. Each defective part counts once, under its worst defect."""
     ranked = sorted(lot.defects.items(), key=lambda entry: (-entry[1], entry[0]))
     total, running = sum(lot.defects.values()), accumulate(parts for _, parts in ranked)
     return [ParetoRow(kind, parts, parts / total, next(running) / total) for kind, parts in ranked]
@@ -83,6 +83,7 @@ def change_hold(backend: Backend, caller: Caller, lot_id: str, new: NewHoldChang
 
 
 def with_hold(backend: Backend, caller: Caller, lot: Lot, reason: str, *, held: bool) -> Lot:
+    """The lot held or released, with that signed into its trace."""
     person = caller.person
     change = HoldChange(held=held, reason=reason, person_id=person.id, person=person.name, at=backend.now())
     event = Event(at=change.at, stage=Stage.ASK_PERSON, branch=Branch.DECIDED, facts=change.facts)
@@ -92,7 +93,7 @@ def with_hold(backend: Backend, caller: Caller, lot: Lot, reason: str, *, held: 
 
 
 def with_reading(lot: Lot, report: Report, policy: StationPolicy) -> Lot:
-    """Each station has its own lamp and lens, so each drifts by itself."""
+    """The lot with this part's light and focus, and its drift warnings updated. Each station drifts by itself."""
     station = report.station
     own = [each for each in lot.readings if each.station == station][1 - MAX_READINGS :]
     own.append(Reading(station=station, light=report.light, focus=report.focus))

@@ -25,7 +25,7 @@ from relook.platform.records.tasks import Task
 from relook.platform.tasks import Needs, Work, start_task, task, vision_call
 
 
-class _Cutting(Value):
+class _CropOrder(Value):
     result_id: str
     key: str
 
@@ -36,14 +36,14 @@ def opinion_on(backend: Backend, result: PartResult) -> Opinion | None:
 
 
 def may_ask(backend: Backend, caller: Caller, result: PartResult) -> bool:
-    return caller.has(Access.REVIEW) and result.open_to_question and bool(configured()) and not backend.isolated
+    return caller.has(Access.REVIEW) and result.has_undecided_defect and bool(configured()) and not backend.isolated
 
 
-def start_asking(backend: Backend, caller: Caller, result_id: str) -> Task:
+def start_opinion(backend: Backend, caller: Caller, result_id: str) -> Task:
     caller.require(Access.REVIEW)
-    case = get_part_records(backend, caller, result_id)
-    ensure_references(with_setup(backend, case.subject))
-    if not may_ask(backend, caller, case.result):
+    records = get_part_records(backend, caller, result_id)
+    ensure_references(with_setup(backend, records.subject))
+    if not may_ask(backend, caller, records.result):
         raise Invalid("A second opinion needs a model, and an undecided part with a marked place.")
     return start_task(backend, caller, second_opinion, result_id)
 
@@ -56,7 +56,7 @@ def second_opinion(work: Work, result_id: str) -> Opinion:
     key = f"exhibits/{result_id}-{work.id}"
     try:
         advisor = Advisor.of(backend)
-        cut_out(backend, _Cutting(result_id=result_id, key=key))
+        cut_crops(backend, _CropOrder(result_id=result_id, key=key))
         answer = verifier.second_opinion(advisor, load_pictures(backend.blobs, key), current_language())
     except NoAnswer as failure:
         raise Invalid(str(failure)) from None
@@ -69,15 +69,17 @@ def second_opinion(work: Work, result_id: str) -> Opinion:
 
 
 @vision_call
-def cut_out(backend: Backend, cutting: _Cutting) -> None:
+def cut_crops(backend: Backend, order: _CropOrder) -> None:
+    """Stores the crops that the model is shown: the part's worst place, and the same place on a good part."""
     from relook.model.crops import doubt_pictures
-    from relook.parts.station.recipe import unpacked
+    from relook.photos import DETAIL_PX, open_photo
 
-    result = load(backend.store, PartResult, PartResult.at(cutting.result_id))
+    result = load(backend.store, PartResult, PartResult.at(order.result_id))
     setup = with_setup(backend, load(backend.store, Subject, Subject.at(result.subject_id))).setup
     names = (setup.references[0].sha256, result.report.pictures.frame)
-    good, frame = (unpacked(backend.blobs.get(picture_key(result.subject_id, name)).data) for name in names)
+    blobs = (backend.blobs.get(picture_key(result.subject_id, name)) for name in names)
+    good, frame = (open_photo(blob.data).detail(DETAIL_PX) for blob in blobs)
     try:
-        save_pictures(backend.blobs, cutting.key, doubt_pictures(good, frame, result.report.regions[0]))
+        save_pictures(backend.blobs, order.key, doubt_pictures(good, frame, result.report.regions[0]))
     except NoAnswer as failure:
         raise Invalid(str(failure)) from None

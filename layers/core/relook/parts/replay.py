@@ -18,7 +18,8 @@ from relook.platform.records.people import Access
 from relook.platform.records.tasks import Task
 from relook.platform.tasks import Needs, Work, start_task, task
 
-MOST_LISTED = 100
+MAX_LISTED = 100
+_BOOKMARK_EVERY = 25  # parts
 
 
 class NewReplay(Value):
@@ -31,6 +32,8 @@ class _Order(NewReplay):
 
 
 class Moved(Value):
+    """A part whose outcome would change."""
+
     id: str
     lot: str
     serial: str
@@ -56,46 +59,61 @@ def start_replay(backend: Backend, caller: Caller, subject_id: str, new: NewRepl
     return start_task(backend, caller, replay, _Order(subject_id=subject_id, **dict(new)))
 
 
+_Outcomes = tuple[PartOutcome, PartOutcome]  # under the present thresholds, and under the proposed ones
+
+
+class _Bookmark(Value):
+    outcomes: dict[str, _Outcomes | None] = {}  # noqa: RUF012 (by result; None for one that cannot be judged)
+
+
 @task(Needs.VISION)
 def replay(work: Work, order: _Order) -> Replayed:
-    """Both sides are worked out afresh, so that what differs is the thresholds' doing and nothing else's."""
+    """Judges the latest parts under both sets of thresholds afresh, so that only the thresholds make a difference."""
     from relook.parts.station import history
 
     backend, part_type = work.backend, get_part_type(work.backend, work.caller, order.subject_id)
-    recipe = history.recipe_of(backend.blobs, part_type.setup, part_type.subject.policy)
+    recipe = history.stored_recipe(backend.blobs, part_type.setup, part_type.subject.policy)
     models = (recipe.model, history.model_under(recipe, order.policy))
-    entries = list(islice(_latest(backend, order.subject_id), order.parts))
-    judged: list[tuple[PartResult, PartOutcome, PartOutcome]] = []
-    for done, entry in enumerate(entries):
-        work.progress(done, len(entries))
-        result, present, proposed = load(backend.store, PartResult, PartResult.at(entry.id)), None, None
-        if result.report.pictures.frame:
-            present, proposed = (history.outcome_from_pictures(backend.blobs, model, result) for model in models)
-        elif result.report.outcome is PartOutcome.PASS:
-            present, proposed = (history.outcome_from_numbers(result.report, model.policy) for model in models)
-        if present and proposed:
-            judged.append((result, present, proposed))
-    moved = sorted((each for each in judged if each[1] is not each[2]), key=lambda each: not _lets_through(*each))
-    from_pictures = sum(bool(result.report.pictures.frame) for result, _, _ in judged)
-    return Replayed(
-        revision=part_type.revision,
-        from_pictures=from_pictures,
-        from_numbers=len(judged) - from_pictures,
-        unjudged=len(entries) - len(judged),
-        present=Counter(present for _, present, _ in judged),
-        proposed=Counter(proposed for _, _, proposed in judged),
-        defects_passed=sum(_lets_through(*each) for each in moved),
-        moved=tuple(_moved(*each) for each in moved[:MOST_LISTED]),
-    )
+    outcomes = dict((work.bookmark(_Bookmark) or _Bookmark()).outcomes)
+    remaining = (entry for entry in _newest_first(backend, order.subject_id) if entry.id not in outcomes)
+    entries = list(islice(remaining, order.parts - len(outcomes)))
+    total = len(outcomes) + len(entries)
+    for entry in entries:
+        work.progress(len(outcomes), total)
+        result = load(backend.store, PartResult, PartResult.at(entry.id))
+        present, proposed = (history.outcome_now(backend.blobs, model, result) for model in models)
+        outcomes[entry.id] = (present, proposed) if present and proposed else None
+        if len(outcomes) % _BOOKMARK_EVERY == 0:
+            work.keep(_Bookmark(outcomes=outcomes))
+    return _summary(backend, part_type.revision, outcomes)
 
 
-def _latest(backend: Backend, subject_id: str) -> Iterator[ResultEntry]:
+def _newest_first(backend: Backend, subject_id: str) -> Iterator[ResultEntry]:
     for lot in scan(backend.store, LotEntry, LotEntry.all(subject_id), reverse=True):
         yield from scan(backend.store, ResultEntry, ResultEntry.all(lot.id), reverse=True)
 
 
-def _lets_through(result: PartResult, _: PartOutcome, proposed: PartOutcome) -> bool:
-    return proposed is PartOutcome.PASS and result.firm_defect
+def _summary(backend: Backend, revision: str, outcomes: dict[str, _Outcomes | None]) -> Replayed:
+    judged = {result_id: pair for result_id, pair in outcomes.items() if pair}
+    defects_passed: list[Moved] = []
+    others_moved: list[Moved] = []
+    from_pictures = 0
+    for result_id, (present, proposed) in judged.items():
+        result = load(backend.store, PartResult, PartResult.at(result_id))
+        from_pictures += bool(result.report.pictures.frame)
+        if present is not proposed:
+            lets_through = proposed is PartOutcome.PASS and result.firm_defect
+            (defects_passed if lets_through else others_moved).append(_moved(result, present, proposed))
+    return Replayed(
+        revision=revision,
+        from_pictures=from_pictures,
+        from_numbers=len(judged) - from_pictures,
+        unjudged=len(outcomes) - len(judged),
+        present=Counter(present for present, _ in judged.values()),
+        proposed=Counter(proposed for _, proposed in judged.values()),
+        defects_passed=len(defects_passed),
+        moved=(*defects_passed, *others_moved)[:MAX_LISTED],
+    )
 
 
 def _moved(result: PartResult, present: PartOutcome, proposed: PartOutcome) -> Moved:

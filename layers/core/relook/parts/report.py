@@ -1,11 +1,13 @@
-"""A lot's report, as a PDF."""
+"""A lot as a file: its report as a PDF, and its results as CSV."""
 
 from datetime import UTC, datetime
 from itertools import islice
+from typing import TYPE_CHECKING
 
 from relook.checks.records.traces import key_id
 from relook.messages import Message
 from relook.parts.lots import get_lot, pareto
+from relook.parts.records.lots import Lot
 from relook.parts.records.part_types import picture_key
 from relook.parts.records.results import PartOutcome, ResultEntry
 from relook.platform.access import Caller
@@ -13,9 +15,13 @@ from relook.platform.backends import Backend
 from relook.platform.i18n import _, translate
 from relook.platform.records import scan
 from relook.platform.records.tasks import Task
+from relook.platform.spreadsheets import Cell, as_csv
 from relook.platform.tasks import Needs, Work, start_task, task
 from relook.policy.station import DRIFT_WARNINGS
 from relook.results import Kind
+
+if TYPE_CHECKING:
+    from relook.platform.pdf import Document
 
 MOST_ROWS = 2000
 MOST_PICTURES = 40
@@ -35,9 +41,36 @@ def start_report(backend: Backend, caller: Caller, lot_id: str) -> Task:
     return start_task(backend, caller, lot_report, lot_id)
 
 
+def start_export(backend: Backend, caller: Caller, lot_id: str) -> Task:
+    get_lot(backend, caller, lot_id)
+    return start_task(backend, caller, lot_export, lot_id)
+
+
+@task(Needs.PLAIN)
+def lot_export(work: Work, lot_id: str) -> None:
+    """Attaches a CSV file with a row for each part, oldest first."""
+    subject, lot = get_lot(work.backend, work.caller, lot_id)
+    of_the_part = [_("Serial"), _("Taken (UTC)"), _("Outcome"), _("Found"), _("Score"), _("Limit"), _("Decided by")]
+    rows: list[list[Cell]] = [[*of_the_part, _("Part type"), _("Lot"), _("On hold"), _("Id")]]
+    for entry in scan(work.backend.store, ResultEntry, ResultEntry.all(lot.id)):
+        work.progress(len(rows), lot.total)
+        outcome = translate(OUTCOME_NAMES[entry.fate])
+        part: list[Cell] = [
+            entry.serial,
+            entry.taken_at,
+            outcome,
+            _found(entry),
+            entry.score,
+            entry.limit,
+            entry.decided_by,
+        ]
+        rows.append([*part, subject.name, lot.name, lot.held, entry.id])
+    work.attach(f"{subject.name} lot {lot.name}.csv", as_csv(rows))
+
+
 @task(Needs.PLAIN)
 def lot_report(work: Work, lot_id: str) -> None:
-    from relook.platform.pdf import Document, Picture, Text, Tone
+    from relook.platform.pdf import Document, Text, Tone
 
     backend = work.backend
     subject, lot = get_lot(backend, work.caller, lot_id)
@@ -55,6 +88,15 @@ def lot_report(work: Work, lot_id: str) -> None:
             (_("Signing key"), key_id(backend.signer.public_key())),
         ]
     )
+    _add_tallies(document, lot)
+    _add_parts_not_passed(work, document, lot)
+    work.attach(f"{subject.name} lot {lot.name}.pdf", document.to_bytes())
+
+
+def _add_tallies(document: "Document", lot: Lot) -> None:
+    """Adds the defects by kind, the holds and the drift warnings."""
+    from relook.platform.pdf import Text, Tone
+
     if ranked := pareto(lot):
         document.heading(_("Defects by kind"))
         bars = ["█" * max(1, round(_BAR_LETTERS * row.parts / ranked[0].parts)) for row in ranked]
@@ -89,11 +131,18 @@ def lot_report(work: Work, lot_id: str) -> None:
         ]
         document.table([_("Station"), _("From"), _("Until"), _("Warning")], rows, [1.5, 2, 2, 4])
 
-    flagged = list(islice(scan(backend.store, ResultEntry, ResultEntry.all(lot.id, flagged=True)), MOST_ROWS + 1))
+
+def _add_parts_not_passed(work: Work, document: "Document", lot: Lot) -> None:
+    """Adds the list as the lot's page has it, and then the marked pictures."""
+    from relook.platform.pdf import Picture
+
+    backend = work.backend
+    entries = scan(backend.store, ResultEntry, ResultEntry.all(lot.id, flagged=True), reverse=True)
+    flagged = list(islice(entries, MOST_ROWS + 1))
     if flagged:
-        document.heading(_("Parts that the station did not pass"))
+        document.heading(_("Not passed"))
         rows = [
-            [_when(each.taken_at), each.serial, translate(OUTCOME_NAMES[each.fate]), _what(each), each.decided_by]
+            [_when(each.taken_at), each.serial, translate(OUTCOME_NAMES[each.fate]), _found(each), each.decided_by]
             for each in flagged[:MOST_ROWS]
         ]
         document.table([_("When"), _("Serial"), _("Outcome"), _("Found"), _("Decided by")], rows, [2.2, 2, 1.4, 3, 1.6])
@@ -105,8 +154,8 @@ def lot_report(work: Work, lot_id: str) -> None:
     pictures = []
     for done, entry in enumerate(shown := with_picture[:MOST_PICTURES]):
         work.progress(done, len(shown))
-        caption = f"{entry.serial or _when(entry.taken_at)} · {translate(OUTCOME_NAMES[entry.fate])} · {_what(entry)}"
-        pictures.append(Picture.of(backend.blobs.get(picture_key(subject.id, entry.marked)).data, caption, 900))
+        caption = f"{entry.serial or _when(entry.taken_at)} · {translate(OUTCOME_NAMES[entry.fate])} · {_found(entry)}"
+        pictures.append(Picture.of(backend.blobs.get(picture_key(lot.subject_id, entry.marked)).data, caption, 900))
     if pictures:
         legend = _("The part; its worst place enlarged; and in the green frame, the same place on a good part.")
         with document.together():  # so that the heading is not left alone at the foot of a page
@@ -115,10 +164,11 @@ def lot_report(work: Work, lot_id: str) -> None:
             document.pictures(pictures[:2])
         if pictures[2:]:
             document.pictures(pictures[2:])
-    work.attach(f"{subject.name} lot {lot.name}.pdf", document.to_bytes())
 
 
-def _what(entry: ResultEntry) -> str:
+def _found(entry: ResultEntry) -> str:
+    if entry.recalled:
+        return _("Rejected after it had passed. Fetch it from the good parts.")
     return _kind(entry.kind) if entry.kind else translate(entry.message)
 
 

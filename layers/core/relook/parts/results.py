@@ -36,8 +36,8 @@ _STAGES = {
 }
 
 
-def first_sealed(backend: Backend, result: PartResult, previous: tuple[str, str]) -> PartResult:
-    """`previous` is the lot's last result and the head that it had, so that none can go missing unnoticed."""
+def with_first_seal(backend: Backend, result: PartResult, previous: tuple[str, str]) -> PartResult:
+    """The result with its signed trace. The seal names the lot's `previous` result, so that none can go missing."""
     report = result.report
     for step in report.steps:
         result = _with_event(result, _event_of(step))
@@ -52,7 +52,7 @@ def first_sealed(backend: Backend, result: PartResult, previous: tuple[str, str]
     return _with_seal(backend, result, facts, previous)
 
 
-def sealed_again(backend: Backend, result: PartResult, decision: Facts) -> PartResult:
+def _with_decision(backend: Backend, result: PartResult, decision: Facts) -> PartResult:
     assert result.seal
     decided = Event(at=backend.now(), stage=Stage.ASK_PERSON, branch=Branch.DECIDED, facts=dict(decision))
     return _with_seal(
@@ -89,6 +89,8 @@ class NewPartAnswer(Value):
 
 @dataclass(frozen=True)
 class PartRecords:
+    """A result with its lot and its part type."""
+
     subject: Subject
     lot: Lot
     result: PartResult
@@ -111,17 +113,18 @@ def may_decide(caller: Caller, result: PartResult) -> bool:
 
 
 def decide_part(backend: Backend, caller: Caller, result_id: str, new: NewPartAnswer) -> None:
-    """Any part can be decided, also one that the station passed or rejected. The first decision stands."""
+    """Passes or rejects a part, even one that the station passed or rejected. The first decision stands."""
 
     def attempt() -> None:
-        case = get_part_records(backend, caller, result_id)
-        if caller.review_id and (case.result.report.critical or new.hold_lot):
+        records = get_part_records(backend, caller, result_id)
+        if caller.review_id and (records.result.report.critical or new.hold_lot):
             raise Forbidden("The link in a mail cannot settle a critical defect or hold a lot. Sign in first.")
         if not caller.review_id:
             caller.require(Access.REVIEW)
-        if case.result.fate is PartOutcome.PASS and not new.defective and not case.result.answer:
+        if records.result.fate is PartOutcome.PASS and not new.defective and not records.result.answer:
             raise Invalid("The part has passed already.")
-        save(backend.store, *decided(backend, caller, case, new))
+        ensure_undecided(records.result)
+        save(backend.store, *decision_records(backend, caller, records, new))
 
     retrying(attempt)
 
@@ -134,17 +137,20 @@ def ensure_undecided(result: PartResult) -> None:
         )
 
 
-def decided(
-    backend: Backend, caller: Caller, case: PartRecords, new: NewPartAnswer, variant_in: int = 0
+def decision_records(
+    backend: Backend, caller: Caller, records: PartRecords, new: NewPartAnswer, **changes: object
 ) -> list[Record]:
-    """The records to save together: the result, its lot, and its review if it has one."""
-    ensure_undecided(case.result)
-    answer = answer_from(backend, caller, confirmed=new.defective, reason=new.reason).but(
-        add_reference=bool(variant_in)
-    )
-    result = sealed_again(backend, case.result.but(answer=answer, variant_in=variant_in), answer.facts)
-    lot = case.lot.counting(case.result, -1).counting(result)
+    """The records that a decision changes, to save together: the result, its lot, and its review if it has one.
+
+    `changes` are further fields of the result, which its seal then covers.
+    """
+    before = records.result
+    answer = answer_from(backend, caller, confirmed=new.defective, reason=new.reason)
+    answer = answer.but(add_reference=bool(changes.get("variant_in")))
+    recalled = new.defective and before.fate is PartOutcome.PASS
+    result = _with_decision(backend, before.but(answer=answer, recalled=recalled, **changes), answer.facts)
+    lot = records.lot.with_counted(before, -1).with_counted(result)
     if new.hold_lot and not lot.held:
         lot = with_hold(backend, caller, lot, new.reason, held=True)
     review = find(backend.store, Review, Review.at(result.id))
-    return [result, lot, *([review.but(answer=answer)] if review else [])]
+    return [result, lot, *([review.but(answer=answer)] if review and not review.answer else [])]

@@ -12,7 +12,7 @@ import cv2
 import numpy as np
 
 from relook.messages import Message
-from relook.photos import DETAIL_PX
+from relook.photos import DETAIL_PX, Photo
 from relook.results import Box
 from relook.vision.arrays import Image, shrunk
 
@@ -205,3 +205,29 @@ def _stepped(control: Control, value: float, direction: int) -> float:
         return max(0, value + FOCUS_STEP * direction)
     # Linux counts exposure in tenths of a millisecond, and Windows in stops below one second.
     return value * 2.0**direction if value > 0 else value + direction
+
+
+class StillCamera:
+    """A photo as a camera with no controls. Given a fault in place of the photo, it raises that."""
+
+    def __init__(self, photo: Photo | CameraFault) -> None:
+        self._source = photo
+        self.controls: frozenset[Control] = frozenset()
+
+    @property
+    def photo(self) -> Photo:
+        if isinstance(self._source, CameraFault):
+            raise self._source
+        return self._source
+
+    def capture(self) -> Image:
+        return self.photo.detail(DETAIL_PX)
+
+    def close_up(self, box: Box) -> Image:
+        return cropped(self.photo.detail(max(self.photo.size)), box)
+
+    def adjust(self, control: Control, direction: int) -> None:
+        raise CameraFault("A photo has no controls.")
+
+    def reset(self) -> None:
+        pass

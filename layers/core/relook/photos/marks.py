@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import cv2
 import numpy as np
 
-from relook.results import Comparison, Kind, Point, Region, Role, Verdict
+from relook.results import Box, Comparison, Kind, Point, Region, Role, Verdict
 from relook.vision.arrays import Floats, Image, Mask, resized, size_of
 from relook.zones import Zone
 
@@ -17,9 +17,10 @@ GAP_PX = 12
 CLEARANCE_PX = 12  # between a region and the line around it
 LETTERS_ACROSS = 32  # the type size is the picture's width over this: 12 px when a phone shows it whole
 MAX_LISTED = 8
+LEAST_ENLARGED_SHARE = 0.16  # of a part's picture's height: enough round a spot to see where it lies
 
 _PAPER, _WHITE, _INK, _GREY = (34, 30, 28), (255, 255, 255), (16, 16, 16), (200, 196, 192)
-_SURE, _DOUBTFUL = (60, 40, 225), (20, 190, 255)
+_SURE, _DOUBTFUL, _GOOD = (60, 40, 225), (20, 190, 255), (90, 180, 60)
 _BANNERS = {
     Verdict.SAME: ("Same", (70, 125, 25)),
     Verdict.CHANGED: ("Changed", (45, 35, 190)),
@@ -69,6 +70,32 @@ def draw_panels(
         x, y = left.shape[1] + GAP_PX // 2, type_px * 3 // 4
         cv2.arrowedLine(panels, (x - type_px, y), (x + type_px, y), _GREY, max(2, type_px // 9), cv2.LINE_AA, 0, 0.25)
     return panels
+
+
+def draw_part(good: Image, photo: Image, comparison: Comparison) -> Image:
+    """A part's marked picture: the whole view, and beside it the first region enlarged, above the same on a good part.
+
+    The good part's panel has a green border. The picture holds no words, so it serves every language.
+    """
+    whole, regions = _fitted(photo), comparison.regions
+    _mark(whole, [(region.outline, region.doubtful) for region in regions], np.zeros_like(whole), PANEL_PX // 24)
+    side_px = max(1, len(whole) // 2)
+    panel_to_photo = _enlarging(regions[0].box if regions else (0, 0, 1, 1), size_of(photo), side_px)
+    homography = np.reshape(comparison.photo_to_baseline or np.eye(3), (3, 3))
+    photo_to_good = np.diag([*size_of(good), 1]) @ homography / [*size_of(photo), 1]
+    panels = []
+    for image, mapping, colour in ((photo, panel_to_photo, _WHITE), (good, photo_to_good @ panel_to_photo, _GOOD)):
+        panel = cv2.warpPerspective(image, mapping, (side_px, side_px), flags=cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP)
+        panels.append(cv2.rectangle(panel, (0, 0), (side_px - 1, side_px - 1), colour, 8))
+    return np.hstack([resized(whole, (whole.shape[1], 2 * side_px)), np.vstack(panels)])
+
+
+def _enlarging(box: Box, size: tuple[int, int], side_px: int) -> Floats:
+    """The homography from a square panel's pixels to those of a box in the picture, with some of its surroundings."""
+    low, high = np.reshape(box, (2, 2)) * size
+    span_px = float(np.clip(1.6 * (high - low).max(), LEAST_ENLARGED_SHARE * size[1], min(size)))
+    left, top = np.clip((low + high - span_px) / 2, 0, np.subtract(size, span_px))
+    return np.array([[span_px / side_px, 0, left], [0, span_px / side_px, top], [0, 0, 1]])
 
 
 def _fitted(image: Image) -> Image:

@@ -96,8 +96,14 @@ def refusal_type(refusal: Exception) -> type[Exception]:
     return next(kind for kind in REFUSALS if isinstance(refusal, kind))
 
 
-Extra = Literal["aws", "mcp", "models"]
-_MODULES: dict[Extra, tuple[str, ...]] = {"aws": ("boto3",), "mcp": ("mcp",), "models": ("strands", "pypdf", "openai")}
+Extra = Literal["aws", "mcp", "modbus", "models", "mqtt"]
+_MODULES: dict[Extra, tuple[str, ...]] = {
+    "aws": ("boto3",),
+    "mcp": ("mcp",),
+    "modbus": ("pymodbus",),
+    "mqtt": ("paho",),
+    "models": ("strands", "pypdf", "openai"),
+}
 
 
 def install_advice(extra: Extra) -> str:

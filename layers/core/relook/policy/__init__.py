@@ -8,6 +8,7 @@ from pathlib import Path
 
 from pydantic import TypeAdapter
 
+from relook.platform.errors import BadInput
 from relook.platform.inputs import read_json
 from relook.policy.alignment import AlignmentPolicy
 from relook.policy.change import ChangePolicy, VerifierPolicy
@@ -49,4 +50,9 @@ def read_zones(path: Path) -> tuple[Zone, ...]:
 
 
 def read_policy(path: Path) -> Policy:
-    return read_json(path, TypeAdapter(Policy))
+    policy = read_json(path, TypeAdapter(Policy))
+    try:
+        policy.parts.ensure_ordered()
+    except ValueError as error:
+        raise BadInput(f"{path}: {error}") from error
+    return policy

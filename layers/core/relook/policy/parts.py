@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Self
 
 from pydantic import Field
 
+from relook.messages import Message
 from relook.policy.change import ChangeLevel
 from relook.policy.ledger import Ledger, Refusal, Thresholds
 from relook.results import Kind, Role, Severity
@@ -97,6 +98,7 @@ class PartsPolicy(Thresholds):
     under_known_defect: float = Field(0.97, gt=0, le=1)  # of its score: from there on, a part is rejected
     over_good_parts: float = Field(1.25, ge=1)  # no limit is nearer than this to what good parts usually reach
     suspect_ratio: float = Field(1.5, gt=0)  # a reference with such a score against the others is reported
+    bad_pass_cost: float = Field(2, gt=0)  # for a suggested limit: as so many good parts that do not pass
     fewest_for_a_rate: int = 5  # fewer good parts say nothing about how often one would be rejected
 
     # The picture, against those of the good parts. Each bound is widened by as much as they differ.
@@ -158,10 +160,30 @@ class PartsPolicy(Thresholds):
         return limit
 
     def rejecting_from(self, score: float) -> Self:
-        """With all three bars lowered alike, so that a part with this score is rejected."""
-        factor = min(1, score / self.defect_ratio)
-        bars = ("clear_ratio", "defect_ratio", "close_up_ratio")
-        return self.model_copy(update={name: round(factor * getattr(self, name), 4) for name in bars})
+        """A copy with the three verdict thresholds lowered alike, so that a part with this score is rejected."""
+        return self.model_copy(update=self._scaled_thresholds(min(1, score / self.defect_ratio)))
+
+    def thresholds_for(self, limit: float) -> dict[str, float]:
+        """The three verdict thresholds, moved alike so that `limit` is the highest score that passes."""
+        return self._scaled_thresholds(limit / self.pass_limit) | {"clear_ratio": limit}
+
+    def _scaled_thresholds(self, factor: float) -> dict[str, float]:
+        names = ("clear_ratio", "defect_ratio", "close_up_ratio")
+        return {name: round(factor * getattr(self, name), 4) for name in names}
+
+    def ensure_ordered(self) -> None:
+        """Raises `ValueError` if the pass limit is above the reject limit.
+
+        It is no validator, since settings that were stored that way must still open.
+        """
+        if self.clear_ratio > self.defect_ratio:
+            raise ValueError(
+                Message(
+                    "The pass limit ({passing}) must not be above the reject limit ({rejecting}).",
+                    passing=self.clear_ratio,
+                    rejecting=self.defect_ratio,
+                )
+            )
 
     @property
     def pass_limit(self) -> float:
@@ -178,7 +200,9 @@ def learnt_limit(peaks: Sequence[float], limit: Limit, policy: PartsPolicy) -> f
     return max(limit.least, math.exp(middle) * max(policy.over_good_parts, math.exp(limit.deviations * deviation)))
 
 
-def heeding(defect_scores: Sequence[float], good_scores: Sequence[float], policy: PartsPolicy) -> PartsPolicy:
+def with_known_defects(
+    defect_scores: Sequence[float], good_scores: Sequence[float], policy: PartsPolicy
+) -> PartsPolicy:
     """The policy under which known defects are rejected. One that scores less than most good parts cannot be."""
     usual = statistics.median(good_scores) if good_scores else policy.clear_ratio / 2
     reachable = [score for score in defect_scores if score > usual]

@@ -28,6 +28,12 @@ class StationPolicy(Thresholds):
     # A hand that lets go of a part is out of view by then.
     rest_s: float = Field(default=0.4, gt=0, le=60)
 
+    # Of the pixels that are neither black nor white. Sensor noise changes most of them from one picture to the next, so
+    # with this many unchanged the camera has frozen, even if it still draws a clock in a corner.
+    frozen_share: float = Field(default=0.98, gt=0, le=1)
+    # Modbus's pass and fail bits fall after this long, so that a station which has stalled shows no old pass.
+    result_valid_s: float = Field(default=10, gt=0, le=3600)
+
     # The median of this many parts ignores a few bad pictures, and follows a failing lamp within a tray.
     drift_parts: int = Field(default=15, ge=3, le=50)
     # As factors against the references. Both lie well inside what a picture is refused for, so the warning comes first.
@@ -49,7 +55,7 @@ DRIFT_WARNINGS = {
 
 
 def may_capture(captures: int, policy: StationPolicy, ledger: Ledger) -> bool:
-    """`captures` counts the one that is asked for."""
+    """Whether the budget allows so many captures, counting the one that is asked for."""
     return ledger.at_most("captures", captures, policy.max_captures, "within_budget", "spent")
 
 
@@ -58,24 +64,25 @@ def may_step(steps: int, policy: StationPolicy, ledger: Ledger) -> bool:
 
 
 def remedy_helped(gap_before: float, gap_after: float, policy: StationPolicy, ledger: Ledger) -> bool:
-    """The gaps lie between a measure and its limit, for a fault that is still there."""
+    """Whether a remedy closed enough of the gap between a measure and its limit."""
     progress = 1 - gap_after / gap_before if gap_before else 0.0
     return ledger.at_least("remedy_progress", progress, policy.least_progress, "helped", "failed")
 
 
 def drifts(lights: Ratios, focuses: Ratios, policy: StationPolicy, ledger: Ledger) -> list[Drift]:
+    """The ways in which the latest parts' light and focus have drifted from the references'."""
     found = []
-    if (light := _of_late(lights, policy)) is not None:
+    if (light := _recent_median(lights, policy)) is not None:
         if not ledger.at_least("median_light", light, 1 / policy.drift_light, "steady", Drift.DARKER):
             found.append(Drift.DARKER)
         elif not ledger.at_most("median_light", light, policy.drift_light, "steady", Drift.BRIGHTER):
             found.append(Drift.BRIGHTER)
-    focus = _of_late(focuses, policy)
+    focus = _recent_median(focuses, policy)
     if focus is not None and not ledger.at_least("median_focus", focus, 1 / policy.drift_focus, "steady", Drift.SOFTER):
         found.append(Drift.SOFTER)
     return found
 
 
-def _of_late(ratios: Ratios, policy: StationPolicy) -> float | None:
+def _recent_median(ratios: Ratios, policy: StationPolicy) -> float | None:
     measured = [ratio for ratio in ratios if ratio is not None][-policy.drift_parts :]
     return statistics.median(measured) if len(measured) == policy.drift_parts else None

@@ -8,11 +8,10 @@ from fastapi.responses import JSONResponse
 from pydantic import BaseModel
 
 from relook.parts.records.results import PartOutcome
-from relook.parts.station.desk import Desk
+from relook.parts.station.desk import Desk, Labels
 from relook.parts.station.feeds import Feed
-from relook.parts.station.keys import Labels
 from relook.parts.station.line import Station
-from relook.parts.station.marking import fit_to_show
+from relook.parts.station.recipe import fit_to_show
 from relook.parts.station.reports import ResultMessage
 from relook.photos import encode_jpeg
 from relook.platform.errors import NotFound, NotSignedIn, TooLate
@@ -30,15 +29,10 @@ _LISTED = 6
 _STATUSES = {NotSignedIn: 401, NotFound: 404, TooLate: 409}
 
 
-class ResultOut(ResultMessage):
-    """A result, with its message in the reader's language."""
-
-    message: TranslatedStr
-
-
 class State(BaseModel):
     """What the station's page shows."""
 
+    run: str  # differs after a restart, when an open page loads itself again
     lot: str
     serial: str
     serial_takes: bool
@@ -49,7 +43,7 @@ class State(BaseModel):
     counts: dict[PartOutcome, int]
     unreported: int
     has_view: bool
-    recent: list[ResultOut]
+    recent: list[ResultMessage]
 
 
 def create_station_app(
@@ -74,11 +68,12 @@ def create_station_app(
 
 
 def _routes(station: Station, desk: Desk, feed: Feed, troubles: Callable[[], list[str]]) -> APIRouter:
-    router = APIRouter()
+    router, run = APIRouter(), secrets.token_hex(8)
 
     @router.get("/state")
     def state() -> State:
         return State(
+            run=run,
             lot=desk.lot,
             serial=desk.serial,
             serial_takes=desk.serial_takes,
@@ -89,7 +84,7 @@ def _routes(station: Station, desk: Desk, feed: Feed, troubles: Callable[[], lis
             counts=station.counts,
             unreported=station.journal.waiting,
             has_view=feed.view is not None,
-            recent=[ResultOut(**dict(result)) for result in station.recent[:_LISTED]],
+            recent=[each.model_copy(update={"message": translate(each.message)}) for each in station.recent[:_LISTED]],
         )
 
     @router.post("/trigger")
@@ -105,13 +100,12 @@ def _routes(station: Station, desk: Desk, feed: Feed, troubles: Callable[[], lis
     @router.post("/continue", status_code=204)
     def carry_on() -> None:
         """Says that the instruction has been followed."""
-        desk.carry_on()
+        desk.confirm_instruction()
 
     @router.get("/results/{result_id}/picture")
     def picture(result_id: str) -> Response:
         """The marked picture of the latest result. Earlier ones are not kept."""
-        latest = station.latest
-        return _jpeg(latest.picture if latest and latest.told.id == result_id else None)
+        return _jpeg(station.picture_of(result_id))
 
     @router.get("/view")
     def view() -> Response:

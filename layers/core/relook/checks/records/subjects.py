@@ -278,7 +278,7 @@ def policy_of(*layers: Overrides) -> Policy:
 
 def _known_thresholds(overrides: Overrides) -> Overrides:
     try:
-        policy_of(overrides)
+        policy_of(overrides).parts.ensure_ordered()
     except ValidationError as error:
         raise ValueError(explain(error)) from error
     return overrides

@@ -75,7 +75,7 @@ class Findings:
         # Parts that share no features are held against their own surface round the place.
         traces, edges_kept = [flaws.traced(within, image, cv2.medianBlur(image, flaws.ROUND_PX))], 1.0
         if stage.posed:
-            nearest = min((each[window] for each in good.images), key=lambda each: cv2.norm(each, image))
+            nearest = min((each[window] for each in self.model.good_images), key=lambda each: cv2.norm(each, image))
             traces.append(flaws.traced(within, image, nearest))
             edges_kept = flaws.edges_kept(within, image, nearest)
         trace, mask = max(traces, key=lambda each: each.contrast), np.zeros_like(place)

@@ -19,7 +19,7 @@ from relook.policy import parts as rules
 from relook.policy.ledger import Ledger, Refusal
 from relook.policy.parts import Measure, PartsPolicy
 from relook.results import Role
-from relook.vision.arrays import Floats, Mask, resized, size_of
+from relook.vision.arrays import Floats, Image, Mask, resized, size_of
 from relook.vision.coverage import area_mask
 from relook.vision.parts.flaws import largest_piece
 from relook.vision.parts.memory import Differences
@@ -65,12 +65,13 @@ class PartModel:
     settings: Settings
     mm_per_px: float | None = None  # of the first reference, as it was given
     defects: tuple[Reading | None, ...] = ()  # known ones; None for one that is refused, and so never passes
+    omitted: int | None = None  # the position, among the used references, of one that takes no part
 
     @cached_property
     def policy(self) -> PartsPolicy:
         """The subject's thresholds, lowered as far as the known defects need."""
         scores = [score for score in self.defect_scores if score is not None]
-        return rules.heeding(scores, list(self.good_scores.values()), self._given) if scores else self._given
+        return rules.with_known_defects(scores, list(self.good_scores.values()), self._given) if scores else self._given
 
     @property
     def limit(self) -> float:
@@ -85,7 +86,8 @@ class PartModel:
             return {}
         ratios = (peaks[at] / self._learnt_limits(np.delete(peaks, at, axis=0)) for at in range(len(peaks)))
         scores = (round(float(each.max()) ** self._given.sharpness, 4) for each in ratios)
-        return dict(zip(self.good.indexes, scores, strict=True))
+        indexes = (index for position, index in enumerate(self.good.indexes) if position != self.omitted)
+        return dict(zip(indexes, scores, strict=True))
 
     @cached_property
     def defect_scores(self) -> tuple[float | None, ...]:
@@ -108,18 +110,33 @@ class PartModel:
         added = (each if isinstance(each, Reading) else None for each in readings)
         return replace(self, defects=(*self.defects, *added))
 
+    def without_reference(self, index: int) -> "PartModel":
+        """The model with one used reference left out of its memory and its limits, so that it can judge that one."""
+        return replace(self, omitted=self.good.indexes.index(index))
+
+    def without_defect(self, index: int) -> "PartModel":
+        """The model whose limit takes no account of one known defect."""
+        return replace(self, defects=self.defects[:index] + self.defects[index + 1 :])
+
+    @property
+    def good_images(self) -> list[Image]:
+        """A few good parts on the canvas, to outline a flaw against."""
+        return [image for position, image in enumerate(self.good.images) if position != self.omitted]
+
     def read(self, photo: Photo, ledger: Ledger) -> Reading | Refusal:
+        """Measures a photo against the good parts, or says why it cannot be inspected."""
         good, stage = self.good, self.good.stage
         laid = stage.lay(stage.figure_of(photo), self._given, ledger)
         if isinstance(laid, Refusal):
             return laid
-        differences = good.memory.differences(stage.specimen(photo, laid, self._given))
+        differences = good.memory.differences(stage.specimen(photo, laid, self._given), self.omitted)
         if not rules.is_the_product(differences.median_distance, good.median_distance, self._given, ledger):
             return rules.WRONG_PART
         strays = stage.strays(laid)
         return Reading(laid, differences, cv2.subtract(strays, resized(good.clutter, size_of(strays))))
 
     def scores(self, reading: Reading) -> Scores:
+        """The reading as ratios to the learnt limits."""
         policy, maps = self._given, reading.differences.maps
         alone = len(self.good.indexes) == 1
         limits = self._lone_limits(maps) if alone else self._limits
@@ -135,7 +152,7 @@ class PartModel:
 
     @cached_property
     def _watched(self) -> Mask:
-        """On the first photo. Only a watch zone narrows it: marking a hole as critical does not excuse the rest."""
+        """The area to inspect, on the first photo. A critical zone does not narrow it, as a watch zone does."""
         zones = self.settings.zones
         if any(zone.role is Role.WATCH for zone in zones):
             return self.settings.watched
@@ -147,8 +164,9 @@ class PartModel:
 
     @cached_property
     def _own_peaks(self) -> Floats:
-        """Good parts by measures."""
-        return np.array([(each * self._watched_cells).max(axis=(1, 2)) for each in self.good.own_maps])
+        """Each good part's highest value against the others: a row for each part, a column for each measure."""
+        maps = (each for position, each in enumerate(self.good.own_maps) if position != self.omitted)
+        return np.array([(each * self._watched_cells).max(axis=(1, 2)) for each in maps])
 
     @cached_property
     def _limits(self) -> Floats:
@@ -167,14 +185,14 @@ class PartModel:
 
 
 def learn(references: Sequence[Source], settings: Settings, mm_per_px: float | None = None) -> PartModel:
-    """From photos of good parts. The first sets the canvas, and zones are drawn on it."""
+    """A model of these good parts. The first photo sets the canvas, and zones are drawn on it."""
     if not references:
         raise UnreadablePhoto("There is no photo of a good part.")
     return PartModel(GoodParts.of([open_photo(each) for each in references]), settings, mm_per_px)
 
 
 def _share_beyond(scores: Sequence[float], bar: float) -> float:
-    """Student's prediction for one more of these, on their logarithms, by the usual normal approximation."""
+    """The chance that one more such score exceeds the bar: Student's prediction, on the scores' logarithms."""
     logs, freedom = np.log(np.maximum(scores, 0.01)), len(scores) - 1
     t = (math.log(bar) - logs.mean()) / max(logs.std(ddof=1) * math.sqrt(1 + 1 / len(scores)), 0.01)
     return round(1 - NormalDist().cdf(t * (1 - 0.25 / freedom) / math.sqrt(1 + t * t / (2 * freedom))), 4)

@@ -18,11 +18,13 @@ from relook.results import Kind
 
 
 def lot_id_of(subject_id: str, name: str) -> str:
-    """A name that is typed in another case is the same lot."""
+    """The id of a part type's lot. A name that is typed in another case gives the same id."""
     return hashlib.sha256(f"{subject_id}\n{search_form(name)}".encode()).hexdigest()[:24]
 
 
 class HoldChange(Value):
+    """A person's holding or releasing of a lot."""
+
     held: bool
     reason: str
     person_id: str
@@ -31,12 +33,12 @@ class HoldChange(Value):
 
     @property
     def facts(self) -> Facts:
-        """As the lot's trace holds it."""
+        """The change as the lot's trace holds it."""
         return self.model_dump(exclude={"at"})
 
 
 class Reading(Value):
-    """Of a part's first picture, as ratios to the references."""
+    """The light and focus of a part's first picture, as ratios to the references'."""
 
     station: str
     light: float | None
@@ -114,7 +116,8 @@ class Lot(Record):
     def trace(self) -> Trace:
         return Trace(check_id=self.id, events=self.events, seal=self.seal)
 
-    def counting(self, result: PartResult, change: int = 1) -> Self:
+    def with_counted(self, result: PartResult, change: int = 1) -> Self:
+        """The lot with the result added to its tallies, or with -1 taken out of them."""
         counts, defects = Counter(self.counts), Counter(self.defects)
         counts[result.fate] += change
         if result.kind:

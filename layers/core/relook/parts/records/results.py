@@ -47,6 +47,8 @@ class Act(StrEnum):
 
 
 class StationStep(Value):
+    """One action that a station took, or refused to take, on a part."""
+
     at: datetime
     act: Act
     by: str  # rules, model or executor
@@ -63,7 +65,7 @@ class CloseUp(Value):
 
 
 class Pictures(Value):
-    """Each by its SHA-256. A part that passed has none."""
+    """A result's pictures, each by its SHA-256. A part that passed has none."""
 
     frame: str = ""  # as it was inspected; never shown, since faces in it are not blurred
     marked: str = ""
@@ -75,7 +77,7 @@ class Pictures(Value):
 
 
 class Report(Value):
-    """As the station made it. It never changes."""
+    """One part's result as the station made it. It is signed, and never changes."""
 
     id: str
     station: str
@@ -88,6 +90,8 @@ class Report(Value):
     regions: tuple[Region, ...] = ()
     steps: tuple[StationStep, ...]
     captures: int
+    score: float | None = None  # how far it lies from the good parts; None if it was not inspected
+    limit: float | None = None  # the highest score that passes
     light: float | None = None  # of the first picture, as ratios to the references
     focus: float | None = None
     pictures: Pictures = Pictures()
@@ -104,12 +108,16 @@ class Report(Value):
         return self.outcome is PartOutcome.HOLD or any(region.severity is Severity.CRITICAL for region in self.regions)
 
     @property
+    def lacks_a_feature(self) -> bool:
+        return any(region.kind is Kind.MISSING_PART for region in self.regions)
+
+    @property
     def decisions(self) -> list[Decision]:
         return [decision for step in self.steps for decision in step.decisions]
 
 
 class ResultEntry(Stored):
-    """A result in its lot: once among all, and once more among those that the station did not pass."""
+    """A result in its lot's lists: once among all, and once more if the station or a person did not pass it."""
 
     id: str
     lot_id: str
@@ -121,6 +129,9 @@ class ResultEntry(Stored):
     message: MessageStr
     marked: str
     decided_by: str
+    score: float | None = None
+    limit: float | None = None
+    recalled: bool = False
 
     @staticmethod
     def all(lot_id: str, *, flagged: bool = False) -> Key:
@@ -129,11 +140,12 @@ class ResultEntry(Stored):
     @property
     def key(self) -> Key:
         under = self.all(self.lot_id, flagged=self.flagged)
-        return Key(under.partition, f"{under.sort}{sortable_time(self.taken_at)}#{self.id}")
+        rank = "recalled#" if self.flagged and self.recalled else ""  # after any time, so first when read newest first
+        return Key(under.partition, f"{under.sort}{rank}{sortable_time(self.taken_at)}#{self.id}")
 
 
 class DefectEntry(Stored):
-    """A known defect, which no accepted variant may let pass. A firm one is critical, or a person has confirmed it."""
+    """A defective result, which no accepted variant may let pass. A firm one is critical, or confirmed by a person."""
 
     id: str
     subject_id: str
@@ -151,12 +163,17 @@ class DefectEntry(Stored):
 
 
 class PartResult(Record):
+    """A station's report on the server, with a person's decision and the signed trace."""
+
     subject_id: str
     lot_id: str
     sender: str
     report: Report
     answer: Answer | None = None  # `confirmed` says that the part is defective
     variant_in: int = 0  # the setup that took it in as a reference
+    also_good: tuple[str, ...] = ()  # of a variant: the results that were passed along with it
+    withdrawn: Answer | None = None  # the decision that passed it with a variant, if that was taken back
+    recalled: bool = False  # it was rejected after it had passed, so someone must fetch it from the good parts
     events: tuple[Event, ...] = ()
     seal: Seal | None = None
 
@@ -185,18 +202,19 @@ class PartResult(Record):
 
     @property
     def waiting(self) -> bool:
+        """Whether a person has yet to decide it."""
         return self.fate in (PartOutcome.HOLD, PartOutcome.REVIEW)
 
     @property
     def kind(self) -> Kind | None:
-        """Of the defect that it counts under; None for a part that is not known to be defective."""
+        """The kind of defect that it counts under. None for a part that is not known to be defective."""
         if self.fate not in (PartOutcome.REJECT, PartOutcome.HOLD):
             return None
         return worst.kind if (worst := self.report.worst) else Kind.OTHER
 
     @property
-    def open_to_question(self) -> bool:
-        """It was compared and differed, its picture is here, and nobody has decided."""
+    def has_undecided_defect(self) -> bool:
+        """Whether it was compared and differed, its picture is here, and nobody has decided."""
         return self.answer is None and bool(self.report.regions and self.report.pictures.frame)
 
     @property
@@ -204,14 +222,16 @@ class PartResult(Record):
         return self.kind is not None and (self.report.critical or self.answer is not None)
 
     def summary(self) -> Facts:
-        """It goes into the trace under the seal, so that the record can be held against it."""
-        # A region that was signed before causes were recorded must hash as it did then.
+        """The facts that go into the trace under the seal, so that an audit can check the record against them."""
+        # A report that was signed before causes and scores were recorded must hash as it did then.
         causeless = {at: {"cause"} for at, region in enumerate(self.report.regions) if region.cause is None}
+        unset = {name: True for name in ("score", "limit") if getattr(self.report, name) is None}
+        signed = canonical(self.report, leaving_out={"regions": causeless, **unset})
         return {
             "subject": self.subject_id,
             "lot": self.lot_id,
             "sender": self.sender,
-            "report_sha256": hashlib.sha256(canonical(self.report, leaving_out={"regions": causeless})).hexdigest(),
+            "report_sha256": hashlib.sha256(signed).hexdigest(),
             "outcome": self.fate.value,
             "variant_in": self.variant_in,
         }
@@ -219,7 +239,7 @@ class PartResult(Record):
     def listings(self) -> Iterator[Stored]:
         report = self.report
         yield OwnedKey(owner=in_subject(self.subject_id, "").partition, partition=self.key.partition)
-        for flagged in {False, report.outcome is not PartOutcome.PASS}:
+        for flagged in {False, self.recalled or report.outcome is not PartOutcome.PASS}:
             yield ResultEntry(
                 id=self.id,
                 lot_id=self.lot_id,
@@ -231,12 +251,17 @@ class PartResult(Record):
                 message=report.message,
                 marked=report.pictures.marked,
                 decided_by=self.answer.person if self.answer else "",
+                score=report.score,
+                limit=report.limit,
+                recalled=self.recalled,
             )
         if self.kind and report.pictures.frame:
             yield DefectEntry(id=self.id, subject_id=self.subject_id, firm=self.firm_defect, taken_at=report.taken_at)
 
 
 class PartOpinion(Record):
+    """A model's second opinion on a result."""
+
     result_id: str
     opinion: Opinion
 

@@ -3,21 +3,25 @@
 import logging
 import threading
 from collections import deque
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from datetime import datetime
 
+from pydantic import ValidationError
+
 from relook.parts.station.reports import ResultMessage
 from relook.platform.errors import TooLate
+from relook.platform.inputs import Name, Site, explain
+from relook.platform.records import Value
 
 log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
 class Order:
-    """To take one part."""
+    """A request to inspect one part."""
 
     lot: str
     serial: str
@@ -25,8 +29,10 @@ class Order:
 
 
 class Desk:
-    def __init__(self, lot: str = "") -> None:
-        self._lot, self.serial = lot, ""
+    """The lot, the orders and the operator's instruction. `keep_lot` hears each new lot, to keep it for a restart."""
+
+    def __init__(self, lot: str = "", keep_lot: Callable[[str], None] = lambda _: None) -> None:
+        self._lot, self._keep_lot, self.serial = lot, keep_lot, ""
         self.instruction = ""  # what the operator is asked to do right now
         self.takes_orders = True
         self.serial_takes = True  # False where parts come by themselves, and a serial only names the next
@@ -37,17 +43,19 @@ class Desk:
 
     @property
     def lot(self) -> str:
-        """Until one is named, each day is a lot."""
+        """The present lot. Until one is named, it is today's date."""
         return self._lot or datetime.now().astimezone().date().isoformat()
 
     def label(self, lot: str | None = None, serial: str | None = None) -> None:
-        """The lot stays until it is changed. A serial is used once."""
+        """Names the lot, which stays until it is changed, or the next part's serial, which is used once."""
         with self._changed:
-            self._lot = lot or self._lot
+            if lot and lot != self.lot:  # the page sends the lot with every part, which must not pin today's date
+                self._keep_lot(lot)
+                self._lot = lot
             self.serial = self.serial if serial is None else serial
 
     def order(self, lot: str | None = None, serial: str | None = None, *, queued: bool = False) -> Order:
-        """An order that had to wait would be taken of some other part, so only a script's may be `queued`."""
+        """Orders an inspection. Only a script's may be `queued`: by its turn, another part may lie in view."""
         with self._changed:
             if not self.takes_orders or self.stopping.is_set():
                 raise TooLate("This station takes no part on request.")
@@ -59,7 +67,7 @@ class Desk:
         return order
 
     def own_order(self) -> Order:
-        """For a part that came by itself."""
+        """The order for a part that came by itself."""
         with self._changed:
             order, self.serial = Order(self.lot, self.serial), ""
         return order
@@ -79,7 +87,7 @@ class Desk:
             self.busy = False
 
     def ask(self, instruction: str, wait_s: float | None, *, or_order: bool = False) -> bool:
-        """Whether the operator said in time that it is done. A script says so with an order that it queued ahead."""
+        """Instructs the operator, and returns whether they confirmed in time. A script confirms with a queued order."""
         log.warning("%s Then press Enter.", instruction)
         with self._changed:
             self.instruction = instruction
@@ -91,7 +99,7 @@ class Desk:
             self.instruction = ""
         return done and not self.stopping.is_set()
 
-    def carry_on(self) -> None:
+    def confirm_instruction(self) -> None:
         with self._changed:
             if not self.instruction:
                 raise TooLate("The station is not waiting for you.")
@@ -99,13 +107,43 @@ class Desk:
             self._changed.notify()
 
     def stop(self) -> None:
-        """The part in hand is finished first."""
+        """Asks the loop to stop, once the part in hand is finished."""
         self.stopping.set()
         with self._changed:
             self._changed.notify()
 
-    def refuse_the_rest(self) -> None:
+    def close(self) -> None:
+        """Stops, and refuses the orders that still wait."""
         self.stop()
         with self._changed:
             while self._orders:
                 self._orders.popleft().result.set_exception(TooLate("The station has stopped."))
+
+
+class Labels(Value):
+    """The lot, and the serial of the next part. What is left out stays as it is."""
+
+    lot: Name | None = None
+    serial: Site | None = None
+
+
+def read_keys(lines: Iterable[str], desk: Desk, *, scripted: bool) -> None:
+    """Acts on the lines that a person or a hand scanner types in the terminal.
+
+    `lot NAME` names the lot. Enter takes a part, and so does a serial, unless parts come by themselves.
+    """
+    for line in map(str.strip, lines):
+        try:
+            if line.lower().startswith(("lot ", "lot:")):
+                desk.label(Labels(lot=line[4:]).lot)
+                log.info("Lot %s.", desk.lot)
+            elif desk.instruction and not line:
+                desk.confirm_instruction()
+            elif line and not desk.serial_takes:
+                desk.label(serial=Labels(serial=line).serial)
+            else:
+                desk.order(serial=Labels(serial=line or None).serial, queued=scripted)
+        except ValidationError as error:
+            log.warning("%s", explain(error))
+        except TooLate as refusal:
+            log.warning("%s", refusal)

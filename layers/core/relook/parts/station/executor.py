@@ -8,9 +8,9 @@ from relook.checks.records.checks import storable
 from relook.engine import parts
 from relook.messages import Message
 from relook.parts.records.results import Act, PartOutcome, StationStep
-from relook.parts.station.guards import objection
-from relook.parts.station.planning import REMEDIES, Action, Planner, Rules, Situation, due_ending
-from relook.photos.cameras import Camera, CameraFault, Control
+from relook.parts.station.planning import REMEDIES, Action, Planner, Rules, Situation, due_ending, objection
+from relook.photos import Photo, open_photo
+from relook.photos.cameras import Camera, CameraFault, Control, StillCamera
 from relook.platform.backends import utc_now
 from relook.policy.ledger import Ledger
 from relook.policy.station import StationPolicy, may_capture, may_step, remedy_helped
@@ -22,7 +22,7 @@ log = logging.getLogger(__name__)
 Operator = Callable[[str], bool]  # is given an instruction, and says whether it was followed
 
 RULES = Rules()
-FATES = {
+OUTCOMES = {
     Act.PASS: PartOutcome.PASS,
     Act.REJECT: PartOutcome.REJECT,
     Act.HOLD: PartOutcome.HOLD,
@@ -33,25 +33,36 @@ _EXECUTOR = "executor"
 
 @dataclass(frozen=True)
 class Inspection:
-    fate: PartOutcome
+    """How one part ended, with the pictures and the steps that led there."""
+
+    outcome: PartOutcome
     reason: str
     message: str
     steps: tuple[StationStep, ...]
     captures: int
-    found: Comparison | None  # the last word on `frame`
+    found: Comparison | None  # the last judgement of `frame`
     first: Comparison | None  # how the first picture was judged
-    frame: Image | None = field(repr=False)
+    frame: Photo | None = field(repr=False)
     close_ups: tuple[tuple[Box, Image], ...] = field(repr=False)
 
+    def sent_to_review(self, reason: str, message: str) -> "Inspection":
+        """The inspection with its outcome overruled, for a cause outside the part."""
+        step = StationStep(at=utc_now(), act=Act.ASK_PERSON, by=_EXECUTOR, found=reason)
+        return replace(self, outcome=PartOutcome.REVIEW, reason=reason, message=message, steps=(*self.steps, step))
 
-def nobody(instruction: str) -> bool:
+
+def no_operator(instruction: str) -> bool:
     return False
 
 
 def inspect_part(
-    model: parts.PartModel, camera: Camera, policy: StationPolicy, planner: Planner = RULES, operator: Operator = nobody
+    model: parts.PartModel,
+    camera: Camera,
+    policy: StationPolicy,
+    planner: Planner = RULES,
+    operator: Operator = no_operator,
 ) -> Inspection:
-    """Never raises: what goes wrong sends the part to a person. The camera is left as it was."""
+    """Inspects the part in view, and puts the camera back. It never raises: a failure sends the part to a person."""
     run = _Run(model, camera, policy, planner, operator)
     try:
         try:
@@ -67,6 +78,8 @@ def inspect_part(
 
 
 class _Run:
+    """The state of one part's inspection."""
+
     def __init__(
         self, model: parts.PartModel, camera: Camera, policy: StationPolicy, planner: Planner, operator: Operator
     ) -> None:
@@ -76,7 +89,7 @@ class _Run:
         self._spent: set[Action] = set()
         self._close_ups: list[tuple[Box, Image]] = []
         self._captures = 0
-        self._frame: Image | None = None
+        self._frame: Photo | None = None
         self._first: Comparison | None = None
         self._picture: Comparison | None = None
         self._found: Comparison | None = None
@@ -86,17 +99,17 @@ class _Run:
         ledger = Ledger()
         self._first = self._capture(ledger)
         self._note(Action(Act.CAPTURE), _EXECUTOR, ledger, found=self._first.reason)
-        while may_step(len(self._steps) + 1, self._policy, over := Ledger()):
-            situation, name, ledger = self._situation(budget := Ledger()), self._planner.name, Ledger()
-            if not situation.may_capture:
-                ledger = budget
+        while may_step(len(self._steps) + 1, self._policy, step_budget := Ledger()):
+            capture_budget = Ledger()
+            situation, name = self._situation(capture_budget), self._planner.name
+            ledger = Ledger() if situation.may_capture else capture_budget  # a budget is recorded once it is spent
             if (action := self._proposal(situation)) is None:
                 continue
-            if action.act in FATES or action.act is Act.ASK_PERSON:
+            if action.act in OUTCOMES or action.act is Act.ASK_PERSON:
                 self._note(action, name, ledger)
-                return self._ended(FATES.get(action.act))
+                return self._ended(OUTCOMES.get(action.act))
             self._note(action, name, ledger, found=self._take(action, situation, ledger))
-        self._note(Action(Act.ASK_PERSON), _EXECUTOR, over)
+        self._note(Action(Act.ASK_PERSON), _EXECUTOR, step_budget)
         return self._ended(None)
 
     def failed(self, message: str) -> Inspection:
@@ -104,7 +117,7 @@ class _Run:
         return replace(self._ended(None), reason="error", message=message)
 
     def _proposal(self, situation: Situation) -> Action | None:
-        """None if it may not be taken. A planner that fails or is denied has no more say about this part."""
+        """The planner's action, or None if it may not be taken. The rules then take over for this part."""
         try:
             action = self._planner.choose(situation)
             denied = objection(situation, action)
@@ -129,7 +142,7 @@ class _Run:
         )
 
     def _take(self, action: Action, situation: Situation, ledger: Ledger) -> str:
-        """Gives the reason that came of it."""
+        """Carries out an action, and returns the reason that came of it."""
         assert self._frame is not None
         if action.act is Act.INSPECT:
             return self._conclude(parts.inspect(self._model, self._frame), ledger)
@@ -169,7 +182,11 @@ class _Run:
 
     def _capture(self, ledger: Ledger) -> Comparison:
         self._captures += 1
-        self._frame, self._found = self._camera.capture(), None
+        # A file is decoded as `relook.compare` decodes it, so that both give the same result.
+        self._frame = (
+            self._camera.photo if isinstance(self._camera, StillCamera) else open_photo(self._camera.capture())
+        )
+        self._found = None
         self._close_ups.clear()
         self._picture = parts.judge_picture(self._model, self._frame)
         ledger.decisions += self._picture.decisions
@@ -203,16 +220,16 @@ class _Run:
         )
         self._steps.append(step)
 
-    def _ended(self, fate: PartOutcome | None) -> Inspection:
-        """With no fate a person is asked, and a critical defect is held meanwhile."""
+    def _ended(self, outcome: PartOutcome | None) -> Inspection:
+        """The finished inspection. With no outcome a person is asked, and a critical defect is held meanwhile."""
         last = self._found or self._picture
         reason, message = (last.reason, last.message) if last else ("", "")
-        if fate is None:
-            fate = PartOutcome.HOLD if self._found and due_ending(self._found) is Act.HOLD else PartOutcome.REVIEW
+        if outcome is None:
+            outcome = PartOutcome.HOLD if self._found and due_ending(self._found) is Act.HOLD else PartOutcome.REVIEW
             if last and last.verdict is Verdict.SAME:
                 reason, message = "undecided", Message("The station stopped short of a verdict. Look at the part.")
         steps, close_ups = tuple(self._steps), tuple(self._close_ups)
-        return Inspection(fate, reason, message, steps, self._captures, last, self._first, self._frame, close_ups)
+        return Inspection(outcome, reason, message, steps, self._captures, last, self._first, self._frame, close_ups)
 
 
 def _gap(picture: Comparison) -> float:

@@ -3,8 +3,9 @@
 import logging
 import sqlite3
 import threading
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass
+from datetime import datetime
 from pathlib import Path
 from typing import Any
 
@@ -13,7 +14,9 @@ from relook.platform.errors import BadInput
 
 log = logging.getLogger(__name__)
 
-FORMAT = 1
+FORMAT = 2
+FORGET_AFTER_DAYS = 30  # on which the station ran and missed a file; a share that is away for less loses nothing
+_LAST_FINGERPRINT, _LAST_FORGOTTEN = "last fingerprint", "files last forgotten"
 _SCHEMA = f"""
 PRAGMA journal_mode = WAL;
 PRAGMA synchronous = FULL;
@@ -23,7 +26,11 @@ CREATE TABLE IF NOT EXISTS results (
     spare_bytes INTEGER -- null unless it was taken with no server, and so may make way for newer ones
 );
 CREATE TABLE IF NOT EXISTS pictures (owner TEXT, sha256 TEXT, data BLOB, PRIMARY KEY (owner, sha256));
+CREATE TABLE IF NOT EXISTS files (stamp TEXT PRIMARY KEY, days_missed INTEGER DEFAULT 0);
+-- Format 1 knew a file by its whole path. The rtrim gives the folder's share of that.
 CREATE TABLE IF NOT EXISTS seen (mark TEXT PRIMARY KEY);
+INSERT OR IGNORE INTO files (stamp) SELECT substr(mark, length(rtrim(mark, replace(mark, '/', ''))) + 1) FROM seen;
+DROP TABLE seen;
 CREATE TABLE IF NOT EXISTS notes (name TEXT PRIMARY KEY, value TEXT);
 CREATE INDEX IF NOT EXISTS spare ON results (number, spare_bytes) WHERE spare_bytes;
 UPDATE results SET refusal = '' WHERE refusal != '';
@@ -34,12 +41,14 @@ COMMIT;
 
 @dataclass(frozen=True)
 class Unsent:
+    """Results of one part type that wait for the server."""
+
     part: str
     reports: list[Report]
 
 
 class Journal:
-    """One SQLite file, so that a result, its pictures and the mark of its source are written together or not at all.
+    """One SQLite file, so that a result, its pictures and the stamp of its file are written together or not at all.
 
     It is held by one station at a time. Opening it gives results that the server refused another try.
     With no server to empty it, it takes `keep_bytes`: beyond that, the oldest results that were taken so are dropped.
@@ -68,16 +77,19 @@ class Journal:
         with self._lock:
             self._db.close()
 
-    def add(self, part: str, report: Report, pictures: Mapping[str, bytes], mark: str = "") -> int:
-        """On disk when it returns. Gives the result's number, which counts on across restarts."""
+    def add(
+        self, part: str, report: Report, pictures: Mapping[str, bytes], file_stamp: str = "", fingerprint: str = ""
+    ) -> int:
+        """Writes a result to disk, and returns its number, which counts on across restarts."""
         text = report.stored_json()
         spare_bytes = self._keep_bytes and len(text) + sum(map(len, pictures.values()))
         try:
             with self._lock, self._db:
                 self._make_room(spare_bytes or 0)
                 self._keep(report.id, pictures)
-                if mark:
-                    self._db.execute("INSERT OR IGNORE INTO seen VALUES (?)", (mark,))
+                if file_stamp:
+                    self._db.execute("INSERT OR IGNORE INTO files (stamp) VALUES (?)", (file_stamp,))
+                self._write_note(_LAST_FINGERPRINT, fingerprint)
                 insert = "INSERT INTO results (id, part, report, spare_bytes) VALUES (?, ?, ?, ?)"
                 number = self._db.execute(insert, (report.id, part, text, spare_bytes)).lastrowid
                 self.waiting += 1
@@ -86,11 +98,26 @@ class Journal:
         assert number
         return number
 
-    def seen(self, mark: str) -> bool:
-        return bool(self._rows("SELECT 1 FROM seen WHERE mark = ?", mark))
+    def last_fingerprint(self) -> str:
+        """The fingerprint of the latest part's picture."""
+        return self.note(_LAST_FINGERPRINT)
+
+    def has_seen(self, file_stamp: str) -> bool:
+        """Whether this file has had its result."""
+        return bool(self._rows("SELECT 1 FROM files WHERE stamp = ?", file_stamp))
+
+    def forget_absent_files(self, present: Collection[str]) -> None:
+        """Once a day, counts a miss for each file that is not present, and forgets those that were missed too often."""
+        if (today := _today()) == self.note(_LAST_FORGOTTEN):
+            return
+        with self._lock, self._db:
+            self._db.execute("UPDATE files SET days_missed = days_missed + 1")
+            self._db.executemany("UPDATE files SET days_missed = 0 WHERE stamp = ?", ([stamp] for stamp in present))
+            self._db.execute("DELETE FROM files WHERE days_missed > ?", (FORGET_AFTER_DAYS,))
+            self._write_note(_LAST_FORGOTTEN, today)
 
     def unsent(self, most: int) -> Unsent | None:
-        """The oldest, as far as they are of one part type."""
+        """The oldest results that wait for the server, as far as they are of one part type."""
         rows = self._rows("SELECT part, report FROM results WHERE refusal = '' ORDER BY number LIMIT ?", most)
         if not rows:
             return None
@@ -102,22 +129,38 @@ class Journal:
                 self._remove(result_id)
 
     def set_aside(self, result_id: str, refusal: str) -> None:
-        """It is kept, but no longer holds up those after it."""
+        """Keeps a refused result, but lets those after it go first."""
         with self._lock, self._db:
             self._db.execute("UPDATE results SET refusal = ? WHERE id = ?", (refusal, result_id))
 
     def pictures(self, owner: str) -> dict[str, bytes]:
         return dict(self._rows("SELECT sha256, data FROM pictures WHERE owner = ?", owner))
 
+    def picture(self, owner: str, sha256: str) -> bytes:
+        return bytes(self._rows("SELECT data FROM pictures WHERE owner = ? AND sha256 = ?", owner, sha256)[0][0])
+
+    def picture_names(self, owner: str) -> set[str]:
+        return {sha256 for (sha256,) in self._rows("SELECT sha256 FROM pictures WHERE owner = ?", owner)}
+
+    def add_picture(self, owner: str, sha256: str, jpeg: bytes) -> None:
+        with self._lock, self._db:
+            self._keep(owner, {sha256: jpeg})
+
     def note(self, name: str) -> str:
+        """The text that was kept under this name, or else an empty one."""
         return next((str(value) for (value,) in self._rows("SELECT value FROM notes WHERE name = ?", name)), "")
 
-    def keep_note(self, name: str, value: str, pictures: Mapping[str, bytes] | None = None) -> None:
-        """The pictures replace any that the note had."""
+    def keep_note(self, name: str, value: str, pictures: Collection[str] = ()) -> None:
+        """Keeps a text under a name. Of the pictures that the name owns, only those given here stay."""
+        unused = self.picture_names(name).difference(pictures)
         with self._lock, self._db:
-            self._db.execute("INSERT OR REPLACE INTO notes VALUES (?, ?)", (name, value))
-            self._db.execute("DELETE FROM pictures WHERE owner = ?", (name,))
-            self._keep(name, pictures or {})
+            self._write_note(name, value)
+            self._db.executemany(
+                "DELETE FROM pictures WHERE owner = ? AND sha256 = ?", [(name, each) for each in unused]
+            )
+
+    def _write_note(self, name: str, value: str) -> None:
+        self._db.execute("INSERT OR REPLACE INTO notes VALUES (?, ?)", (name, value))
 
     def _make_room(self, new_bytes: int) -> None:
         self._spare_bytes += new_bytes
@@ -138,3 +181,7 @@ class Journal:
     def _rows(self, query: str, *values: object) -> list[Any]:
         with self._lock:
             return self._db.execute(query, values).fetchall()
+
+
+def _today() -> str:
+    return datetime.now().astimezone().date().isoformat()

@@ -1,34 +1,46 @@
-"""All that a part is inspected against, and the pictures in which it travels."""
+"""All that a station inspects a part against, and the pictures that go with it."""
 
 import hashlib
-from dataclasses import dataclass, field
+import logging
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
 
 import cv2
 
-from relook.checks.records.baselines import MAX_REFERENCES
 from relook.checks.records.subjects import Overrides, policy_of
 from relook.engine import Settings, parts
 from relook.messages import Message
-from relook.parts.records.part_types import MAX_PICTURE_BYTES
-from relook.parts.station.marking import fit_to_show
-from relook.photos import WORKING_PX, Photo, open_photo
+from relook.parts.records.part_types import MAX_GOOD_PARTS, MAX_KNOWN_DEFECTS, with_limit
+from relook.photos import DETAIL_PX, Photo, Source, encode_jpeg, open_photo
+from relook.photos.faces import FOR_PAGES, NoDetector, blur_faces, without_faces
+from relook.photos.marks import draw_part
 from relook.platform.errors import BadInput, UnreadablePhoto
 from relook.platform.limits import STILL_SUFFIXES
 from relook.policy import read_policy, read_zones
-from relook.vision.arrays import Image, shrunk
+from relook.results import Comparison
+from relook.vision.arrays import Image
 from relook.zones import Zone
+
+log = logging.getLogger(__name__)
+
+# A station's camera is an arm's length from its part, so a face in view is large. Looking for small ones as well would
+# take longer than the inspection.
+_CLOSE_FACES = replace(FOR_PAGES, side_px=192)
 
 
 @dataclass(frozen=True, eq=False)
 class Recipe:
-    references: tuple[Image, ...] = field(repr=False)  # working copies
+    """A part type as a station uses it. The model is learnt when it is first needed."""
+
+    references: tuple[Photo, ...] = field(repr=False)
     zones: tuple[Zone, ...] = ()
     policy: Overrides = field(default_factory=dict)
     view_width_mm: float | None = None
     setup: int = 0  # its number on the server; 0 for one that is the station's own
-    originals: tuple[Photo, ...] = field(default=(), repr=False)  # the references at full size, where they are at hand
+    known_defects: tuple[Photo, ...] = field(default=(), repr=False)
+    file_names: dict[Photo, str] = field(default_factory=dict, repr=False)  # of the pictures that came from a folder
 
     @cached_property
     def settings(self) -> Settings:
@@ -36,63 +48,120 @@ class Recipe:
 
     @cached_property
     def model(self) -> parts.PartModel:
-        photos = self.originals or [open_photo(each) for each in self.references]
-        mm_per_px = self.view_width_mm / photos[0].size[0] if self.view_width_mm else None
-        return parts.learn(photos, self.settings, mm_per_px)
+        mm_per_px = self.view_width_mm / self.references[0].size[0] if self.view_width_mm else None
+        return parts.learn(self.references, self.settings, mm_per_px).with_defects(self.known_defects)
+
+    def load(self) -> None:
+        """Learns now. From then on, inspecting needs none of the pictures' originals."""
+        _ = self.model, self._shown_reference
+
+    def name_of(self, photo: Photo) -> str:
+        """The file name of a reference or a known defect, or else its number among them."""
+        among = self.references if photo in self.references else self.known_defects
+        return self.file_names.get(photo) or str(among.index(photo) + 1)
+
+    def marked_picture(self, frame: Photo, found: Comparison) -> bytes | None:
+        """A JPEG of the part with its regions marked, beside a good part, with faces blurred. None if that fails."""
+        try:
+            return encode_jpeg(draw_part(self._shown_reference, fit_to_show(frame.detail(DETAIL_PX)), found))
+        except Exception:  # the result matters more than its illustration
+            log.exception("The marked picture could not be drawn")
+            return None
 
     @cached_property
-    def shown(self) -> Image:
-        """The first reference, fit for a page."""
-        return fit_to_show(self.references[0])
+    def _shown_reference(self) -> Image:
+        return fit_to_show(self.references[0].detail(DETAIL_PX))
+
+
+@dataclass(frozen=True)
+class RecipeOptions:
+    """What the command line adds to the good parts."""
+
+    zones: Path | None = None
+    policy: Path | None = None
+    mm_per_px: float | None = None  # of the first picture, at its full size
+    limit: float | None = None
+    defects: Path | None = None  # a folder of known defects
+
+    def overrides(self) -> Overrides:
+        given = read_policy(self.policy).model_dump(mode="json", exclude_unset=True) if self.policy else {}
+        return given if self.limit is None else with_limit(given, self.limit)
+
+
+def recipe_from(good: Sequence[Path], options: RecipeOptions) -> Recipe:
+    """A recipe from the files of good parts."""
+    if len(good) > MAX_GOOD_PARTS:
+        raise BadInput(f"{good[0].parent} holds {len(good)} pictures, and a part type has at most {MAX_GOOD_PARTS}.")
+    bad = pictures_in(options.defects) if options.defects else []
+    if len(bad) > MAX_KNOWN_DEFECTS:
+        raise BadInput(f"{options.defects} holds {len(bad)} known defects, and the most is {MAX_KNOWN_DEFECTS}.")
+    zones, policy = read_zones(options.zones) if options.zones else (), options.overrides()
+    references, defects = tuple(map(open_file, good)), tuple(map(open_file, bad))
+    return Recipe(
+        references,
+        zones,
+        policy,
+        view_width_mm=options.mm_per_px * references[0].size[0] if options.mm_per_px else None,
+        known_defects=defects,
+        file_names={photo: path.name for photo, path in zip(references + defects, [*good, *bad], strict=True)},
+    )
+
+
+def is_hidden(path: Path) -> bool:
+    """Whether its name is one that programs write to before they rename the finished file."""
+    return path.name.startswith((".", "~"))
 
 
 def is_picture(path: Path) -> bool:
-    """By its name. Programs that write to a hidden name and then rename are left to finish."""
-    return path.suffix.lower() in STILL_SUFFIXES and not path.name.startswith((".", "~"))
+    """Whether a file is a picture, by its name."""
+    return path.suffix.lower() in STILL_SUFFIXES and not is_hidden(path) and not path.is_dir()
 
 
 def pictures_in(folder: Path) -> list[Path]:
+    """The pictures in a folder, by name: at least one. Whatever else it holds is logged as skipped."""
     try:
-        paths = sorted(filter(is_picture, folder.iterdir()))
+        entries = sorted(path for path in folder.iterdir() if not is_hidden(path))
     except OSError as error:
         raise BadInput(
             Message("Cannot read the folder {folder}: {cause}.", folder=folder, cause=error.strerror)
         ) from error
-    if not 1 <= len(paths) <= MAX_REFERENCES:
-        raise BadInput(f"{folder} must hold 1 to {MAX_REFERENCES} pictures of good parts, and holds {len(paths)}.")
-    return paths
+    if skipped := [path.name for path in entries if not is_picture(path)]:
+        log.warning("Skipped in %s, as folders or no pictures: %s", folder, ", ".join(skipped))
+    if not (pictures := list(filter(is_picture, entries))):
+        raise BadInput(f"{folder} must hold pictures of parts, and holds 0.")
+    return pictures
 
 
-def recipe_from(folder: Path, zones: Path | None, policy: Path | None, mm_per_px: float | None) -> Recipe:
-    """`mm_per_px` is of the first picture, at its full size."""
-    photos = []
-    for path in pictures_in(folder):
-        try:
-            photos.append(open_photo(path))
-        except UnreadablePhoto as error:
-            raise BadInput(f"{path}: {error}") from error
-    view_width_mm = mm_per_px * photos[0].size[0] if mm_per_px else None
-    references, drawn = tuple(each.working for each in photos), read_zones(zones) if zones else ()
-    return Recipe(references, drawn, overrides_in(policy), view_width_mm, originals=tuple(photos))
+def open_file(path: Path) -> Photo:
+    """The photo in a file. An error names the file."""
+    try:
+        return replace(open_photo(path), original=path.read_bytes)
+    except UnreadablePhoto as error:
+        raise BadInput(f"{path}: {error}") from error
 
 
-def overrides_in(policy: Path | None) -> Overrides:
-    return read_policy(policy).model_dump(mode="json", exclude_unset=True) if policy else {}
+def open_stored(read: Callable[[], bytes]) -> Photo:
+    """A photo whose original is read again when it is needed, since 200 large ones would fill the memory."""
+    return replace(open_photo(read()), original=read)
 
 
-def packed(image: Image) -> bytes:
-    """A JPEG that is close enough to its pixels to be inspected again, and that fits one request."""
-    image = shrunk(image, WORKING_PX)
-    for quality in (97, 90, 70):  # only a picture of pure noise needs the last
-        options = [cv2.IMWRITE_JPEG_QUALITY, quality, cv2.IMWRITE_JPEG_SAMPLING_FACTOR]
-        data = cv2.imencode(".jpg", image, [*options, cv2.IMWRITE_JPEG_SAMPLING_FACTOR_444])[1].tobytes()
-        if len(data) <= MAX_PICTURE_BYTES:
-            return data
-    return packed(shrunk(image, max(image.shape[:2]) * 3 // 4))
+def full_size_jpeg(source: Source) -> bytes:
+    """A JPEG at the size at which a part is inspected, with no metadata, and close enough to be inspected again."""
+    options = [cv2.IMWRITE_JPEG_QUALITY, 97, cv2.IMWRITE_JPEG_SAMPLING_FACTOR, cv2.IMWRITE_JPEG_SAMPLING_FACTOR_444]
+    return cv2.imencode(".jpg", open_photo(source).detail(DETAIL_PX), options)[1].tobytes()
 
 
-def unpacked(data: bytes) -> Image:
-    return open_photo(data).working
+def fit_to_show(frame: Image) -> Image:
+    """The frame with faces blurred."""
+    try:
+        return without_faces(frame, _CLOSE_FACES)
+    except NoDetector:
+        return blur_faces(frame)  # which says so, once
+
+
+def fingerprint_of(photo: Photo) -> str:
+    """A short hash that is equal for two copies of one picture."""
+    return sha256_of(photo.working.tobytes())[:16]
 
 
 def sha256_of(data: bytes) -> str:

@@ -1,36 +1,26 @@
-"""An inspection as it is kept and told: the report, its pictures, and the line for a reject gate."""
+"""An inspection as it is kept and announced: the report, its pictures, and the message for a reject gate."""
 
-import logging
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from datetime import datetime
+from typing import Self
 
-from pydantic import BaseModel
+from pydantic import BaseModel, Field
 
 import relook
 from relook.messages import MessageStr
 from relook.parts.records.results import MAX_REGIONS, CloseUp, PartOutcome, Pictures, Report, new_result_id
 from relook.parts.station.executor import Inspection
-from relook.parts.station.marking import draw_part, fit_to_show
-from relook.parts.station.recipe import Recipe, packed, sha256_of
-from relook.photos import WORKING_PX, encode_jpeg
+from relook.parts.station.recipe import Recipe, full_size_jpeg, sha256_of
 from relook.policy.station import Drift
 from relook.results import Box, Comparison, Kind, Region, Severity
-from relook.vision.arrays import shrunk
 
-log = logging.getLogger(__name__)
-
-_MOST_POINTS = 48  # of an outline, which keeps a report to a few kilobytes
-
-
-@dataclass(frozen=True)
-class Label:
-    station: str
-    lot: str
-    serial: str
+_MAX_OUTLINE_POINTS = 48  # which keeps a report to a few kilobytes
 
 
 class Spot(BaseModel):
+    """A region, as far as a reject gate needs it."""
+
     box: Box
     kind: Kind
     severity: Severity
@@ -38,7 +28,7 @@ class Spot(BaseModel):
 
 
 class ResultMessage(BaseModel):
-    """One result, as the JSON line, the webhook and the station's API give it."""
+    """One result, as the JSON line, the webhook, MQTT and the station's API give it."""
 
     id: str
     number: int
@@ -48,7 +38,9 @@ class ResultMessage(BaseModel):
     serial: str
     taken_at: datetime
     outcome: PartOutcome
-    passed: bool
+    passed: bool = Field(description="Whether to let the part through: its outcome is a pass, and its lot is not held.")
+    score: float | None = Field(description="How far it lies from the good parts. Null if it was not inspected.")
+    limit: float | None = Field(description="The highest score that passes.")
     reason: str
     message: MessageStr
     regions: list[Spot]
@@ -57,46 +49,50 @@ class ResultMessage(BaseModel):
     drift: list[Drift]
 
     @classmethod
-    def of(
-        cls, report: Report, number: int, part: str, drift: Sequence[Drift], *, lot_on_hold: bool
-    ) -> "ResultMessage":
-        own = {"number": number, "part": part, "drift": drift, "lot_on_hold": lot_on_hold}
-        fields = dict(report) | own | {"passed": report.outcome is PartOutcome.PASS}
-        return cls.model_validate(fields, from_attributes=True)
+    def of(cls, report: Report, number: int, part: str, drift: Sequence[Drift], *, lot_on_hold: bool) -> Self:
+        passed = report.outcome is PartOutcome.PASS and not lot_on_hold
+        added = {"number": number, "part": part, "drift": drift, "lot_on_hold": lot_on_hold, "passed": passed}
+        return cls.model_validate(dict(report) | added, from_attributes=True)
 
 
-def report_of(inspection: Inspection, recipe: Recipe, label: Label) -> tuple[Report, dict[str, bytes]]:
-    """With the pictures that it names."""
+def report_of(
+    inspection: Inspection, recipe: Recipe, station: str, lot: str, serial: str
+) -> tuple[Report, dict[str, bytes]]:
+    """The report of an inspection, and the pictures that it names, by their SHA-256."""
     pictures: dict[str, bytes] = {}
 
-    def kept(data: bytes | None) -> str:
-        if data is None:
+    def keep(jpeg: bytes | None) -> str:
+        if jpeg is None:
             return ""
-        pictures[name := sha256_of(data)] = data
+        pictures[name := sha256_of(jpeg)] = jpeg
         return name
 
-    named = Pictures()
-    if inspection.fate is not PartOutcome.PASS and inspection.frame is not None:
-        named = Pictures(
-            frame=kept(packed(inspection.frame)),
-            marked=kept(marked(inspection, recipe)),
-            close_ups=tuple(CloseUp(sha256=kept(packed(image)), box=box) for box, image in inspection.close_ups),
+    names, found = Pictures(), inspection.found
+    if inspection.outcome is not PartOutcome.PASS and inspection.frame is not None:
+        names = Pictures(
+            frame=keep(full_size_jpeg(inspection.frame)),
+            marked=keep(marked_picture(inspection, recipe)),
+            close_ups=tuple(
+                CloseUp(sha256=keep(full_size_jpeg(image)), box=box) for box, image in inspection.close_ups
+            ),
         )
     report = Report(
         id=new_result_id(),
-        station=label.station,
-        lot=label.lot,
-        serial=label.serial,
+        station=station,
+        lot=lot,
+        serial=serial,
         taken_at=inspection.steps[0].at,
-        outcome=inspection.fate,
+        outcome=inspection.outcome,
         reason=inspection.reason,
         message=inspection.message,
-        regions=_regions(inspection.found),
+        regions=_regions_to_report(found),
         steps=inspection.steps,
         captures=inspection.captures,
+        score=found.score if found else None,
+        limit=found.limit if found else None,
         light=_measured(inspection.first, "light_ratio"),
         focus=_measured(inspection.first, "focus_ratio"),
-        pictures=named,
+        pictures=names,
         setup=recipe.setup,
         policy=recipe.policy,
         version=relook.__version__,
@@ -104,26 +100,21 @@ def report_of(inspection: Inspection, recipe: Recipe, label: Label) -> tuple[Rep
     return report, pictures
 
 
-def marked(inspection: Inspection, recipe: Recipe) -> bytes | None:
-    """With faces blurred."""
+def marked_picture(inspection: Inspection, recipe: Recipe) -> bytes | None:
+    """The JPEG with the regions numbered as in the report. None if no picture was taken."""
     if (frame := inspection.frame) is None or (found := inspection.found) is None:
         return None
-    try:
-        shown = fit_to_show(shrunk(frame, WORKING_PX))
-        return encode_jpeg(draw_part(recipe.shown, shown, _regions(found), found.photo_to_baseline))
-    except Exception:  # the result matters more than its illustration
-        log.exception("The marked picture could not be drawn")
-        return None
+    return recipe.marked_picture(frame, replace(found, regions=_regions_to_report(found)))
 
 
-def _regions(found: Comparison | None) -> tuple[Region, ...]:
-    """The critical ones first, so that they are never among those that are left out."""
+def _regions_to_report(found: Comparison | None) -> tuple[Region, ...]:
+    """The regions with shorter outlines. Critical ones come first, so that they are never among those left out."""
     regions = sorted(found.regions if found else (), key=lambda region: region.severity is not Severity.CRITICAL)
     return tuple(
         replace(
             region,
-            outline=region.outline[:: 1 + len(region.outline) // _MOST_POINTS],
-            baseline_outline=region.baseline_outline[:: 1 + len(region.baseline_outline) // _MOST_POINTS],
+            outline=region.outline[:: 1 + len(region.outline) // _MAX_OUTLINE_POINTS],
+            baseline_outline=region.baseline_outline[:: 1 + len(region.baseline_outline) // _MAX_OUTLINE_POINTS],
         )
         for region in regions[:MAX_REGIONS]
     )

@@ -6,23 +6,29 @@ from collections.abc import Mapping, Sequence
 from typing import Any, TypeVar
 from urllib.parse import urlencode, urljoin
 
+import httpx
 from pydantic import BaseModel, ValidationError
 
 from relook.checks.records.subjects import Overrides
 from relook.messages import KEEP_TEMPLATES, Message
+from relook.parts.records.part_types import MAX_DIRECT_PICTURE_BYTES
 from relook.parts.records.results import Report
-from relook.parts.station.recipe import Recipe, packed, sha256_of
+from relook.parts.station.recipe import Recipe, full_size_jpeg, sha256_of
+from relook.photos import Photo
+from relook.platform.backends.blobs import UploadForm
+from relook.platform.limits import MAX_BYTES
 from relook.platform.outbound import FetchFailed, Reply, fetch
 from relook.zones import Zone
 
 T = TypeVar("T", bound=BaseModel)
 
 _PATIENCE_S = 30
-_LEARNING_S = 180
+_TRANSFER_S = 300  # for one picture
+_TASK_S = 900  # learning 200 large pictures takes minutes
 
 
 class Outage(Exception):
-    """Nothing is wrong with what was sent, so it is sent again later."""
+    """The server cannot be used just now. Nothing is wrong with what was sent, so it is sent again later."""
 
 
 class Refused(Outage):
@@ -30,29 +36,37 @@ class Refused(Outage):
 
 
 class Gone(Outage):
-    pass
+    """The server lacks what was asked for."""
 
 
-class Linked(BaseModel):
+class RemotePicture(BaseModel):
     sha256: str
     url: str
 
 
-class Published(BaseModel):
+class RemotePartType(BaseModel):
     """A part type, as far as a station needs it."""
 
     id: str
     revision: str
     setup: int
-    references: list[Linked]
+    references: list[RemotePicture]
+    known_defects: list[RemotePicture] = []
     zones: tuple[Zone, ...]
     policy: Overrides
     view_width_mm: float | None
     held_lots: list[str]
 
 
+class RemoteState(BaseModel):
+    """What a station must know at once of its part type."""
+
+    revision: str
+    held_lots: list[str]
+
+
 class _Found(BaseModel):
-    items: list[Published]
+    items: list[RemotePartType]
 
 
 class _Receipt(BaseModel):
@@ -63,6 +77,7 @@ class _Task(BaseModel):
     id: str
     status: str
     error: str
+    upload: UploadForm | None
 
 
 class _Problem(BaseModel):
@@ -73,46 +88,71 @@ class Server:
     def __init__(self, url: str, key: str) -> None:
         self.url, self._key = url.rstrip("/"), key
 
-    def find(self, name: str) -> Published | None:
+    def find(self, name: str) -> RemotePartType | None:
         found = self._json(_Found, "GET", f"/parts?{urlencode({'name': name})}").items
         if len(found) > 1:
             raise Outage("Several sites have a part type of that name. Use a key that is limited to one site.")
         return found[0] if found else None
 
-    def get(self, part_id: str) -> Published:
-        return self._json(Published, "GET", f"/parts/{part_id}")
+    def get(self, part_id: str) -> RemotePartType:
+        return self._json(RemotePartType, "GET", f"/parts/{part_id}")
 
-    def create(self, name: str, recipe: Recipe) -> Published:
+    def state(self, part_id: str) -> RemoteState:
+        return self._json(RemoteState, "GET", f"/parts/{part_id}/state")
+
+    def create(self, name: str, recipe: Recipe) -> RemotePartType:
         zones = [zone.model_dump(mode="json") for zone in recipe.zones]
         new = {"name": name, "zones": zones, "policy": recipe.policy, "view_width_mm": recipe.view_width_mm}
-        return self._json(Published, "POST", "/parts", new)
+        return self._json(RemotePartType, "POST", "/parts", new)
 
-    def add_references(self, part_id: str, recipe: Recipe) -> None:
-        pictures = {sha256_of(data): data for data in map(packed, recipe.references)}
-        self.put_pictures(part_id, pictures)
-        task = self._json(_Task, "POST", f"/parts/{part_id}/references", {"pictures": list(pictures)})
-        deadline_s = time.monotonic() + _LEARNING_S
-        while task.status not in ("done", "failed") and time.monotonic() < deadline_s:
-            time.sleep(0.2)
-            task = self._json(_Task, "GET", f"/tasks/{task.id}")
-        if task.status != "done":
-            raise Outage(task.error or Message("The server has not finished learning the references."))
+    def teach(self, part_id: str, recipe: Recipe) -> None:
+        """Sends the recipe's pictures. The references go last, since a part type that has some counts as complete."""
+        if recipe.known_defects:
+            self._add_pictures(part_id, "defects", recipe.known_defects)
+        self._add_pictures(part_id, "references", recipe.references)
 
-    def download(self, reference: Linked) -> bytes:
-        """The address is signed, and may be another host's, so the key is not sent."""
-        data = _checked(urljoin(self.url, reference.url)).body
+    def download(self, reference: RemotePicture) -> bytes:
+        """The picture's bytes. Its address is signed, and may be another host's, so the key is not sent."""
+        data = _checked(urljoin(self.url, reference.url), timeout_s=_TRANSFER_S).body
         if sha256_of(data) != reference.sha256:
             raise Outage("A reference arrived damaged.")
         return data
 
-    def put_pictures(self, part_id: str, pictures: Mapping[str, bytes]) -> None:
-        for sha256, data in pictures.items():
-            self._call("PUT", f"/parts/{part_id}/pictures/{sha256}", data, "image/jpeg")
+    def put_picture(self, part_id: str, jpeg: bytes) -> str:
+        """Stores a picture on the server, and returns its SHA-256. A large one goes by a signed upload."""
+        sha256 = sha256_of(jpeg)
+        path = f"/parts/{part_id}/pictures/{sha256}"
+        if len(jpeg) <= MAX_DIRECT_PICTURE_BYTES:
+            self._call("PUT", path, jpeg, "image/jpeg")
+            return sha256
+        task = self._json(_Task, "POST", path)
+        if task.upload:
+            self._upload(task.upload, jpeg)
+            task = self._json(_Task, "POST", f"/tasks/{task.id}/uploaded")
+        self._wait_for(task)
+        return sha256
 
     def report(self, part_id: str, reports: Sequence[Report]) -> list[str]:
-        """Gives the ids that the server now holds."""
+        """Sends results, and returns the ids that the server now holds."""
         batch = {"results": [report.model_dump(mode="json", context=KEEP_TEMPLATES) for report in reports]}
         return self._json(_Receipt, "POST", f"/parts/{part_id}/results", batch).received
+
+    def _add_pictures(self, part_id: str, collection: str, photos: Sequence[Photo]) -> None:
+        names = [self.put_picture(part_id, full_size_jpeg(photo)) for photo in photos]
+        self._wait_for(self._json(_Task, "POST", f"/parts/{part_id}/{collection}", {"pictures": names}))
+
+    def _upload(self, form: UploadForm, jpeg: bytes) -> None:
+        url = urljoin(self.url, form.url)
+        request = httpx.Request("POST", url, data=form.fields, files={"file": ("picture.jpg", jpeg)})
+        _checked(url, "POST", {"Content-Type": request.headers["Content-Type"]}, request.read(), _TRANSFER_S)
+
+    def _wait_for(self, task: _Task) -> None:
+        deadline_s, pause_s = time.monotonic() + _TASK_S, 0.05
+        while task.status not in ("done", "failed") and time.monotonic() < deadline_s:
+            time.sleep(pause_s)
+            task, pause_s = self._json(_Task, "GET", f"/tasks/{task.id}"), min(1.5 * pause_s, 2)
+        if task.status != "done":
+            raise Outage(task.error or Message("The server has not finished with the pictures."))
 
     def _json(self, answer: type[T], method: str, path: str, body: Mapping[str, Any] | None = None) -> T:
         reply = self._call(method, path, None if body is None else json.dumps(body).encode(), "application/json")
@@ -127,10 +167,17 @@ class Server:
 
 
 def _checked(
-    url: str, method: str = "GET", headers: Mapping[str, str] | None = None, body: bytes | None = None
+    url: str,
+    method: str = "GET",
+    headers: Mapping[str, str] | None = None,
+    body: bytes | None = None,
+    timeout_s: float = _PATIENCE_S,
 ) -> Reply:
+    """The reply to a request if it succeeded. Raises `Outage` or one of its kinds otherwise."""
     try:
-        reply = fetch(url, method=method, headers=headers, body=body, timeout_s=_PATIENCE_S, allow_private=True)
+        reply = fetch(
+            url, method=method, headers=headers, body=body, max_bytes=MAX_BYTES, timeout_s=timeout_s, allow_private=True
+        )
     except FetchFailed as failure:
         raise Outage(str(failure)) from None
     if reply.ok:

@@ -11,9 +11,8 @@ from relook.parts.records.results import Act, PartOutcome
 from relook.parts.station.executor import RULES, Inspection, inspect_part
 from relook.parts.station.planning import Planner
 from relook.parts.station.recipe import Recipe
-from relook.parts.station.stills import StillCamera
 from relook.photos import open_photo
-from relook.photos.cameras import Camera, Control
+from relook.photos.cameras import Camera, Control, StillCamera
 from relook.results import Box
 from relook.samples.cell import MM_PER_PX, SHAPES, Cell, Condition, Truth
 from relook.vision.arrays import Image
@@ -30,9 +29,11 @@ DEMANDED = {
 
 @dataclass(frozen=True)
 class Trial:
+    """One simulated part: what it really was, and what the station made of it."""
+
     shape: str
     truth: Truth
-    fate: PartOutcome
+    outcome: PartOutcome
     reason: str
     captures: int
     remedied: frozenset[str]  # the controls that were moved
@@ -41,8 +42,8 @@ class Trial:
     def right(self) -> bool:
         """Passed if good, and stopped by the station itself if not. A part that goes to review is never right."""
         if self.truth.condition is Condition.GOOD:
-            return self.fate is PartOutcome.PASS
-        return self.fate in (PartOutcome.REJECT, PartOutcome.HOLD, PartOutcome.REFUSED)
+            return self.outcome is PartOutcome.PASS
+        return self.outcome in (PartOutcome.REJECT, PartOutcome.HOLD, PartOutcome.REFUSED)
 
     @property
     def matches_policy(self) -> bool:
@@ -54,7 +55,7 @@ class Trial:
             Control.FOCUS: faults.focus_steps,
         }
         demanded = {control for control, fault in faulty.items() if fault}
-        return self.fate is DEMANDED[self.truth.condition] and self.remedied == demanded
+        return self.outcome is DEMANDED[self.truth.condition] and self.remedied == demanded
 
 
 class Scores(BaseModel):
@@ -71,10 +72,10 @@ class Scores(BaseModel):
         bad = [trial for trial in trials if trial.truth.condition is not Condition.GOOD]
         return cls(
             accuracy=_mean([trial.right for trial in trials]),
-            false_accept=_mean([trial.fate is PartOutcome.PASS for trial in bad]),
-            false_reject=_mean([trial.fate is not PartOutcome.PASS for trial in good]),
+            false_accept=_mean([trial.outcome is PartOutcome.PASS for trial in bad]),
+            false_reject=_mean([trial.outcome is not PartOutcome.PASS for trial in good]),
             policy_match=_mean([trial.matches_policy for trial in trials]),
-            sent_to_review=_mean([trial.fate is PartOutcome.REVIEW for trial in trials]),
+            sent_to_review=_mean([trial.outcome is PartOutcome.REVIEW for trial in trials]),
             captures_per_part=_mean([trial.captures for trial in trials]),
         )
 
@@ -87,8 +88,9 @@ class Simulated(Scores):
 
 
 def recipe_of(cell: Cell, policy: Overrides | None = None, references: int = REFERENCES) -> Recipe:
-    pictures = tuple(cell.references(references))
-    return Recipe(pictures, policy=policy or {}, view_width_mm=MM_PER_PX * pictures[0].shape[1])
+    """A recipe from the cell's own good parts."""
+    photos = tuple(map(open_photo, cell.references(references)))
+    return Recipe(photos, policy=policy or {}, view_width_mm=MM_PER_PX * photos[0].size[0])
 
 
 def simulate(parts: int, seed: int, policy: Overrides | None = None, planner: Planner = RULES) -> Simulated:
@@ -120,6 +122,8 @@ def trials(
 
 
 class _Remembering:
+    """A camera that keeps its first picture."""
+
     def __init__(self, camera: Camera) -> None:
         self._camera, self.controls, self.adjust, self.reset = camera, camera.controls, camera.adjust, camera.reset
         self.first = camera.capture()
@@ -134,7 +138,7 @@ class _Remembering:
 
 def _trial(shape: str, truth: Truth, inspection: Inspection) -> Trial:
     moved = (step.detail.split()[0] for step in inspection.steps if step.act is Act.ADJUST and not step.denied)
-    return Trial(shape, truth, inspection.fate, inspection.reason, inspection.captures, frozenset(moved))
+    return Trial(shape, truth, inspection.outcome, inspection.reason, inspection.captures, frozenset(moved))
 
 
 def _mean(values: Sequence[float]) -> float:

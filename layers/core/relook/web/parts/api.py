@@ -6,27 +6,50 @@ from typing import Annotated
 from fastapi import APIRouter, Body, Path, Query
 
 from relook.checks.records.traces import Trace
-from relook.parts import details, ingest, lots, opinions, part_types, references, replay, report, results, variants
+from relook.parts import (
+    ingest,
+    lots,
+    opinions,
+    part_types,
+    qualification,
+    references,
+    replay,
+    report,
+    results,
+    variants,
+)
 from relook.parts.ingest import Batch
 from relook.parts.lots import NewHoldChange
 from relook.parts.part_types import SHA256_PATTERN, NewPartType, PartType, PartTypeChanges
-from relook.parts.references import NewReferences
+from relook.parts.qualification import NewSample
+from relook.parts.references import NewDefects, NewReferences
 from relook.parts.replay import NewReplay
 from relook.parts.results import NewPartAnswer
-from relook.parts.variants import NewVariant
+from relook.parts.variants import NewVariant, NewWithdrawal
 from relook.platform.backends import Backend
 from relook.platform.inputs import MAX_NAME_LENGTH
 from relook.web import roles
 from relook.web.dependencies import BackendDep, CallerDep, PagingDep, PathId, ReviewerDep
-from relook.web.parts.shapes import LotOut, PartTypeOut, Receipt, ResultEntryOut, ResultOut
+from relook.web.parts.shapes import (
+    LotOut,
+    PartTypeOut,
+    PartTypeState,
+    QualificationOut,
+    Receipt,
+    ResultEntryOut,
+    ResultOut,
+)
 from relook.web.shapes import PageOut, TaskOut, paged
 
 router = APIRouter(tags=["parts"])
 ROUTERS = [router]
 
+PathSha256 = Annotated[str, Path(pattern=SHA256_PATTERN)]
+
 
 def part_type_out(backend: Backend, part_type: PartType) -> PartTypeOut:
-    return PartTypeOut.of(backend.blobs, details.part_type_details(backend, part_type))
+    calibration = references.calibration_for(backend, part_type)
+    return PartTypeOut.of(backend.blobs, part_type, calibration, lots.held_lots(backend, part_type.subject))
 
 
 # Part types
@@ -55,6 +78,13 @@ def get_part_type(backend: BackendDep, caller: CallerDep, part_id: PathId) -> Pa
     return part_type_out(backend, part_types.get_part_type(backend, caller, part_id))
 
 
+@router.get("/parts/{part_id}/state", openapi_extra=roles.CAPTURE)
+def get_part_type_state(backend: BackendDep, caller: CallerDep, part_id: PathId) -> PartTypeState:
+    """Read only a part type's revision and its held lots."""
+    part_type = part_types.get_part_type(backend, caller, part_id)
+    return PartTypeState(revision=part_type.revision, held_lots=lots.held_lots(backend, part_type.subject))
+
+
 @router.patch("/parts/{part_id}", openapi_extra=roles.ADMIN)
 def change_part_type(backend: BackendDep, caller: CallerDep, part_id: PathId, changes: PartTypeChanges) -> PartTypeOut:
     """Change a part type. Stations take up the change by themselves."""
@@ -66,7 +96,47 @@ def add_references(
     backend: BackendDep, caller: CallerDep, part_id: PathId, new: NewReferences | None = None
 ) -> TaskOut:
     """Add pictures of good parts. The task's result is the new calibration."""
-    return TaskOut.of(backend.blobs, references.start_adding(backend, caller, part_id, new or NewReferences()))
+    return TaskOut.of(
+        backend.blobs, references.start_adding_references(backend, caller, part_id, new or NewReferences())
+    )
+
+
+@router.post("/parts/{part_id}/defects", status_code=202, openapi_extra=roles.REVIEW)
+def add_known_defects(
+    backend: BackendDep, caller: CallerDep, part_id: PathId, new: NewDefects | None = None
+) -> TaskOut:
+    """Add pictures of bad parts, which the limit then takes into account. The task's result is the new calibration."""
+    return TaskOut.of(backend.blobs, references.start_adding_defects(backend, caller, part_id, new or NewDefects()))
+
+
+@router.post("/parts/{part_id}/samples", status_code=202, openapi_extra=roles.REVIEW)
+def add_sample(backend: BackendDep, caller: CallerDep, part_id: PathId, new: NewSample) -> TaskOut:
+    """Add a good or a bad part to test the part type on. The task waits for its photo."""
+    return TaskOut.of(backend.blobs, qualification.start_adding_sample(backend, caller, part_id, new))
+
+
+@router.delete("/parts/{part_id}/samples", status_code=204, openapi_extra=roles.REVIEW)
+def remove_samples(
+    backend: BackendDep,
+    caller: CallerDep,
+    part_id: PathId,
+    sha256: Annotated[str | None, Query(pattern=SHA256_PATTERN)] = None,
+) -> None:
+    """Remove one test part, or without `sha256` all of them."""
+    qualification.remove_samples(backend, caller, part_id, sha256)
+
+
+@router.post("/parts/{part_id}/qualification", status_code=202, openapi_extra=roles.REVIEW)
+def qualify(backend: BackendDep, caller: CallerDep, part_id: PathId) -> TaskOut:
+    """Score the references, the known defects and the test parts. When the task is done, read the qualification."""
+    return TaskOut.of(backend.blobs, qualification.start_qualifying(backend, caller, part_id))
+
+
+@router.get("/parts/{part_id}/qualification", openapi_extra=roles.CAPTURE)
+def get_qualification(backend: BackendDep, caller: CallerDep, part_id: PathId) -> QualificationOut:
+    """Read both error rates, a suggested limit, each part's score and the mistakes."""
+    part_type = part_types.get_part_type(backend, caller, part_id)
+    return QualificationOut.of(backend.blobs, part_id, qualification.qualification_details(backend, part_type))
 
 
 @router.post("/parts/{part_id}/calibration", status_code=202, openapi_extra=roles.REVIEW)
@@ -86,11 +156,17 @@ def keep_picture(
     backend: BackendDep,
     caller: CallerDep,
     part_id: PathId,
-    sha256: Annotated[str, Path(pattern=SHA256_PATTERN)],
+    sha256: PathSha256,
     jpeg: Annotated[bytes, Body(media_type="image/jpeg")],
 ) -> None:
-    """Store a JPEG under its SHA-256, before a result or a reference names it."""
+    """Store a JPEG of up to 1 MB under its SHA-256, before a result or a reference names it."""
     part_types.keep_picture(backend, caller, part_id, sha256, jpeg)
+
+
+@router.post("/parts/{part_id}/pictures/{sha256}", status_code=202, openapi_extra=roles.CAPTURE)
+def upload_picture(backend: BackendDep, caller: CallerDep, part_id: PathId, sha256: PathSha256) -> TaskOut:
+    """Store a larger JPEG under its SHA-256. The task waits for the file."""
+    return TaskOut.of(backend.blobs, part_types.start_picture_upload(backend, caller, part_id, sha256))
 
 
 @router.post("/parts/{part_id}/results", openapi_extra=roles.CAPTURE)
@@ -120,7 +196,7 @@ def get_lot(backend: BackendDep, caller: CallerDep, lot_id: PathId) -> LotOut:
 def list_results(
     backend: BackendDep, caller: CallerDep, lot_id: PathId, window: PagingDep, flagged: bool = False
 ) -> PageOut[ResultEntryOut]:
-    """List a lot's results, newest first. With `flagged`, only those that the station did not pass."""
+    """List a lot's results, newest first. With `flagged`, only those that the station or a person did not pass."""
     subject, lot = lots.get_lot(backend, caller, lot_id)
     page = lots.list_results(backend, lot, window, flagged=flagged)
     return paged(page, partial(ResultEntryOut.of, backend.blobs, subject.id))
@@ -153,6 +229,12 @@ def make_lot_report(backend: BackendDep, caller: CallerDep, lot_id: PathId) -> T
     return TaskOut.of(backend.blobs, report.start_report(backend, caller, lot_id))
 
 
+@router.post("/lots/{lot_id}/export", status_code=202, openapi_extra=roles.CAPTURE)
+def export_lot(backend: BackendDep, caller: CallerDep, lot_id: PathId) -> TaskOut:
+    """Export a lot's results, each with its score and limit. The task's file is a CSV."""
+    return TaskOut.of(backend.blobs, report.start_export(backend, caller, lot_id))
+
+
 # Results. They lie under /reviews, since the link in a review mail opens only what lies there.
 
 
@@ -160,7 +242,14 @@ def make_lot_report(backend: BackendDep, caller: CallerDep, lot_id: PathId) -> T
 def get_result(backend: BackendDep, caller: ReviewerDep, result_id: PathId) -> ResultOut:
     """Read one part's result, whether or not it waits for a review."""
     records = results.get_part_records(backend, caller, result_id)
-    return ResultOut.of(backend.blobs, details.result_details(backend, caller, records))
+    return ResultOut.of(
+        backend.blobs,
+        records,
+        opinions.opinion_on(backend, records.result),
+        may_decide=results.may_decide(caller, records.result),
+        may_accept=variants.may_accept(caller, records.result),
+        may_ask_model=opinions.may_ask(backend, caller, records.result),
+    )
 
 
 @router.post("/reviews/{result_id}/part", openapi_extra=roles.REVIEW | roles.MAILED_LINK)
@@ -176,10 +265,17 @@ def accept_variant(backend: BackendDep, caller: CallerDep, result_id: PathId, ne
     return TaskOut.of(backend.blobs, variants.start_accepting(backend, caller, result_id, new or NewVariant()))
 
 
+@router.post("/reviews/{result_id}/part/variant/withdrawal", openapi_extra=roles.REVIEW)
+def withdraw_variant(backend: BackendDep, caller: CallerDep, result_id: PathId, new: NewWithdrawal) -> ResultOut:
+    """Take a variant back: it is no reference any more, and it and the parts passed with it are rejected."""
+    variants.withdraw_variant(backend, caller, result_id, new)
+    return get_result(backend, caller, result_id)
+
+
 @router.post("/reviews/{result_id}/part/opinion", status_code=202, openapi_extra=roles.REVIEW)
 def ask_model(backend: BackendDep, caller: CallerDep, result_id: PathId) -> TaskOut:
     """Ask the model for a second opinion on the part's worst place. It decides nothing."""
-    return TaskOut.of(backend.blobs, opinions.start_asking(backend, caller, result_id))
+    return TaskOut.of(backend.blobs, opinions.start_opinion(backend, caller, result_id))
 
 
 @router.get("/reviews/{result_id}/part/trace", openapi_extra=roles.CAPTURE | roles.MAILED_LINK)

@@ -4,14 +4,14 @@ import shlex
 
 from fastapi import APIRouter, Request, Response
 
-from relook.checks.records.baselines import MAX_REFERENCES
 from relook.checks.records.subjects import policy_of
-from relook.parts import lots, part_types
+from relook.parts import lots, part_types, qualification
+from relook.parts.records.part_types import MAX_GOOD_PARTS
 from relook.platform.paging import Window
 from relook.platform.records.people import Access
 from relook.web.dependencies import BackendDep, CallerDep, PagingDep, PathId, ReviewerDep
 from relook.web.parts import api
-from relook.web.parts.shapes import LotOut
+from relook.web.parts.shapes import LotOut, QualificationOut
 from relook.web.rendering import render
 
 router = APIRouter()
@@ -37,9 +37,19 @@ def new_part_type_page(request: Request, caller: CallerDep) -> Response:
 def part_type_page(
     request: Request, backend: BackendDep, caller: CallerDep, part_id: PathId, window: PagingDep
 ) -> Response:
-    part = api.get_part_type(backend, caller, part_id)
-    its_lots = api.list_lots(backend, caller, part_id, window)
-    return render(request, "part_type", part=part, lots=its_lots, most=MAX_REFERENCES, quoted=shlex.quote(part.name))
+    part_type = part_types.get_part_type(backend, caller, part_id)
+    details = qualification.qualification_details(backend, part_type)
+    return render(
+        request,
+        "part_type",
+        part=api.part_type_out(backend, part_type),
+        lots=api.list_lots(backend, caller, part_id, window),
+        tested=QualificationOut.of(backend.blobs, part_id, details),
+        plot=qualification.score_plot(details.qualification) if details.qualification else "",
+        set_limit=policy_of(part_type.subject.policy).parts.pass_limit,
+        most=MAX_GOOD_PARTS,
+        quoted=shlex.quote(part_type.subject.name),
+    )
 
 
 @router.get("/parts/{part_id}/zones")
@@ -65,4 +75,8 @@ def lot_page(
 
 @router.get("/reviews/{result_id}/part")
 def result_page(request: Request, backend: BackendDep, caller: ReviewerDep, result_id: PathId) -> Response:
-    return render(request, "part_result", result=api.get_result(backend, caller, result_id))
+    result = api.get_result(backend, caller, result_id)
+    part = (
+        api.get_part_type(backend, caller, result.subject_id) if result.recalled and caller.has(Access.REVIEW) else None
+    )
+    return render(request, "part_result", result=result, part=part)

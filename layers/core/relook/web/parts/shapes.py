@@ -10,11 +10,13 @@ from relook.checks.records.reviews import Answer
 from relook.checks.records.subjects import Overrides, Subject
 from relook.model.records import Opinion
 from relook.parts import lots
-from relook.parts.details import PartTypeDetails, ResultDetails
 from relook.parts.lots import ParetoRow
+from relook.parts.part_types import PartType
+from relook.parts.qualification import QualificationDetails
 from relook.parts.records.lots import HoldChange, Lot, Reading
-from relook.parts.records.part_types import Calibration, picture_key
+from relook.parts.records.part_types import Calibration, ErrorRates, Sample, ScoredPart, picture_key
 from relook.parts.records.results import PartOutcome, Report, ResultEntry
+from relook.parts.results import PartRecords
 from relook.platform.backends.blobs import Blobs
 from relook.policy.station import DRIFT_WARNINGS, Drift
 from relook.results import Kind
@@ -32,8 +34,24 @@ class ReferenceOut(Shape):
 
     sha256: str
     url: str | None = Field(description="The picture that stations learn from.")
-    shown_url: str | None = Field(description="The same with faces blurred.")
+    shown_url: str | None = Field(description="A small copy with faces blurred.")
     variant_of: str
+
+
+class KnownDefectOut(Shape):
+    """A picture of a bad part that the limit takes into account."""
+
+    sha256: str
+    url: str | None = Field(description="The picture that stations learn from.")
+    shown_url: str | None = Field(description="A small copy with faces blurred.")
+    result_id: str
+
+
+class PartTypeState(BaseModel):
+    """What a station asks for every second."""
+
+    revision: str
+    held_lots: list[str]
 
 
 class PartTypeOut(Shape):
@@ -45,6 +63,7 @@ class PartTypeOut(Shape):
     revision: str = Field(description="Differs whenever a station has to learn again.")
     setup: int
     references: list[ReferenceOut]
+    known_defects: list[KnownDefectOut]
     zones: tuple[Zone, ...]
     view_width_mm: float | None
     policy: Overrides
@@ -52,21 +71,51 @@ class PartTypeOut(Shape):
     held_lots: list[str]
 
     @classmethod
-    def of(cls, blobs: Blobs, details: PartTypeDetails) -> Self:
-        subject, setup = details.part_type.subject, details.part_type.setup
+    def of(cls, blobs: Blobs, part_type: PartType, calibration: Calibration | None, held_lots: list[str]) -> Self:
+        subject, setup = part_type.subject, part_type.setup
         url = partial(_url, blobs, subject.id)
         return cls.like(
             subject,
-            revision=details.part_type.revision,
+            revision=part_type.revision,
             setup=setup.number,
             references=[
                 ReferenceOut.like(each, url=url(each.sha256), shown_url=url(each.shown)) for each in setup.references
             ],
+            known_defects=[
+                KnownDefectOut.like(each, url=url(each.sha256), shown_url=url(each.shown))
+                for each in setup.known_defects
+            ],
             zones=setup.zones,
             view_width_mm=setup.view_width_mm,
-            calibration=details.calibration,
-            held_lots=details.held_lots,
+            calibration=calibration,
+            held_lots=held_lots,
         )
+
+
+class MistakeOut(ScoredPart):
+    """A labelled part that was misjudged."""
+
+    marked_url: str | None
+
+
+class QualificationOut(BaseModel):
+    """A part type's test parts, and how it did when it was last qualified."""
+
+    samples: tuple[Sample, ...]
+    current: bool = Field(description="False if it was never qualified, or something has changed since.")
+    present: ErrorRates | None = None
+    suggested: ErrorRates | None = None
+    parts: tuple[ScoredPart, ...] = ()
+    mistakes: list[MistakeOut] = []
+
+    @classmethod
+    def of(cls, blobs: Blobs, subject_id: str, details: QualificationDetails) -> Self:
+        if (found := details.qualification) is None:
+            return cls(samples=details.samples.items, current=False)
+        mistakes = [
+            MistakeOut(**dict(each), marked_url=_url(blobs, subject_id, each.marked)) for each in found.mistakes
+        ]
+        return cls(samples=details.samples.items, current=details.current, mistakes=mistakes, **dict(found))
 
 
 class Receipt(BaseModel):
@@ -119,6 +168,9 @@ class ResultEntryOut(Shape):
     fate: PartOutcome
     kind: Kind | None
     message: TranslatedStr
+    score: float | None
+    limit: float | None
+    recalled: bool = Field(description="It was rejected after it had passed, so it lies among the good parts.")
     decided_by: str
     marked_url: str | None
 
@@ -142,21 +194,21 @@ class ResultOut(Shape):
     marked_url: str | None
     answer: Answer | None
     variant_in: int = Field(description="The setup that took it in as a reference, or 0.")
+    withdrawn: Answer | None = Field(description="The decision that passed it with a variant, if taken back.")
+    recalled: bool = Field(description="It was rejected after it had passed, so it lies among the good parts.")
     may_decide: bool
     may_accept: bool
     opinion: Opinion | None
     may_ask_model: bool
 
     @classmethod
-    def of(cls, blobs: Blobs, details: ResultDetails) -> Self:
-        result = details.records.result
+    def of(cls, blobs: Blobs, records: PartRecords, opinion: Opinion | None, **rights: bool) -> Self:
+        result = records.result
         return cls.like(
             result,
-            part=details.records.subject.name,
-            lot_on_hold=details.records.lot.held,
+            part=records.subject.name,
+            lot_on_hold=records.lot.held,
             marked_url=_url(blobs, result.subject_id, result.report.pictures.marked),
-            may_decide=details.may_decide,
-            may_accept=details.may_accept,
-            opinion=details.opinion,
-            may_ask_model=details.may_ask_model,
+            opinion=opinion,
+            **rights,
         )

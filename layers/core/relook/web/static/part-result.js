@@ -1,4 +1,4 @@
-// Accepting a good variant, and showing which known defects stand in the way.
+// Accepting a good variant, and showing which defective parts stand in the way.
 
 import { call, onSubmit } from "./api.js";
 import { make, pill } from "./elements.js";
@@ -23,8 +23,13 @@ function show(parts) {
   );
 }
 
+// A reason that was typed for the decision above is the reason here too.
+form?.closest("details").addEventListener("toggle", () => {
+  form.elements.reason.value ||= document.getElementById("decision").elements.reason.value;
+});
+
 onSubmit(form, async () => {
-  const started = await call("POST", form.dataset.url, { also_good: [...waived] });
+  const started = await call("POST", form.dataset.url, { reason: form.elements.reason.value, also_good: [...waived], despite_defect: true });
   const { result } = await finish(started, { bar: form.querySelector("progress") });
   if (result.accepted) location.reload();
   else show(result.would_pass);

@@ -3,7 +3,7 @@
 import { attempt, pause } from "./api.js";
 import { make, pill } from "./elements.js";
 import { FATES } from "./part-pieces.js";
-import { t } from "./words.js";
+import { language, t } from "./words.js";
 
 const EVERY_MS = 200;
 const SIGNALS = {
@@ -52,16 +52,27 @@ function signal(tone, title, text) {
 
 const kindOf = ({ kind }) => (kind === "missing part" ? t("Missing feature") : t(kind)).toLowerCase();
 const kindsOf = ({ regions }) => [...new Set(regions.filter(({ doubtful }) => !doubtful).map(kindOf))].join(", ");
+const twoDecimals = (number) => number.toLocaleString(language, { minimumFractionDigits: 2, maximumFractionDigits: 2 });
 const nameOf = (part) => part.serial || `#${part.number}`;
+
+function scoreOf({ score, limit }) {
+  if (score === null) return "";
+  const title = t("Score {score}, limit {limit}", { score: twoDecimals(score), limit: twoDecimals(limit) });
+  return make("span", { className: "quiet", title }, twoDecimals(score));
+}
 
 function showLatest(part) {
   if (state.instruction) signal("info", t("Your turn"), state.instruction);
   else if (state.busy) signal("", t("Inspecting"), "");
   else if (!part) signal("", t("Waiting for a part"), "");
+  else if (part.outcome === "pass" && (!part.passed || (state.lot_on_hold && part.lot === state.lot))) signal(...SIGNALS.hold, `${nameOf(part)} · ${t("This lot is on hold.")}`);
+  else if (part.reason === "repeated_picture") signal(...SIGNALS[part.outcome], `${nameOf(part)} · ${part.message}`);
   else signal(...SIGNALS[part.outcome], `${nameOf(part)} · ${kindsOf(part) || part.message}`);
 }
 
 async function show() {
+  shown.run ??= state.run;
+  if (shown.run !== state.run) return location.reload(); // the station was started again, perhaps for another part
   const [latest] = state.recent;
   showLatest(latest);
   const warnings = [...(state.lot_on_hold ? [t("This lot is on hold.")] : []), ...state.warnings];
@@ -78,7 +89,7 @@ async function show() {
   byId("reporting").textContent = kept;
   if (latest && latest.id !== shown.id) {
     shown.id = latest.id;
-    const row = (part) => make("li", {}, make("span", { className: "name" }, nameOf(part)), make("span", { className: "grow quiet" }, kindsOf(part)), pill(...FATES[part.outcome]));
+    const row = (part) => make("li", {}, make("span", { className: "name" }, nameOf(part)), make("span", { className: "grow quiet" }, kindsOf(part)), scoreOf(part), pill(...FATES[part.outcome]));
     byId("recent").replaceChildren(...state.recent.map(row));
     byId("recent").parentElement.hidden = false;
     await load(byId("picture"), `/results/${latest.id}/picture`);
