@@ -29,6 +29,7 @@ def test_a_review_and_its_finding_are_told_once_and_signed(relook, receiver, hoo
     check = relook.decide(relook.check(dark(1), view), confirmed=True)
     with ThreadPoolExecutor(3) as pool:
         list(pool.map(sweep, [relook.backend] * 3))
+    relook.backend.workers.wait_until_idle()  # or a delivery under way would look cut off an hour later
     relook.later(hours=1)
 
     events = [each.verified(webhook["secret"]) for each in receiver.received]

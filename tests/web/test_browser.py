@@ -11,7 +11,7 @@ from relook import Severity
 from relook.samples import SAMPLES
 from tests.support.browsing import DESKTOP, PHONE, listening, visiting
 from tests.support.client import path_of, until
-from tests.support.installation import engine_altered, graded
+from tests.support.installation import crash, engine_altered, graded
 from tests.support.scenes import LEFT, RIGHT, shot
 from tests.support.server import serving
 
@@ -155,11 +155,13 @@ def test_a_finding_is_noted_from_an_old_page_closed_after_a_look_and_reopened_in
         expect(page.get_by_text("Reopened")).to_be_visible()
 
         waiting = relook.check(shot(3, LEFT, RIGHT), view)["id"]
-        checks = (f"/{kind}/{waiting}{more}" for kind in ("checks", "reviews") for more in ("", "/replay"))
+        with engine_altered(crash):
+            failed = relook.check(shot(4), view)["id"]
+        checks = (f"/checks/{waiting}", f"/reviews/{waiting}", f"/checks/{waiting}/replay", f"/checks/{failed}")
         for address in (path, "/findings", "/reviews", path_of(view), "/reports", *checks):
             page.goto(address)
             page.locator("details, .step").evaluate_all("all => all.map(e => (e.open = true, e.hidden = false))")
-            technical = r"(?i)anchor|score|threshold|\b0\.\d{3}|[0-9a-f]{16}|[a-z]_[a-z]"
+            technical = r"(?i)anchor|score|error|threshold|\b0\.\d{3}|[0-9a-f]{16}|[a-z]_[a-z]"
             assert re.findall(technical, page.locator("main").inner_text()) == [], address
 
 

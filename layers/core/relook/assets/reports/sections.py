@@ -104,8 +104,9 @@ def add_findings(work: Work, document: Document, heading: str, located: Sequence
             document.facts(findings.facts_of(each.finding))
             rows = ((day(entry.at), entry.person, entry.title, entry.note) for entry in history)
             document.table([_("Day"), _("By"), _("History"), _("Note")], rows, [1.2, 1.8, 2.5, 4])
-            document.pictures(marked, per_row=1)
-            document.pictures(repaired)
+            document.pictures(marked[:1], per_row=1)
+        document.pictures(marked[1:], per_row=1)
+        document.pictures(repaired)
     if listed:
         document.heading(_("Further findings, without pictures"), level=2)
         labels = [label for label, _text in findings.facts_of(listed[0].finding)]
