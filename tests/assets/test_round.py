@@ -36,6 +36,7 @@ def cut(seed, *crates, keep):
 
 
 def test_a_view_stays_due_until_the_piece_that_was_out_of_frame_is_seen(relook, due):
+    relook.check(cut(4, keep="right"), due, captured_at="2021-01-01T00:00:00Z")  # too long ago to count
     first = relook.check(cut(1, keep="left"), due)
     assert (first["verdict"], first["outcome"]) == ("same", "unchanged")
     assert first["out_of_frame"].startswith("The right side of the view was out of the picture")
@@ -48,6 +49,12 @@ def test_a_view_stays_due_until_the_piece_that_was_out_of_frame_is_seen(relook, 
     assert relook.check(cut(3, keep="right"), due)["out_of_frame"] == ""
     assert (relook.items("/due"), relook.view(due)["inspected_at"]) == ([], second["captured_at"])
     assert relook.get(f"/checks/{first['id']}/state")["next_step"] is None
+
+
+def test_the_uncut_original_of_a_partial_photo_is_checked_and_shows_what_was_left_out(relook, due):
+    edge = (0.97, 0.5)
+    assert relook.check(cut(1, edge, keep="left"), due)["out_of_frame"]
+    assert relook.check(shot(1, edge), due)["verdict"] == "changed"
 
 
 def test_confirming_a_change_does_not_excuse_the_piece_that_the_photo_left_out(relook, due):

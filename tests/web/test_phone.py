@@ -278,7 +278,7 @@ def test_the_lists_follow_the_server_with_bad_news_first_and_no_reload(server, s
     blurred, taken = site.due("Unlit"), site.due("Taken")
     for seed in (1, 2):
         server.check(dark(seed), blurred)
-    server.check(shot(1, LEFT), taken)
+    server.check(shot(10, LEFT), taken)
     phone.page.clock.install()
     phone.open_round(site.link())
     phone.page.evaluate("lens.trouble = 'denied'")
@@ -287,7 +287,7 @@ def test_the_lists_follow_the_server_with_bad_news_first_and_no_reload(server, s
 
     phone.context.set_offline(True)
     for number in range(5):
-        pick_without_signal(phone, f"Stop {number}", shot(1) if number else shot(1, LEFT))
+        pick_without_signal(phone, f"Stop {number}", shot(10 + number) if number else shot(11, LEFT))
     phone.context.set_offline(False)
     expect(rows(phone, "sent")).to_have_text([re.compile("Stop 0.*Changed.*In review"), *[re.compile("Unchanged")] * 3])
     phone.shows("To photograph: 1")
@@ -307,7 +307,7 @@ def test_the_lists_follow_the_server_with_bad_news_first_and_no_reload(server, s
     server.decide(history(server, blurred)[-1], confirmed=False, reason="Shoot it again")
     server.decide(history(server, views[0])[-1], confirmed=True)
     phone.page.clock.fast_forward("00:40")
-    expect(rows(phone, "due").first).to_have_text(re.compile("Unlit.*Shoot it again.*Overdue"))
+    expect(rows(phone, "due").first).to_have_text(re.compile("Unlit.*Overdue.*Shoot it again"))
     expect(rows(phone, "sent").nth(1)).to_have_text(re.compile("Stop 0.*Damage confirmed"))
 
     # The server goes away with nothing queued, and a day passes. Then it comes back, with no event to say so.
@@ -366,7 +366,7 @@ def test_a_photo_with_no_label_gets_its_name_or_a_chooser_and_a_wrong_baseline_i
         phone.press("No label: just take the photo")
         phone.pick("Gallery", photo)
 
-    send_unlabelled(shot(1))
+    send_unlabelled(shot(20))
     link = phone.sheet.get_by_role("link", name="Boiler · Main")
     expect(link).to_have_attribute("href", f"/subjects/{known['subject_id']}")
     send_unlabelled(shot(0, place=3))
@@ -406,9 +406,9 @@ def test_the_camera_fits_a_long_name_either_way_up_and_gives_the_verdicts_own_in
     view = site.due(name)
     server.call("PATCH", path_of(view), {"name": name})
     with engine_altered(partly_hidden):
-        first = server.check(shot(1), view)
+        first = server.check(shot(21), view)
     phone.open_round(site.link())
-    phone.see(shot(2))
+    phone.see(shot(22))
     phone.press("Centrifugal")
     expect(phone.camera).to_contain_text(first["message"])
     expect(phone.camera).not_to_contain_text("one side")

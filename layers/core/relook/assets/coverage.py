@@ -5,6 +5,7 @@ A comparison passes a photo that shows most of the view. The inspection is compl
 
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
+from datetime import timedelta
 from itertools import product
 from statistics import fmean
 
@@ -78,7 +79,10 @@ def _extended(store: Store, view: View, check: Check, compared_with: int) -> Par
         for placed in (check.comparison.photo_to_baseline, check.second_shot_to_baseline)
         if placed
     ]
-    return inspection.but(areas=(*inspection.areas, *seen)[-_MAX_KEPT_AREAS:])
+    # An inspection that dated from a photo older than the interval would leave the view due all the same.
+    max_age = timedelta(days=view.interval_days) if view.interval_days else timedelta.max
+    recent = (area for area in inspection.areas if check.captured_at - area.captured_at < max_age)
+    return inspection.but(areas=(*recent, *seen)[-_MAX_KEPT_AREAS:])
 
 
 def _between_numbers(store: Store, view: View, one: int, other: int) -> Homography | None:

@@ -77,7 +77,9 @@ def _possible_sources(
     """The view's earlier photos that this one may be a copy of."""
     assert check.photo
     history = islice(scan(store, CheckEntry, CheckEntry.all(view.subject_id, view.id), reverse=True), REMEMBERED_CHECKS)
-    kept = (entry for entry in history if not entry.photos_expired)
+    # A photo that left the inspection unfinished may come again uncut. A mere copy of it would finish nothing.
+    unfinished = {area.captured_at for area in view.partial_inspection.areas} if view.partial_inspection else set()
+    kept = (entry for entry in history if not (entry.photos_expired or entry.captured_at in unfinished))
     photos = [entry.photo for entry in kept if entry.photo and entry.usable and entry.id != check.id]
     references = baseline_of(store, view, view.baseline).references if view.baseline else ()
     photos = list(dict.fromkeys((*photos, *references)))

@@ -40,7 +40,7 @@ function stopPill(stop) {
 export function stopRow(stop, { isKept, withSite }, onPress) {
   const where = details(stop.view_name, stop.tag, withSite && stop.site);
   const why = stop.next_step?.advice && make("span", { className: "reason" }, stop.next_step.advice);
-  return buttonRow(`${viewKey(stop)}/${pictureKey(stop)}`, onPress, thumbOf(stop, isKept), titled(stop.name, where, why), stopPill(stop));
+  return buttonRow(`${viewKey(stop)}/${pictureKey(stop)}`, onPress, thumbOf(stop, isKept), titled(stop.name, where), stopPill(stop), why);
 }
 
 // The tone and the text of a sent shot's state.
