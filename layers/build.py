@@ -38,10 +38,11 @@ class Libraries(StrEnum):
 
 _EVERYWHERE = ("aws-lambda-powertools", "babel", "boto3", "cryptography", "pydantic")
 _FOR_DOCUMENTS = ("openpyxl", "python-bidi", "reportlab", "segno", "uharfbuzz")
+_FOR_PICTURES = ("numpy", "onnxruntime", "opencv-python-headless", "pillow", "simplejpeg", "zxing-cpp")
 _PACKAGES = {
     Libraries.BASE: _EVERYWHERE,
     Libraries.WEB: (*_EVERYWHERE, "fastapi", "httpx", "jinja2", "mangum", *_FOR_DOCUMENTS),
-    Libraries.VISION: (*_EVERYWHERE, "numpy", "onnxruntime", "opencv-python-headless", "pillow", "zxing-cpp"),
+    Libraries.VISION: (*_EVERYWHERE, *_FOR_PICTURES),
     Libraries.MODEL: (*_EVERYWHERE, "httpx", "openai", "pypdf", "strands-agents"),
 }
 # Of the hundreds of services that botocore describes, and of the locales that Babel does, only these stay.

@@ -196,3 +196,14 @@ def test_a_slight_change_is_not_slight_where_the_rest_of_the_view_was_not_seen(a
     slight = {kind.name.lower(): ["low"] * 3 for kind in Kind} | {"min_low_confidence": 1e-9}
     (region,) = relook.compare(shot(1), shot(2, RIGHT, aside=aside), policy={"severity": slight}).regions
     assert region.severity == severity
+
+
+def in_12_bits(image):
+    return cv2.imencode(".tif", cv2.cvtColor(image, cv2.COLOR_BGR2GRAY).astype(np.uint16) * 16)[1].tobytes()
+
+
+def test_a_12_bit_photo_is_read_on_its_baselines_scale():
+    baseline = in_12_bits(picture(0))
+    assert relook.compare(baseline, in_12_bits(picture(1))).verdict == "same"
+    # Alone, this one would be taken for a well-lit photo of 8 bits.
+    assert relook.compare(baseline, in_12_bits(picture(1) // 16)).reason == "dark"

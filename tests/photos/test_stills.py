@@ -4,6 +4,7 @@ import struct
 import subprocess
 import sys
 import zlib
+from itertools import product
 
 import cv2
 import numpy as np
@@ -12,11 +13,12 @@ import pytest
 from PIL import Image, ImageCms
 
 from relook import UnreadablePhoto
-from relook.photos import WORKING_PX, Photo, encode_jpeg, open_photo
+from relook.photos import WORKING_PX, Photo, encode_jpeg, open_photo, open_shots
 from relook.photos.colour import from_code_points
 from relook.platform.limits import MAX_BYTES
+from tests.support.scenes import picture as wall
 
-FORMATS = ["JPEG", "PNG", "WEBP", "TIFF", "AVIF", "HEIF"]
+FORMATS = ["JPEG", "PNG", "WEBP", "TIFF", "AVIF", "HEIF", "BMP", "PPM"]
 STORED_AS = {
     2: Image.Transpose.FLIP_LEFT_RIGHT,
     3: Image.Transpose.ROTATE_180,
@@ -104,6 +106,62 @@ def test_sixteen_bit_grey_is_scaled_not_clipped(name):
     assert (open_photo(saved(Image.fromarray(np.full((8, 8), 100 * 257, np.uint16)), name)).working == 100).all()
 
 
+@pytest.mark.parametrize("bits", [8, 10, 12, 14, 16])
+@pytest.mark.parametrize(
+    ("suffix", "channels"), [(".tif", 0), (".png", 0), (".pgm", 0), *product((".tif", ".png", ".ppm"), [slice(3)])]
+)
+def test_any_depth_in_a_16_bit_file_is_read_as_its_8_bit_twin(suffix, channels, bits):
+    twin = np.asarray(quarters())[..., channels]
+    data = cv2.imencode(suffix, twin.astype(np.uint16) << (bits - 8))[1].tobytes()
+    assert np.array_equal(open_photo(data).working, open_photo(twin).working)
+
+
+def test_a_pgm_that_names_its_white_is_taken_at_its_word():
+    dim = b"P5\n# a camera\n8 8\n4095\n" + np.full((8, 8), 160, ">u2").tobytes()
+    assert (open_photo(dim).working == 10).all()
+
+
+def test_a_stored_16_bit_photo_can_be_read_again_at_another_depth():
+    data = saved(Image.fromarray(np.full((8, 8), 800, np.uint16)), "TIFF")
+    restored = Photo.restore(open_photo(data).to_bytes(), lambda: data)
+    assert [restored.at_bit_depth(bits).working.max() for bits in (0, 8, 10, 12)] == [200, 255, 200, 50]
+
+
+@pytest.mark.parametrize("name", ["TIFF", "PNG", "WEBP", "AVIF"])
+def test_a_file_with_a_second_page_or_frame_is_refused_unless_it_was_accepted_earlier(name):
+    data = saved(quarters(), name, save_all=True, append_images=[quarters().rotate(180)])
+    with pytest.raises(UnreadablePhoto, match="several pages or frames"):
+        open_photo(data)
+    assert gap(open_shots(data, vet=False)[0].working, quarters()) < 5
+
+
+def test_a_tiffs_preview_is_no_second_page():
+    preview = quarters((50, 30))
+    preview.encoderinfo = {"tiffinfo": {254: 1}}
+    assert open_photo(saved(quarters(), "TIFF", save_all=True, append_images=[preview])).size == (200, 120)
+
+
+@pytest.mark.parametrize("name", ["JPEG", "PNG"])
+@pytest.mark.parametrize("damage", ["zeroed", "dropped", "repeated"])
+def test_a_file_that_is_damaged_in_the_middle_is_refused(name, damage):
+    data = saved(Image.fromarray(wall(1)), name)
+    start, end = len(data) // 2, len(data) // 2 + 1000
+    middle = {"zeroed": bytes(1000), "dropped": b"", "repeated": data[start:end] * 2}[damage]
+    with pytest.raises(UnreadablePhoto, match="damaged"):
+        open_photo(data[:start] + middle + data[end:])
+
+
+@pytest.mark.parametrize("progressive", [False, True])
+@pytest.mark.parametrize("mode", ["RGB", "L", "CMYK"])
+def test_a_jpeg_is_read_if_every_pixel_is_there_however_it_ends(mode, progressive):
+    data = saved(Image.fromarray(wall(1)).convert(mode), "JPEG", progressive=progressive)
+    whole = open_photo(data).working
+    for ending in (b"", b"\xff", bytes(500) + b"\xff\xd9", b"\xff\xd9 a trailer"):
+        assert np.array_equal(open_photo(data[:-2] + ending).working, whole)
+    with pytest.raises(UnreadablePhoto, match="cut off"):
+        open_photo(data[:-200])
+
+
 def test_what_is_transparent_shows_as_white():
     clear = np.zeros((8, 8, 4), np.uint8)
     assert (open_photo(clear).working == 255).all()
@@ -140,6 +198,7 @@ def test_an_encoded_jpeg_has_no_metadata():
     ("source", "cause"),
     [
         (b"", "empty"),
+        (b"BMW service book, page one", "not a picture"),
         (b"a shopping list", "not a picture"),
         (b"#EXTM3U\n#EXTINF:1,\nclip.mp4\n", "not a picture"),
         ("no/such/photo.jpg", "No such file"),

@@ -53,7 +53,7 @@ class PhotoLibrary:
 
     def photo(self, stored: StoredPhoto) -> Photo:
         if stored.name not in self._photos:
-            self._photos[stored.name] = open_shots(read_original(self.blobs, stored))[stored.shot]
+            self._photos[stored.name] = open_shots(read_original(self.blobs, stored), vet=False)[stored.shot]
         return self._photos[stored.name]
 
     def may_be_copy_of(self, new: StoredPhoto, earlier: StoredPhoto, policy: Policy) -> bool:

@@ -90,9 +90,12 @@ def judge_baseline(prepared: Prepared, settings: Settings) -> Comparison:
 
 
 def choose_shot(prepared: Prepared, shots: Sequence[Photo], settings: Settings) -> Photo:
-    """The frame of a clip to compare: the sharpest that shows enough of the view, else the one that shows most."""
+    """The frame of a clip to compare: the sharpest that shows enough of the view, else the one that shows most.
+
+    A still is the only choice. If it is a 16-bit file, it comes back on the baseline's scale.
+    """
     if len(shots) == 1 or settings.mode is Mode.PART:
-        return shots[0]
+        return shots[0].at_bit_depth(prepared.bit_depth)
     shares = []
     for shot in shots:
         match = locate(prepared, shot, settings)

@@ -50,6 +50,11 @@ class Prepared:
     def photos(self) -> tuple[Photo, ...]:
         return tuple(reference.photo for reference in self.references)
 
+    @property
+    def bit_depth(self) -> int:
+        """The depth at which its 16-bit files were read, and at which a photo must be. 0 if it has none."""
+        return max(photo.bit_depth for photo in self.photos)
+
     @cached_property
     def good_parts(self) -> GoodParts:
         """The photos as good parts. They are learnt when first needed, since most baselines show scenes."""
@@ -88,7 +93,9 @@ def prepare(baseline: Baseline) -> Prepared:
         raise UnreadablePhoto("The baseline has no photo.")
     pretrained.ensure()  # now, or easy photos would pass and the first hard one would fail
     references: list[Reference] = []
-    for photo in map(open_photo, sources):
+    photos = [open_photo(source) for source in sources]
+    bit_depth = max(photo.bit_depth for photo in photos)
+    for photo in (each.at_bit_depth(bit_depth) for each in photos):
         frame = Frame.of(photo.working)
         _ = frame.orb  # found now, so that no comparison pays for it
         placed = references[0].frame if references else np.eye(3)

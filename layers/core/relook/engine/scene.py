@@ -48,7 +48,7 @@ class SceneComparer:
     settings: Settings
 
     def __post_init__(self) -> None:
-        ledger = Ledger()
+        self.photo, ledger = self.photo.at_bit_depth(self.prepared.bit_depth), Ledger()
         self._matched = match_baseline(self.prepared, self.photo, self.settings, ledger)
         self._decisions = ledger.decisions
 

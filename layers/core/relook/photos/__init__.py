@@ -25,8 +25,11 @@ __all__ = ["DETAIL_PX", "WORKING_PX", "Photo", "Source", "encode_jpeg", "open_ph
 Source = str | os.PathLike[str] | bytes | NDArray[Any] | Photo
 
 
-def open_shots(source: Source) -> list[Photo]:
-    """One photo for a still. For a clip, a few frames spread over it, sharpest first."""
+def open_shots(source: Source, *, vet: bool = True) -> list[Photo]:
+    """One photo for a still. For a clip, a few frames spread over it, sharpest first.
+
+    `vet` refuses a file that is damaged inside, or has several pages. A file that was accepted earlier needs none.
+    """
     if isinstance(source, Photo):
         return [source]
     if isinstance(source, np.ndarray):
@@ -35,7 +38,8 @@ def open_shots(source: Source) -> list[Photo]:
     data = _content(source)
     file_format = format_of(data)
     if file_format is not Format.CLIP:
-        return [Photo(*decode_still(data, file_format, WORKING_PX), lambda: data, file_format)]
+        still = decode_still(data, file_format, WORKING_PX, vet=vet)
+        return [Photo(still.image, still.size, lambda: data, file_format, bit_depth=still.bit_depth)]
     shots = [
         Photo(shrunk(frame, WORKING_PX), size_of(frame), lambda: data, file_format, time_ms)
         for time_ms, frame in spread_frames(data)

@@ -1,5 +1,6 @@
 """Telling a file's format from its content, and the ways in which a file fails to be a photo."""
 
+import re
 import struct
 from enum import StrEnum
 
@@ -20,6 +21,15 @@ def unsupported(format_name: str) -> UnreadablePhoto:
     return UnreadablePhoto(
         Message(
             "The {format} file is damaged, or of a kind that relook does not read. Send a JPEG.",
+            format=format_name,
+        )
+    )
+
+
+def several_pictures(format_name: str) -> UnreadablePhoto:
+    return UnreadablePhoto(
+        Message(
+            "The {format} file holds several pages or frames. Save each picture as a file of its own.",
             format=format_name,
         )
     )
@@ -47,11 +57,14 @@ class Format(StrEnum):
     TIFF = "TIFF"
     HEIC = "HEIC"
     AVIF = "AVIF"
+    BMP = "BMP"
+    PNM = "PGM/PPM"
     CLIP = "video"
 
 
 _HEIC_BRANDS = {b"heic", b"heix", b"heim", b"heis", b"hevc", b"hevx", b"mif1", b"msf1"}
 _AVIF_BRANDS = {b"avif", b"avis"}
+_BMP_HEADER_BYTES = (12, 40, 52, 56, 64, 108, 124)  # of its versions; its mark alone could begin a text
 _MAX_BOXES = 20_000  # a 60 s clip with a fragment for each frame has half as many
 
 
@@ -65,6 +78,10 @@ def format_of(data: bytes) -> Format:
         return Format.PNG
     if data.startswith((b"II*\0", b"MM\0*", b"II+\0", b"MM\0+")):
         return Format.TIFF
+    if data.startswith(b"BM") and int.from_bytes(data[14:18], "little") in _BMP_HEADER_BYTES:
+        return Format.BMP
+    if re.match(rb"P[56]\s+[#\d]", data):
+        return Format.PNM
     if data.startswith(b"RIFF") and data[8:12] == b"WEBP":
         if len(data) < 8 + int.from_bytes(data[4:8], "little"):
             raise cut_off(Format.WEBP)

@@ -2,7 +2,7 @@
 
 import struct
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
@@ -17,6 +17,7 @@ DETAIL_PX = 4096  # a part is inspected at its own size, up to this long side
 
 _MARK = b"RLW1"
 # The mark, the working copy's size, the original's size, its format and the time in its clip.
+# The pixels follow it, and then one byte for the bit depth, if the photo has one.
 _HEADER = struct.Struct("<4s4I8pI")
 _FORMATS = {b"": None} | {each.encode(): each for each in Format}
 
@@ -28,6 +29,19 @@ class Photo:
     original: Callable[[], bytes | Image] = field(repr=False)
     file_format: Format | None = None  # None for an array
     clip_time_ms: int = 0
+    bit_depth: int = 0  # how many bits of a 16-bit file were taken to be in use; 0 for any other file
+
+    def at_bit_depth(self, bit_depth: int) -> "Photo":
+        """The photo read at another one's depth, so that a level means the same in both.
+
+        Its own depth is a guess from its brightest pixel, which a glint or a dim day can change.
+        """
+        if not (bit_depth and self.bit_depth) or bit_depth == self.bit_depth:
+            return self
+        original = self.original()
+        assert isinstance(original, bytes)
+        working = decode_still(original, format_of(original), WORKING_PX, bit_depth).image
+        return replace(self, working=working, bit_depth=bit_depth)
 
     def detail(self, long_side_px: int) -> Image:
         """The original decoded again, no longer than the given side. A JPEG may come up to an eighth shorter."""
@@ -39,19 +53,21 @@ class Photo:
         file_format = format_of(original)
         if file_format is Format.CLIP:
             return shrunk(frame_at(original, self.clip_time_ms), long_side_px)
-        return decode_still(original, file_format, long_side_px)[0]
+        return decode_still(original, file_format, long_side_px, self.bit_depth).image
 
     def to_bytes(self) -> bytes:
         """The working copy, for storing. Compressing it would cost as much as decoding, to save less than half."""
         name = (self.file_format or "").encode()
-        return _HEADER.pack(_MARK, *size_of(self.working), *self.size, name, self.clip_time_ms) + self.working.tobytes()
+        header = _HEADER.pack(_MARK, *size_of(self.working), *self.size, name, self.clip_time_ms)
+        return header + self.working.tobytes() + (bytes([self.bit_depth]) if self.bit_depth else b"")
 
     @classmethod
     def restore(cls, data: bytes, original: Callable[[], bytes]) -> "Photo":
         """Reads what `to_bytes` wrote. `original` fetches the file, should it be needed."""
         header = data[: _HEADER.size].ljust(_HEADER.size)
         mark, columns, rows, width, height, name, clip_time_ms = _HEADER.unpack(header)
-        if mark != _MARK or name not in _FORMATS or len(data) != _HEADER.size + rows * columns * 3:
+        pixels_end = _HEADER.size + rows * columns * 3
+        if mark != _MARK or name not in _FORMATS or len(data) - pixels_end not in (0, 1):
             raise UnreadablePhoto("The stored working copy is damaged.")
-        working = np.frombuffer(data, np.uint8, offset=_HEADER.size).reshape(rows, columns, 3).copy()
-        return cls(working, (width, height), original, _FORMATS[name], clip_time_ms)
+        working = np.frombuffer(data[_HEADER.size : pixels_end], np.uint8).reshape(rows, columns, 3).copy()
+        return cls(working, (width, height), original, _FORMATS[name], clip_time_ms, int.from_bytes(data[pixels_end:]))

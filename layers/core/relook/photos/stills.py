@@ -2,7 +2,9 @@
 
 import io
 import warnings
+from contextlib import suppress
 from importlib import import_module
+from typing import NamedTuple
 
 import cv2
 import numpy as np
@@ -11,12 +13,14 @@ from PIL import Image as Pillow
 
 from relook.photos import colour
 from relook.photos.colour import opaque_bgr
-from relook.photos.formats import Format, check_size, cut_off, damaged
+from relook.photos.depth import load_in_8_bits
+from relook.photos.formats import Format, check_size, cut_off, damaged, several_pictures
 from relook.photos.heic import decode_heic
 from relook.photos.heif import CodePoints, primary_item
+from relook.photos.jpeg import decode_sound_jpeg, with_end_marker
 from relook.platform.errors import UnreadablePhoto
 from relook.platform.limits import MAX_PIXELS
-from relook.vision.arrays import Image, resized
+from relook.vision.arrays import Image, resized, shrunk, size_of
 
 Size = tuple[int, int]
 
@@ -25,7 +29,17 @@ Size = tuple[int, int]
 _NEAR_ENOUGH = 7 / 8
 _STRIP_PIXELS = 65_536  # they stay in the cache
 # Pillow's readers, taken directly: `Image.open` would load all of them, and apply a size limit of its own.
-_READERS = {Format.JPEG: "Jpeg", Format.PNG: "Png", Format.WEBP: "WebP", Format.TIFF: "Tiff", Format.AVIF: "Avif"}
+_READERS = {
+    Format.JPEG: "Jpeg",
+    Format.PNG: "Png",
+    Format.WEBP: "WebP",
+    Format.TIFF: "Tiff",
+    Format.AVIF: "Avif",
+    Format.BMP: "Bmp",
+    Format.PNM: "Ppm",
+}
+_TIFF_PREVIEW_OR_MASK = 0b101  # flags of a page
+_MAX_TIFF_PREVIEWS = 32
 # For each EXIF orientation: whether rows and columns swap, then OpenCV's code for the flip.
 _UPRIGHT = {2: (False, 1), 3: (False, -1), 4: (False, 0), 5: (True, None), 6: (True, 1), 7: (True, -1), 8: (True, 0)}
 
@@ -33,22 +47,33 @@ _UPRIGHT = {2: (False, 1), 3: (False, -1), 4: (False, 0), 5: (True, None), 6: (T
 warnings.filterwarnings("ignore", category=UserWarning, module=r"PIL\.TiffImagePlugin")
 
 
-def decode_still(data: bytes, file_format: Format, long_side_px: int) -> tuple[Image, Size]:
-    """The picture, no longer than the given side, and the upright size of the original."""
+class Still(NamedTuple):
+    image: Image
+    size: Size  # of the original, upright
+    bit_depth: int = 0  # as in `Photo`
+
+
+def decode_still(
+    data: bytes, file_format: Format, long_side_px: int, bit_depth: int = 0, *, vet: bool = False
+) -> Still:
+    """The picture, no longer than the given side. `bit_depth` says how many bits of a 16-bit file are in use.
+
+    With `vet`, a file is also refused if it decodes but is damaged, or holds more pictures than the one returned.
+    """
     try:
         if file_format is Format.HEIC:
             return _decode_heic(data, long_side_px)
-        return _decode_with_pillow(data, file_format, long_side_px)
+        return _decode_other(data, file_format, long_side_px, bit_depth, vet=vet)
     except (UnreadablePhoto, MemoryError, ImportError):
         raise
     except Exception as error:  # each decoder has its own ways to fail on bad bytes
         raise (cut_off if "truncated" in str(error).lower() else damaged)(file_format) from error
 
 
-def _decode_heic(data: bytes, long_side_px: int) -> tuple[Image, Size]:
+def _decode_heic(data: bytes, long_side_px: int) -> Still:
     item = primary_item(data)
     image, size = decode_heic(item, long_side_px)
-    return _to_srgb(item.icc(), item.code_points())(image), size
+    return Still(_to_srgb(item.icc(), item.code_points())(image), size)
 
 
 def open_with_pillow(data: bytes, file_format: Format) -> ImageFile.ImageFile:
@@ -58,27 +83,61 @@ def open_with_pillow(data: bytes, file_format: Format) -> ImageFile.ImageFile:
     return reader(io.BytesIO(data))
 
 
-def _decode_with_pillow(data: bytes, file_format: Format, long_side_px: int) -> tuple[Image, Size]:
+def _decode_other(data: bytes, file_format: Format, long_side_px: int, bit_depth: int, *, vet: bool) -> Still:
     picture = open_with_pillow(data, file_format)
     width, height = picture.size
     check_size(picture.size, MAX_PIXELS)
-    if file_format is Format.TIFF:
-        _ready_tiff(picture, len(data))
     if file_format is Format.JPEG:
-        factor = max(1, int(max(width, height) / (long_side_px * _NEAR_ENOUGH)))
-        picture.draft(None, (max(1, width // factor), max(1, height // factor)))
-        picture.decodermaxblock = len(data)  # in one piece: libjpeg's fast path needs plenty of input at hand
-    picture.load()  # turns a TIFF upright, and drops its orientation
-
-    icc = picture.info.get("icc_profile")
-    image = _small_bgr(picture, long_side_px)
+        image, bit_depth = _small_jpeg(picture, data, long_side_px, vet=vet), 0
+    else:
+        if file_format is Format.TIFF:
+            _ready_tiff(picture, len(data))
+        if vet:
+            _vet(data, file_format)
+        loaded, bit_depth = load_in_8_bits(picture, data, file_format, bit_depth)  # a TIFF comes upright
+        image = _small_bgr(loaded, long_side_px)
     if picture.mode != "CMYK":
         code_points = primary_item(data).code_points() if file_format is Format.AVIF else None  # Pillow omits them
-        image = _to_srgb(icc, code_points)(image)
+        image = _to_srgb(picture.info.get("icc_profile"), code_points)(image)
     swapped, flip = _UPRIGHT.get(_orientation(picture), (False, None))
     if swapped:
         image, width, height = cv2.transpose(image), height, width
-    return image if flip is None else cv2.flip(image, flip), (width, height)
+    return Still(image if flip is None else cv2.flip(image, flip), (width, height), bit_depth)
+
+
+def _small_jpeg(picture: ImageFile.ImageFile, data: bytes, long_side_px: int, *, vet: bool) -> Image:
+    """A JPEG as a BGR array, no longer than the given side. `picture` is its header."""
+    factor = max(1, int(max(picture.size) / (long_side_px * _NEAR_ENOUGH)))
+    least_size = (max(1, picture.width // factor), max(1, picture.height // factor))
+    picture.draft(None, least_size)  # which sets its size to the one that can be decoded
+    image = decode_sound_jpeg(data, picture.size, refuse_damage=vet)
+    if image is not None and picture.mode != "CMYK" and size_of(image) == picture.size:
+        return shrunk(image, long_side_px)
+    picture = open_with_pillow(with_end_marker(data), Format.JPEG)
+    picture.draft(None, least_size)
+    return _small_bgr(picture, long_side_px)
+
+
+def _vet(data: bytes, file_format: Format) -> None:
+    """Refuses a file with several pages or frames, of which only the first would be compared, and a damaged PNG."""
+    picture = open_with_pillow(data, file_format)
+    if _has_more_pages(picture) if file_format is Format.TIFF else getattr(picture, "is_animated", False):
+        raise several_pictures(file_format)
+    if file_format is Format.PNG:
+        with suppress(OSError):  # it lacks its end, and decoding will tell whether any pixels are missing
+            picture.verify()
+
+
+def _has_more_pages(tiff: ImageFile.ImageFile) -> bool:
+    """Whether a TIFF has a second page. Its previews and masks are none."""
+    for number in range(1, _MAX_TIFF_PREVIEWS):
+        try:
+            tiff.seek(number)
+        except EOFError:
+            return False
+        if not tiff.getexif().get(ExifTags.Base.NewSubfileType, 0) & _TIFF_PREVIEW_OR_MASK:
+            return True
+    return True
 
 
 def _ready_tiff(picture: ImageFile.ImageFile, file_bytes: int) -> None:
@@ -98,8 +157,6 @@ def _small_bgr(picture: Pillow.Image, long_side_px: int) -> Image:
     scale = min(1.0, long_side_px / max(picture.size))
     size = (max(1, round(picture.width * scale)), max(1, round(picture.height * scale)))
     icc = picture.info.get("icc_profile")
-    if picture.mode.startswith("I;16"):
-        return opaque_bgr(cv2.convertScaleAbs(resized(np.asarray(picture, np.uint16), size), alpha=1 / 257))
     if picture.has_transparency_data:
         picture = picture if picture.mode == "RGBA" else picture.convert("RGBA")
     elif picture.mode not in ("RGB", "L", "CMYK"):
