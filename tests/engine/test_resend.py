@@ -3,6 +3,7 @@ from itertools import combinations
 import cv2
 import numpy as np
 import pytest
+from PIL import Image
 
 from relook.engine.resend import fingerprint, judge_resend, shortlist
 from relook.photos import encode_jpeg, open_photo
@@ -23,6 +24,11 @@ def drawn_on(image):
     return cv2.putText(image, "FIXED", (60, 360), cv2.FONT_HERSHEY_SIMPLEX, 2, (255, 255, 255), 4)
 
 
+def moved(image, affine):
+    return cv2.warpAffine(image, affine, image.shape[1::-1], borderMode=cv2.BORDER_REPLICATE)
+
+
+HALF_A_DEGREE = cv2.getRotationMatrix2D((280, 210), 0.5, 1)
 EDITS = {
     "as it was": lambda image: shot(1),
     "as PNG": lambda image: cv2.imencode(".png", image)[1].tobytes(),
@@ -35,6 +41,10 @@ EDITS = {
     "drawn on": lambda image: encode_jpeg(drawn_on(image)),
     "brightened": lambda image: encode_jpeg(cv2.convertScaleAbs(image, alpha=1.15)),
     "turned": lambda image: encode_jpeg(cv2.warpAffine(image, cv2.getRotationMatrix2D((280, 210), 3, 1), (560, 420))),
+    "shifted": lambda image: encode_jpeg(np.roll(image, 3, axis=1)),
+    "shifted by part of a pixel": lambda image: encode_jpeg(moved(image, np.float32([[1, 0, 2.5], [0, 1, 0.4]]))),
+    "turned a little": lambda image: encode_jpeg(moved(image, HALF_A_DEGREE)),
+    "turned without smoothing": lambda image: encode_jpeg(np.asarray(Image.fromarray(image).rotate(0.5)), 75),
     "screenshot": lambda image: encode_jpeg(np.pad(image, ((200, 200), (0, 0), (0, 0)))),
 }
 
@@ -67,6 +77,22 @@ def test_a_fixed_camera_is_not_refused(scene, quality):
         encode_jpeg((scene + rng.normal(0, 2, (420, 560, 1))).clip(0, 255).astype(np.uint8), quality) for _ in range(2)
     )
     assert not resent(second, first)
+
+
+@pytest.mark.parametrize("nudge", [np.float32([[1, 0, 3], [0, 1, 0]]), HALF_A_DEGREE], ids=["shifted", "turned"])
+def test_a_fixed_camera_that_was_nudged_is_not_refused(nudge):
+    rng = np.random.default_rng(0)
+    first, second = (
+        encode_jpeg((scene + rng.normal(0, 2, (420, 560, 1))).clip(0, 255).astype(np.uint8))
+        for scene in (picture(1), moved(picture(1), nudge))
+    )
+    assert not resent(second, first)
+
+
+def test_a_turned_copy_that_is_larger_than_its_working_copy_is_refused():
+    noise = np.random.default_rng(0).normal(0, 3, (1680, 2240, 1))
+    large = (cv2.resize(picture(1), (2240, 1680)) + noise).clip(0, 255).astype(np.uint8)
+    assert resent(encode_jpeg(moved(large, HALF_A_DEGREE)), encode_jpeg(large, 100))
 
 
 @pytest.mark.parametrize("shape", [(1, 1), (40, 900), (200, 200)])

@@ -1,6 +1,7 @@
 """Using relook through its HTTP API, as a program would."""
 
 import time
+from weakref import WeakKeyDictionary
 
 import pytest
 
@@ -8,6 +9,7 @@ EVERY_CHANGE_IS_REVIEWED = {"review": {"review_severity": "low"}}
 # These tests are of the workflow. With no band of doubt, a retrained scorer cannot turn their verdicts into `unsure`.
 NO_DOUBT = {"change": {"cleared_score": 0.5, "changed_score": 0.5}}
 PATIENCE_S = 120
+_FILES_SENT = WeakKeyDictionary()  # for each installation's HTTP client, the files that each view was sent
 
 
 def until(probe):
@@ -55,9 +57,21 @@ class Client:
         named = {"subject_id": view["subject_id"], "view_id": view["id"]} if view else {}
         return self.post("/checks", named | more)
 
-    def upload(self, started, photo, name="roof 1+é.jpg"):
+    def upload(self, started, photo, name="roof 1+é.jpg", *, as_it_is=False):
+        photo = photo if as_it_is else self._own_file(started, photo)
         form = started["upload"]
         return self.http.post(form["url"], data=form["fields"], files={"file": (name, photo, "image/jpg")})
+
+    def _own_file(self, started, photo):
+        """Tests use the same few drawn shots for many views, and a file that another view has had is refused.
+
+        So such a JPEG gets its view's name as a trailer. A view's first photo needs none.
+        """
+        view, sent = (started.get("subject_id"), started.get("view_id")), _FILES_SENT.setdefault(self.http, {})
+        is_first = view not in sent and all(view)
+        had_elsewhere = any(photo in files for other, files in sent.items() if other != view)
+        sent.setdefault(view, []).append(photo)
+        return photo + repr(view).encode() if had_elsewhere and not is_first and photo[:2] == b"\xff\xd8" else photo
 
     def send(self, photo, view=None, **more):
         """Gives the check's id as soon as the upload is acknowledged."""

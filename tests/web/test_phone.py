@@ -10,7 +10,7 @@ from playwright.sync_api import expect
 from relook.photos import encode_jpeg
 from relook.platform.qr import label_text
 from tests.support.browsing import listening, serious_faults
-from tests.support.client import path_of, until
+from tests.support.client import EVERY_CHANGE_IS_REVIEWED, path_of, until
 from tests.support.installation import Installation, doubt, engine_altered, partly_hidden
 from tests.support.phone import held_up, phone, qr_cells  # noqa: F401
 from tests.support.scenes import LEFT, dark, picture, shot
@@ -37,7 +37,9 @@ def site(server, request):
             return f"{server.url}/enter#{server.invite(person, 'capture', site=self.name).key}"
 
         def due(self, name, baseline=True, interval_days=7, place=1):
-            view = server.add_subject(name, self.name, interval_days=interval_days)
+            # Every stop shows the same wall, and the phone sends the same few shots for them all.
+            policy = EVERY_CHANGE_IS_REVIEWED | {"resend": {"max_other_views": 1000}}
+            view = server.add_subject(name, self.name, policy, interval_days=interval_days)
             if baseline:
                 assert server.check(shot(0, place=place), view, captured_at=LONG_AGO)["outcome"] == "baseline"
             return view

@@ -22,6 +22,7 @@ from relook.photos import Photo
 from relook.platform.backends.store import Store
 from relook.platform.records import load
 from relook.policy.ledger import Ledger, Refusal
+from relook.policy.resend import judge_other_views
 from relook.results import Comparison, Decision, Mode
 
 
@@ -82,7 +83,10 @@ class CheckInputs:
         return comparison
 
     def refusal_as_resent(self, ledger: Ledger) -> Refusal | None:
-        """A refusal if the photo is a copy of an earlier one of its view."""
+        """A refusal if the photo is a copy of an earlier one of its view, or a file that another view has had."""
+        others = self.basis.other_views
+        if others and (refusal := judge_other_views(others, self.settings.policy.resend, ledger)):
+            return replace(refusal, cause=ledger.latest)
         if self.basis.baseline:
             self.library.prepared(self.baseline.references)  # it holds the baseline's photos, which spares a fetch
         for earlier in self.basis.earlier:

@@ -14,6 +14,7 @@ _MIN_MATCHES = 6
 _MAX_CORNERS = 40
 _PATCH_PX = 41  # room for the tracking window, and for the keypoints' error of a few pixels
 _EXACT_PX = 0.25  # tracking a copy is good to about a tenth of a pixel
+_NEAR_PX = 0.8  # a turn without smoothing rounds each pixel's place, by up to 0.7
 
 SIDE_PX = 11
 _CROP_SIZES = (1, 0.95, 0.9, 0.85, 0.8, 0.75, 0.7, 0.6)  # as shares of the side
@@ -22,6 +23,7 @@ _BRIGHTENED_PENALTY = 1.3  # equal brightness is evidence in itself: it differs 
 
 _TILE_PX = 32  # judged tile by tile, so that a drawing spoils only the tiles that it touches
 _MAX_TILES = 600
+_MIN_UNBROKEN_TILES = 12  # fewer could all lack new waves by chance
 _CLEAR_WAVE = 3.5  # a DCT coefficient well above the 0.4 that rounding to whole levels leaves
 _MIN_WAVES = 24  # in a tile, for the absence of new ones to mean something
 
@@ -32,7 +34,9 @@ class Placement:
 
     photo_to_earlier: Floats  # 2 by 3
     exact_share: float  # of the corners that both show, those that follow the map; 1 where there are none
+    near_share: float  # those that follow it to within a pixel
     warp: float  # how far the map is from a plain shift: 0.01 is a zoom of 1% or a turn of 0.6 degrees
+    corners_xy: Floats | None  # those that were tracked, on the earlier picture
 
 
 def fit_placement(photo: Grey, earlier: Grey) -> Placement:
@@ -50,12 +54,14 @@ def fit_placement(photo: Grey, earlier: Grey) -> Placement:
     shown = cv2.erode(_reach(small_photo, rough, small_earlier), square(11), borderValue=0)
     corners = cv2.goodFeaturesToTrack(small_earlier, _MAX_CORNERS, 0.005, 16, mask=shown)
     photo_to_earlier = rough * [1 / photo_scale, 1 / photo_scale, 1] * earlier_scale
-    exact_share = 1.0
+    exact_share, near_share, corners_xy = 1.0, 1.0, None
     if corners is not None and len(corners) >= _MIN_MATCHES:
-        photo_to_earlier, exact_share = _refine_by_tracking(
-            photo, earlier, photo_to_earlier, corners.reshape(-1, 2) * earlier_scale
-        )
-    return Placement(photo_to_earlier, exact_share, float(np.abs(photo_to_earlier[:, :2] - np.eye(2)).max()))
+        corners_xy = corners.reshape(-1, 2) * earlier_scale
+        moves = _track(photo, earlier, photo_to_earlier, corners_xy)
+        near_share = _refit(photo_to_earlier, corners_xy, moves, _NEAR_PX)[1]
+        photo_to_earlier, exact_share = _refit(photo_to_earlier, corners_xy, moves, _EXACT_PX)
+    warp = float(np.abs(photo_to_earlier[:, :2] - np.eye(2)).max())
+    return Placement(photo_to_earlier, exact_share, max(near_share, exact_share), warp, corners_xy)
 
 
 def on_one_grid(photo: Grey, earlier: Grey, photo_to_earlier: Floats) -> tuple[Floats, Floats, Mask]:
@@ -84,10 +90,8 @@ def _rough_map(photo: Grey, earlier: Grey) -> Floats:
     )
 
 
-def _refine_by_tracking(
-    photo: Grey, earlier: Grey, photo_to_earlier: Floats, corners_xy: Floats
-) -> tuple[Floats, float]:
-    """The map refined by tracking each corner, and the share of the corners that follow it exactly."""
+def _track(photo: Grey, earlier: Grey, photo_to_earlier: Floats, corners_xy: Floats) -> Floats:
+    """How far each corner lies from where the map puts it, in pixels of the coarser picture."""
     scale = _scale_of(photo_to_earlier)
     step_px = max(1.0, scale)  # one pixel of the coarser picture, in pixels of the earlier one
     offsets = (pixel_grid((_PATCH_PX, _PATCH_PX)) - _PATCH_PX // 2) * step_px
@@ -98,13 +102,19 @@ def _refine_by_tracking(
 
     centres = np.full((len(corners_xy), 2), _PATCH_PX // 2, np.float32)
     centres[:, 1] += np.arange(len(centres)) * _PATCH_PX
-    moves = cv2.calcOpticalFlowPyrLK(before, after, centres, centres.copy(), winSize=(17, 17), maxLevel=1)[0] - centres
-    correction, exact = cv2.estimateAffine2D(
-        corners_xy + moves * step_px, corners_xy, ransacReprojThreshold=_EXACT_PX * step_px, maxIters=200
+    found = cv2.calcOpticalFlowPyrLK(before, after, centres, centres.copy(), winSize=(17, 17), maxLevel=1)[0]
+    return np.asarray(found - centres)
+
+
+def _refit(photo_to_earlier: Floats, corners_xy: Floats, moves: Floats, tolerance_px: float) -> tuple[Floats, float]:
+    """The map corrected by the corners' moves, and the share of the corners that follow it within the tolerance."""
+    step_px = max(1.0, _scale_of(photo_to_earlier))
+    correction, inliers = cv2.estimateAffine2D(
+        corners_xy + moves * step_px, corners_xy, ransacReprojThreshold=tolerance_px * step_px, maxIters=200
     )
     if correction is None or not 0.7 < _scale_of(correction) < 1.4:
         return photo_to_earlier, 0.0
-    return correction @ np.vstack([photo_to_earlier, (0, 0, 1)]), float(exact.mean())
+    return correction @ np.vstack([photo_to_earlier, (0, 0, 1)]), float(inliers.mean())
 
 
 def _patches(picture: Grey, positions: Floats) -> Grey:
@@ -193,7 +203,7 @@ class Grain:
 def sample_waves(picture: Grey) -> Floats:
     """The DCT of JPEG's 8 by 8 blocks, without their means, for tiles spread over the picture: one row a tile."""
     tiles = _tiles(picture)
-    picked = np.linspace(0, len(tiles) - 1, min(len(tiles), _MAX_TILES)).astype(int)
+    picked = _sampled_tiles(len(tiles))
     side = _TILE_PX // 8
     blocks = tiles[picked].reshape(-1, side, 8, side, 8).swapaxes(2, 3).reshape(-1, 64).astype(np.float32)
     basis = cv2.dct(np.eye(8, dtype=np.float32), flags=cv2.DCT_ROWS)
@@ -201,7 +211,51 @@ def sample_waves(picture: Grey) -> Floats:
     return waves
 
 
-def inherited_share(photo_waves: Floats, earlier_waves: Floats) -> float:
+def largest_move_px(photo_to_earlier: Floats, size: tuple[int, int]) -> float:
+    """How far the map moves the corner of the photo that it moves most."""
+    corners = np.array([[(0, 0), (size[0], 0), size, (0, size[1])]], np.float32)
+    return float(np.abs(cv2.transform(corners, photo_to_earlier) - corners).max())
+
+
+def at_full_size(placement: Placement, scale: float, photo: Grey, earlier: Grey) -> Floats:
+    """The placement's map for the originals, which are `scale` times as large. It is tracked again on their pixels."""
+    enlarged: Floats = placement.photo_to_earlier * [1, 1, scale]
+    if placement.corners_xy is None:
+        return enlarged
+    corners_xy = placement.corners_xy * scale
+    return _refit(enlarged, corners_xy, _track(photo, earlier, enlarged, corners_xy), _NEAR_PX)[0]
+
+
+def moved_inherited_share(photo_waves: Floats, earlier: Grey, photo_to_earlier: Floats) -> float:
+    """`inherited_share` against the earlier picture moved onto the photo, by the resampling that explains most.
+
+    Resampling without smoothing jumps by a pixel here and there. The map is not exact enough to say just where, so
+    for that kind only tiles without a jump count.
+    """
+    rows, columns = (side // _TILE_PX for side in earlier.shape)
+    tile_rows, tile_columns = np.divmod(_sampled_tiles(rows * columns), columns)
+    origins_xy = np.column_stack([tile_columns, tile_rows]) * _TILE_PX
+    strip_xy = (origins_xy[:, None, None] + pixel_grid((_TILE_PX, _TILE_PX))).reshape(-1, _TILE_PX, 2)
+    in_earlier = cv2.transform(strip_xy, photo_to_earlier).astype(np.float32)
+    linear, cubic, nearest = (
+        sample_waves(sample(earlier, in_earlier, resampling))
+        for resampling in (cv2.INTER_LINEAR, cv2.INTER_CUBIC, cv2.INTER_NEAREST)
+    )
+    whole_moves = (np.rint(in_earlier) - strip_xy).reshape(len(photo_waves), -1, 2)
+    unbroken = (whole_moves == whole_moves[:, :1]).all(axis=(1, 2))
+    return max(
+        inherited_share(photo_waves, linear),
+        inherited_share(photo_waves, cubic),
+        inherited_share(photo_waves[unbroken], nearest[unbroken], _MIN_UNBROKEN_TILES),
+    )
+
+
+def _sampled_tiles(count: int) -> Floats:
+    """The indexes of at most `_MAX_TILES` tiles, spread evenly."""
+    return np.linspace(0, count - 1, min(count, _MAX_TILES)).astype(int)
+
+
+def inherited_share(photo_waves: Floats, earlier_waves: Floats, min_tiles: int = 1) -> float:
     """Of the tiles with detail, those in which every wave of the photo was already in the earlier picture.
 
     Saving again rounds each wave to a step, or to nothing. It never makes one from nothing or turns one over,
@@ -211,11 +265,11 @@ def inherited_share(photo_waves: Floats, earlier_waves: Floats) -> float:
     new = clear & (earlier_waves * photo_waves < 0.15 * photo_waves**2)
     # Only weak waves can tell: noise could not have made or turned a strong one.
     telling = np.count_nonzero(clear & (np.abs(photo_waves) < 25), axis=1) >= _MIN_WAVES
-    return float((~new.any(axis=1))[telling].mean()) if telling.any() else 0.0
+    return float((~new.any(axis=1))[telling].mean()) if telling.sum() >= min_tiles else 0.0
 
 
-def measure_grain(photo: Grey, earlier: Grey, placed: Placement) -> Grain:
-    after, before, reach = on_one_grid(photo, earlier, placed.photo_to_earlier)
+def measure_grain(photo: Grey, earlier: Grey, placement: Placement) -> Grain:
+    after, before, reach = on_one_grid(photo, earlier, placement.photo_to_earlier)
     shown = _tiles(cv2.erode(reach, square(9))).all(axis=1)
     after, before = (_tiles(each - cv2.GaussianBlur(each, (0, 0), 1))[shown] for each in (after, before))
     grain_after, grain_before = (np.sqrt((each**2).mean(axis=1)) for each in (after, before))

@@ -58,6 +58,7 @@ class Basis(Value):
     anchor: int
     snapshot: str
     earlier: tuple[StoredPhoto, ...] = ()  # looked at to rule out a resend
+    other_views: int = 0  # how many others have had the very same file
     first_shot: StoredPhoto | None = None  # if this check is a second shot; the regions lie on that photo
 
 
@@ -109,6 +110,25 @@ class LogEntry(Stored):
     @property
     def key(self) -> Key:
         return Key(self.all(self.finished_at.date()).partition, f"{sortable_time(self.finished_at)}#{self.id}")
+
+
+class FileEntry(Stored):
+    """A check among those that were sent the very same file, whichever view they are of."""
+
+    sha256: str
+    shot: int
+    check_id: str
+    subject_id: str
+    view_id: str
+
+    @staticmethod
+    def all(sha256: str, shot: int) -> Key:
+        return Key(f"file#{sha256}", f"{shot}#")
+
+    @property
+    def key(self) -> Key:
+        under = self.all(self.sha256, self.shot)
+        return Key(under.partition, under.sort + self.check_id)
 
 
 class Check(Record):
@@ -266,6 +286,16 @@ class Check(Record):
             yield OwnedKey(owner=in_subject(self.subject_id, "").partition, partition=self.key.partition)
         if self.wake_at:
             yield Timer(clock="checks", at=self.wake_at, check_id=self.id)
+        # A file is listed before it is judged, so that two checks which run side by side see each other. One that is
+        # refused is taken off the list, and may be sent for another view.
+        if self.photo and not (self.refusal or self.error) and (self.usable or self.comparison is None):
+            yield FileEntry(
+                sha256=self.photo.sha256,
+                shot=self.photo.shot,
+                check_id=self.id,
+                subject_id=self.subject_id,
+                view_id=self.view_id,
+            )
         # A check is listed from its first seal on, which spares an unchanged photo the writes in between.
         if self.seal and self.view_id:
             yield CheckEntry.model_validate(self, from_attributes=True)

@@ -11,7 +11,7 @@ from relook.checks.judging import CheckInputs, Judgement
 from relook.checks.lookup import baseline_of, subject_of, view_of
 from relook.checks.photo_library import PhotoLibrary
 from relook.checks.progress import advance
-from relook.checks.records.checks import Basis, Check, CheckEntry, Status, without_decisions
+from relook.checks.records.checks import Basis, Check, CheckEntry, FileEntry, Status, without_decisions
 from relook.checks.records.photos import StoredPhoto
 from relook.checks.records.subjects import Snapshot, View
 from relook.checks.records.traces import Facts
@@ -48,16 +48,19 @@ def compare(backend: Backend, check: Check) -> Branch:
         save(store, advance(backend, check.but(refusal=admission), Branch.SENT_BACK))
         return Branch.SENT_BACK
     check, view = admission.check, admission.view
-    snapshot = Snapshot.of(subject_of(store, check), view)
+    subject = subject_of(store, check)
+    snapshot = Snapshot.of(subject, view)
     if store.get(snapshot.key) is None:
         with suppress(Conflict):  # another check has just saved the same
             save(store, snapshot)
     library = PhotoLibrary.for_check(backend.blobs, check.second_to or check.id)
+    sources = _possible_sources(store, library, check, view, snapshot.policy)
     basis = Basis(
         baseline=view.baseline,
         anchor=view.anchor,
         snapshot=snapshot.digest,
-        earlier=_possible_sources(store, library, check, view, snapshot.policy),
+        earlier=tuple(each.but(fingerprint=b"") for each in sources),  # not needed again, and writes cost by size
+        other_views=0 if subject.sample else _other_views(store, check, view),  # a sample's shots are replayed
         first_shot=_first_shot(store, check, view),
     )
     inputs = CheckInputs.of(store, library, check.but(basis=basis), snapshot)
@@ -87,6 +90,15 @@ def _possible_sources(
         return (copies[0],)
     alike = (photos[at] for at in shortlist(check.photo.fingerprint, [photo.fingerprint for photo in photos]))
     return tuple(each for each in alike if each in references or library.may_be_copy_of(check.photo, each, policy))
+
+
+def _other_views(store: Store, check: Check, view: View) -> int:
+    """How many other views have had the check's very file. One wide photo may be the baseline of several."""
+    assert check.photo
+    if not view.baseline or (check.as_baseline and not check.closes):
+        return 0
+    entries = scan(store, FileEntry, FileEntry.all(check.photo.sha256, check.photo.shot))
+    return len({(entry.subject_id, entry.view_id) for entry in entries} - {(view.subject_id, view.id)})
 
 
 def _first_shot(store: Store, check: Check, view: View) -> StoredPhoto | None:
