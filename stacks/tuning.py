@@ -29,7 +29,7 @@ TUNING = {
     "model_usd_in": Setting("Dollars a million input tokens, for the cost in traces.", _NUMBER),
     "model_usd_out": Setting("Dollars a million output tokens, for the cost in traces.", _NUMBER),
     "daily_jobs": Setting("The cap on a day's calls for plans.", _COUNT),
-    "daily_checks": Setting("The cap on a day's calls setting photos.", _COUNT),
+    "daily_checks": Setting("The cap on a day's calls about photos.", _COUNT),
     "daily_turns": Setting("The cap on a day's turns of the guide.", _COUNT),
     "search_url": Setting("A search service for manuals, in place of the default.", _URL),
 }

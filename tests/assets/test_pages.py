@@ -151,3 +151,14 @@ def test_someone_is_invited_by_a_code_on_the_screen_and_then_revoked(relook, pag
     press(page, "Revoke")
     expect(page.get_by_text("Revoked")).to_be_visible()
     assert invited.request("GET", "/api/subjects").status_code == 401
+
+
+def test_the_files_that_a_load_skips_are_named(relook, page, tmp_path):
+    relook.add_subject("Wall")
+    (folder := tmp_path / "Wall").mkdir()
+    for name in ("a.jfif", "b.cr2", ".hidden"):
+        (folder / name).write_bytes(shot(0))
+    page.goto("/load")
+    page.get_by_label("A folder of photos").set_input_files(folder)
+    expect(page.get_by_role("region", name="Skipped files").locator("td:first-child")).to_have_text(["Wall/b.cr2"])
+    expect(page.get_by_role("region", name="Where each would go")).to_contain_text("a.jfif")

@@ -46,3 +46,12 @@ def test_bad_rows_exit_1_and_bad_input_2(run, tmp_path):
         ("labels", sheet),
     ):
         assert run(*arguments).exit_code == 2
+
+
+def test_the_files_that_a_load_skips_are_named(run, tmp_path):
+    (folder := tmp_path / "photos").mkdir()
+    for name in ("b.cr2", ".hidden"):
+        (folder / name).touch()
+    assert [line for line in run("load", folder).stderr.splitlines() if "Skipped" in line] == [
+        "Skipped b.cr2: relook reads no file with this ending."
+    ]

@@ -9,6 +9,7 @@ from typer.testing import CliRunner
 
 from relook import engine
 from relook.cli import app
+from relook.policy import read_zones
 from relook.samples import SAMPLES
 
 SQUARE = [[0.1, 0.1], [0.9, 0.1], [0.9, 0.9], [0.1, 0.9]]
@@ -53,6 +54,13 @@ def test_a_change_in_an_ignored_zone_is_no_change():
     zone = {"role": "ignore", "polygon": [[0.3, 0.33], [0.72, 0.33], [0.72, 1], [0.3, 1]]}
     Path("zones.json").write_text(json.dumps([zone]))
     assert compare("foreign-object.jpg", "--zones", "zones.json").exit_code == 0
+
+
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "cp1252"])
+def test_json_from_notepad_is_read(encoding):
+    zone = {"name": "Depósito", "polygon": [[0, 0], [1, 0], [1, 1]]}
+    Path("zones.json").write_text(json.dumps([zone], ensure_ascii=False), encoding)
+    assert read_zones(Path("zones.json"))[0].name == "Depósito"
 
 
 def test_what_another_reference_shows_is_no_change():

@@ -70,6 +70,16 @@ def test_one_scene_may_be_given_alone_and_its_zones_apply():
     assert json.loads(evaluate("--json").stdout)[0]["right"] == 1
 
 
+def test_whatever_is_skipped_is_named():
+    put({"a.jfif": "baseline", "same/b.jpg": "unchanged", "same/c.cr2": "", "same/more/d.jpg": "", "same/.hidden": ""})
+    result = evaluate("--json")
+    assert json.loads(result.stdout)[0]["cases"] == 1
+    assert [Path(line.split(": ")[0]).name for line in result.stderr.splitlines()] == ["c.cr2", "more"]
+
+
+CHANGED = '[{"label": "changed", "references": ["a"], "photo": "a", '
+
+
 @pytest.mark.parametrize(
     ("files", "told"),
     [
@@ -80,6 +90,10 @@ def test_one_scene_may_be_given_alone_and_its_zones_apply():
         ({"wall/a.jpg": "", "wall/same/b.second.jpg": ""}, "no photo named b"),
         ({"cases.json": '[{"label": "fine", "references": ["a"], "photo": "a"}]'}, "case 1, label"),
         ({"cases.json": '[{"label": "same", "references": ["a"], "photo": "a"}]'}, "case 1: there is no file"),
+        ({"cases.json": CHANGED + '"Truth": [[0, 0, 1, 1]]}]'}, "case 1, Truth"),
+        ({"cases.json": CHANGED + '"truth": [[120, 80, 300, 200]]}]'}, "not pixels"),
+        ({"cases.json": CHANGED + '"truth": [[0.1, 0.1, NaN, 0.5]]}]'}, "case 1, truth[0]"),
+        ({"cases.json": CHANGED + '"truth": [[0.6, 0.6, 0.2, 0.2]]}]'}, "left, top, right and bottom"),
     ],
 )
 def test_a_folder_that_is_laid_out_wrongly_is_explained(files, told):

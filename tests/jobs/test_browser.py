@@ -1,5 +1,7 @@
 """A whole job, and a template's editing, in Chromium."""
 
+import json
+
 import pytest
 from playwright.sync_api import expect
 
@@ -92,6 +94,16 @@ def test_a_three_step_job_is_finished_past_every_kind_of_stop(model, page):
         page.get_by_role("button", name="Close-out PDF").click()
     assert download.value.path().read_bytes().startswith(b"%PDF")
     assert len(model.requests) == 4
+
+
+def test_a_template_that_notepad_saved_is_imported(page, relook):
+    for encoding in ("utf-8-sig", "utf-16", "cp1252"):
+        text = json.dumps({"id": encoding, "plans": {"en": CRATES | {"title": "Depósito"}}}, ensure_ascii=False)
+        page.goto("/jobs/templates")
+        file = {"name": "a.json", "mimeType": "application/json", "buffer": text.encode(encoding)}
+        page.locator("#import input").set_input_files(file)
+        page.wait_for_url(f"**/jobs/templates/{encoding}")
+        assert relook.get(f"/job-templates/{encoding}")["plans"]["en"]["title"] == "Depósito"
 
 
 def test_a_template_is_edited_in_one_language(page, relook):

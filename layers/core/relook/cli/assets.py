@@ -98,13 +98,18 @@ def load(
     from datetime import UTC, datetime
 
     from relook.assets.loading import Loader, LoadPurpose, PlacedPhoto
-    from relook.assets.loading.paths import PathMatcher, is_photo
+    from relook.assets.loading.paths import PathMatcher, is_hidden, is_photo
     from relook.platform.limits import MAX_BYTES
 
     if not folder.is_dir():
         stop(f"There is no folder {folder}.")
     root = folder.resolve()
-    found = sorted(path for path in root.rglob("*") if is_photo(path.relative_to(root).as_posix()) and path.is_file())
+    found = []
+    for path in sorted(filter(Path.is_file, root.rglob("*"))):
+        if is_photo(name := path.relative_to(root).as_posix()):
+            found.append(path)
+        elif not is_hidden(name):
+            typer.echo(f"Skipped {name}: relook reads no file with this ending.", err=True)
     files = {path.relative_to(root.parent).as_posix(): path for path in found}  # the folder's own name may be the tag
     if not files:
         stop(f"There are no photos in {folder}.")

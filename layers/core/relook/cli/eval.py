@@ -41,7 +41,8 @@ def evaluate(
     from relook.evaluation.setups import Trial
 
     common.check_output(out, (".html",), [policy])
-    cases, report = find_cases(folder), Report(folder)
+    cases = find_cases(folder, lambda path: typer.echo(f"Skipped {path}: it is not a photo of any case.", err=True))
+    report = Report(folder)
     trial = Trial(settings, cases, max_calls) if settings else None
     examiner, console = Examiner(common.settings_from(None, policy, thermal)), Console(stderr=True)
     for case in track(cases, "Comparing", console=console, transient=True, disable=not console.is_terminal):

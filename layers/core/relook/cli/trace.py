@@ -147,9 +147,9 @@ def _verify_file(file: Path, trusted: "Ed25519PublicKey", own: "Backend | None")
 
     from relook.checks.records.trace_keys import key_for
     from relook.checks.records.traces import Trace, trace_fault
-    from relook.platform.inputs import explain
+    from relook.platform.inputs import decode_text, explain
 
-    text = file.read_bytes()
+    text = decode_text(file.read_bytes())
     try:
         trace = Trace.model_validate_json(text)
     except ValidationError as error:

@@ -1,9 +1,10 @@
 """Labelled cases, from a folder of scenes or from a cases.json."""
 
+from collections.abc import Callable
 from pathlib import Path
-from typing import Literal
+from typing import Annotated, Literal
 
-from pydantic import BaseModel, ConfigDict, Field, TypeAdapter
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field, TypeAdapter
 
 from relook.platform.errors import BadInput
 from relook.platform.inputs import read_json
@@ -15,22 +16,38 @@ from relook.zones import Zone
 Label = Literal["same", "changed", "retake", "different"]
 LABELS: tuple[Label, ...] = ("same", "changed", "retake", "different")
 SECOND_MARK = ".second"
+BOX_OVERHANG = 0.05  # of the photo: a box round something at the edge may reach past it
+
+
+def _check_box(box: Box) -> Box:
+    x0, y0, x1, y1 = box
+    if not all(-BOX_OVERHANG <= side <= 1 + BOX_OVERHANG for side in box):
+        raise ValueError("a box is four fractions of the photo, from 0 to 1, and not pixels")
+    if x0 >= x1 or y0 >= y1:
+        raise ValueError("a box is left, top, right and bottom, in that order")
+    return box
 
 
 class Case(BaseModel):
     """One photo, and the verdict that it should get."""
 
-    model_config = ConfigDict(frozen=True)
+    model_config = ConfigDict(frozen=True, extra="forbid")  # a misspelt key would be graded as if it were absent
 
     label: Label
     references: tuple[Path, ...] = Field(min_length=1)
     photo: Path
     second: Path | None = None
-    truth: tuple[Box, ...] = ()  # where the changes are, as fractions of the photo
+    truth: tuple[
+        Annotated[Box, AfterValidator(_check_box)], ...
+    ] = ()  # where the changes are, as fractions of the photo
     zones: tuple[Zone, ...] = ()
     suite: str = "all"
     scene: str = ""
     kind: str = ""
+    # These say where the labels came from, and are not graded.
+    note: str = ""
+    truth_by: str = ""
+    mask: str = ""
 
     def under(self, folder: Path) -> "Case":
         """The case with its paths taken as relative to a folder."""
@@ -39,8 +56,11 @@ class Case(BaseModel):
         return self.model_copy(update={"references": references, "photo": folder / self.photo, "second": second})
 
 
-def find_cases(folder: Path) -> list[Case]:
-    """The cases that a folder's cases.json lists, or else those in its scenes' subfolders."""
+def find_cases(folder: Path, on_skipped: Callable[[Path], None] = lambda _: None) -> list[Case]:
+    """The cases that a folder's cases.json lists, or else those in its scenes' subfolders.
+
+    `on_skipped` is called for each file or folder among the scenes that is no part of a case.
+    """
     if not folder.is_dir():
         raise BadInput(f"{folder} is not a folder.")
     if (listing := folder / "cases.json").exists():
@@ -50,9 +70,19 @@ def find_cases(folder: Path) -> list[Case]:
         one_scene = any(child.name in LABELS for child in _children(folder))
         scenes = [folder] if one_scene else [child for child in _children(folder) if child.is_dir()]
         cases = [case for scene in scenes for case in _scene_cases(scene)]
+        for path in _unused(scenes, cases, folder):
+            on_skipped(path)
     if not cases:
         raise BadInput(f"{folder} holds no cases. Put photos in SCENE/same/, SCENE/changed/ and so on.")
     return cases
+
+
+def _unused(scenes: list[Path], cases: list[Case], folder: Path) -> list[Path]:
+    """What lies in the folder, its scenes and their label folders, and belongs to no case."""
+    folders = [folder, *scenes, *(scene / label for scene in scenes for label in LABELS if (scene / label).is_dir())]
+    used = {*folders, *(scene / "zones.json" for scene in scenes)}
+    used.update(path for case in cases for path in (*case.references, case.photo, case.second) if path)
+    return sorted({child for each in folders for child in _children(each)} - used)
 
 
 def _check_present(cases: list[Case], listing: Path) -> None:

@@ -1,5 +1,6 @@
 """Validating what users send: the fields of requests, and JSON files."""
 
+import codecs
 import unicodedata
 from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
@@ -76,10 +77,18 @@ Parsed = TypeVar("Parsed")
 MAX_FAULTS_SHOWN = 5
 
 
+def decode_text(data: bytes) -> str:
+    """A text file in any encoding that Notepad saves: UTF-8 with or without its mark, UTF-16, or Windows-1252."""
+    try:
+        return data.decode("utf-16" if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)) else "utf-8-sig")
+    except UnicodeDecodeError:
+        return data.decode("cp1252", errors="replace")
+
+
 def read_json(path: Path, shape: TypeAdapter[Parsed], entry: str = "entry") -> Parsed:
     """`entry` is the word for one item, where the file holds a list."""
     try:
-        return shape.validate_json(path.read_bytes())
+        return shape.validate_json(decode_text(path.read_bytes()))
     except OSError as error:
         raise BadInput(Message("Cannot read {path}: {cause}.", path=path, cause=error.strerror)) from error
     except ValidationError as error:

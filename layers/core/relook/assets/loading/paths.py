@@ -29,9 +29,12 @@ _BREAK = re.compile(r"\s*[_(,]|\s+-\s")  # after which a file's name may go on w
 
 
 def is_photo(path: str) -> bool:
-    """Whether a path is a photo's. Hidden files are not, such as the ._ twins that a Mac leaves on a memory stick."""
-    named = PurePosixPath(path)
-    return named.suffix.lower() in SUFFIXES and not any(part.startswith((".", "@eaDir")) for part in named.parts)
+    return PurePosixPath(path).suffix.lower() in SUFFIXES and not is_hidden(path)
+
+
+def is_hidden(path: str) -> bool:
+    """Whether a file is one that nobody put there, such as the ._ twins that a Mac leaves on a memory stick."""
+    return any(part.startswith((".", "@eaDir")) for part in PurePosixPath(path).parts)
 
 
 def time_in(path: str) -> datetime | None:

@@ -28,6 +28,9 @@ async function list(picked) {
   const pathOf = (file) => file.webkitRelativePath || file.name;
   const large = photos.filter(({ size }) => size > limit);
   if (large.length) throw new Error(t("{name} is larger than {size} MB. Take it out of the folder.", { name: pathOf(large[0]), size: limit / 1e6 }));
+  const chosen = new Set(photos);
+  const skipped = picked.filter((file) => !chosen.has(file) && !/(^|\/)(\.|@eaDir)/.test(pathOf(file)))
+    .map((file) => ({ path: pathOf(file), message: t("relook reads no file with this ending.") }));
   const listed = photos.map((file) => ({ path: pathOf(file), modified_at: new Date(file.lastModified) }));
   const staged = await call("POST", "/api/photo-loads", { files: listed });
   load = { ...staged, files: new Map(photos.map((file) => [pathOf(file), file])), sent: new Set() };
@@ -38,6 +41,7 @@ async function list(picked) {
     tallies([staged.photos.length, t("Photos with a place"), "good"], [views.size, t("Views")], [staged.problems.length, t("Photos without a place"), "bad"]),
     staged.photos.length ? actions(make("button", { className: "button large primary" }, t("Load the photos"))) : "",
     problemTable(t("Photos without a place"), staged.problems, staged.problems.length),
+    problemTable(t("Skipped files"), skipped, skipped.length),
     tableCard(t("Where each would go"), [t("File"), t("Asset"), t("View")], places, more(staged.photos.length - SHOWN)),
   );
 }
