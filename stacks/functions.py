@@ -23,6 +23,8 @@ _DERIVED = ("pictures", "prepared", "exhibits")  # what vision makes from an upl
 _TEMPORARY = (STAGING, TASK_FILES)
 _TASK_INPUTS, _TASK_OUTPUTS = f"{TASK_FILES}/in", f"{TASK_FILES}/out"
 
+_LEARNING_MB = 3008  # to learn 200 good parts of 12 MP; a new account may have no more
+
 
 class Functions:
     def __init__(self, stack: Stack, code: Code, grant: Grants, photo_days: str) -> None:
@@ -42,7 +44,7 @@ class Functions:
         self.canary = self._function("canary", Libraries.VISION, ONE_CPU_MB, 120)
         self.workers = {
             Needs.PLAIN: self._worker(Needs.PLAIN, Libraries.WEB, ONE_CPU_MB, signing),
-            Needs.VISION: self._worker(Needs.VISION, Libraries.VISION, ONE_CPU_MB, signing),
+            Needs.VISION: self._worker(Needs.VISION, Libraries.VISION, _LEARNING_MB, signing),
             Needs.MODEL: self._worker(Needs.MODEL, Libraries.MODEL, 1024, keys),
         }
         self._grant_checks()

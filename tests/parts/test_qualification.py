@@ -13,6 +13,7 @@ from relook.engine import Settings
 from relook.parts.records import part_types as records
 from relook.parts.records.part_types import Origin, ScoredPart, with_limit
 from relook.parts.station.calibration import LabelledPart, Scorer, best_limit, own_parts, qualification_of
+from relook.parts.station.recipe import full_size_jpeg
 from relook.photos import open_photo
 from relook.policy import Policy
 from tests.support.browsing import launched, listening, serious_faults, visiting
@@ -112,7 +113,7 @@ def test_a_known_defect_lowers_the_limit_unless_it_looks_like_a_good_part(relook
         [False, True],
     )
     assert "Known defect 2 still passes" in relook.browser(relook.key).get(path).text
-    assert "both a good part and" in upload(relook, f"{path}/defects", png(recipe().references[1].working))["error"]
+    assert "both a good part and" in upload(relook, f"{path}/defects", full_size_jpeg(recipe().references[1]))["error"]
 
 
 def test_an_engineer_qualifies_a_part_type_and_a_reviewer_teaches_it(relook, tmp_path):

@@ -1,24 +1,27 @@
 """A station and a server, with a network between them that fails."""
 
+import io
 from dataclasses import replace
 
 import cv2
 import numpy as np
 import pytest
+from PIL import ExifTags, Image
 
+from relook.engine import parts
 from relook.parts.records.part_types import MAX_DIRECT_PICTURE_BYTES
 from relook.parts.records.results import Report
 from relook.parts.station import link as linking
 from relook.parts.station.desk import Order
 from relook.parts.station.journal import Journal
 from relook.parts.station.link import Link
-from relook.parts.station.recipe import Recipe
+from relook.parts.station.recipe import Recipe, lossless_picture
 from relook.parts.station.server import Outage, Server
 from relook.photos import open_photo
 from relook.photos.cameras import StillCamera
 from relook.platform.errors import BadInput
 from tests.support.browsing import listening
-from tests.support.parts import GOOD, HOLE_MISSING, add_part_type, lot_of, recipe, result_of, station_in, take
+from tests.support.parts import GOOD, HOLE_MISSING, add_part_type, frame_of, lot_of, recipe, result_of, station_in, take
 
 
 class Network:
@@ -106,11 +109,22 @@ def test_a_speck_on_a_large_picture_is_found_by_a_linked_station_and_by_a_replay
         for frame in (surface(8), specked):
             station.record(*station.inspect(StillCamera(open_photo(frame))), Order("L1", ""))
         assert [each.outcome for each in station.recent] == ["reject", "pass"]
+        assert station.recent[0].score == parts.inspect(own.model, specked).score
         assert max(map(len, station.journal.pictures(station.recent[0].id).values())) > MAX_DIRECT_PICTURE_BYTES
         link.sync(station)
     (part,) = relook.items("/parts")
     replayed = relook.finished(relook.post(f"/parts/{part['id']}/replay", {"policy": {}}))["result"]
     assert (replayed["from_pictures"], replayed["present"]) == (1, {"pass": 1, "reject": 1})
+
+
+@pytest.mark.parametrize("orientation", [1, 6])
+def test_a_jpeg_travels_with_its_very_pixels_and_without_its_metadata(orientation):
+    exif, file = Image.Exif(), io.BytesIO()
+    exif.update({ExifTags.Base.Artist: "Private", ExifTags.Base.Orientation: orientation})
+    Image.fromarray(frame_of(GOOD)).save(file, "JPEG", exif=exif, comment="Private")
+    sent = lossless_picture(original := file.getvalue() + b"Private")
+    assert np.array_equal(open_photo(sent).working, open_photo(original).working)
+    assert (b"Private" in sent, sent.startswith(b"\xff\xd8")) == (False, orientation == 1)
 
 
 def test_a_result_that_the_server_refuses_is_kept_and_holds_up_no_other(relook, network, tmp_path):

@@ -143,13 +143,13 @@ def next_setup(backend: Backend, caller: Caller, old: Setup, **changes: object) 
     return Setup(**(dict(old) | made | changes))
 
 
-def keep_picture(backend: Backend, caller: Caller, subject_id: str, sha256: str, jpeg: bytes) -> None:
+def keep_picture(backend: Backend, caller: Caller, subject_id: str, sha256: str, picture: bytes) -> None:
     """Stores a picture that fits one request."""
     get_part_type(backend, caller, subject_id)
-    if len(jpeg) > MAX_DIRECT_PICTURE_BYTES:
+    if len(picture) > MAX_DIRECT_PICTURE_BYTES:
         raise TooLarge("A station's picture holds at most 1 MB.")
-    _ensure_named(jpeg, sha256)
-    store_picture(backend, subject_id, jpeg)
+    _ensure_named(picture, sha256)
+    store_picture(backend, subject_id, picture)
 
 
 class _Upload(Value):
@@ -168,21 +168,21 @@ def start_picture_upload(backend: Backend, caller: Caller, subject_id: str, sha2
 @task(Needs.VISION)  # on AWS, the only worker that may write a part's pictures
 def keep_upload(work: Work, order: _Upload) -> None:
     get_part_type(work.backend, work.caller, order.subject_id)
-    _ensure_named(jpeg := work.input(), order.sha256)
-    store_picture(work.backend, order.subject_id, jpeg)
+    _ensure_named(picture := work.input(), order.sha256)
+    store_picture(work.backend, order.subject_id, picture)
 
 
-def store_picture(backend: Backend, subject_id: str, jpeg: bytes) -> str:
+def store_picture(backend: Backend, subject_id: str, picture: bytes) -> str:
     """Stores a picture unless it is there already, and returns its SHA-256."""
-    sha256 = hashlib.sha256(jpeg).hexdigest()
+    sha256 = hashlib.sha256(picture).hexdigest()
     if not backend.blobs.exists(key := picture_key(subject_id, sha256)):
-        backend.blobs.put(key, jpeg)
+        backend.blobs.put(key, picture)
     return sha256
 
 
-def _ensure_named(jpeg: bytes, sha256: str) -> None:
-    if not jpeg.startswith(b"\xff\xd8") or hashlib.sha256(jpeg).hexdigest() != sha256:
-        raise Invalid("The picture must be a JPEG whose SHA-256 is its name.")
+def _ensure_named(picture: bytes, sha256: str) -> None:
+    if not picture.startswith((b"\xff\xd8", b"\x89PNG")) or hashlib.sha256(picture).hexdigest() != sha256:
+        raise Invalid("The picture must be a JPEG or a PNG whose SHA-256 is its name.")
 
 
 def _ensure_may_drop(old: Setup, new: Setup) -> None:

@@ -122,10 +122,10 @@ def calibrate(work: Work, subject_id: str) -> Calibration:
 
 def store_upload(work: Work, subject_id: str) -> str:
     """Stores the task's uploaded photo at the camera's resolution and without metadata, and returns its SHA-256."""
-    from relook.parts.station.recipe import full_size_jpeg
+    from relook.parts.station.recipe import lossless_picture
 
     try:
-        return store_picture(work.backend, subject_id, full_size_jpeg(work.input()))
+        return store_picture(work.backend, subject_id, lossless_picture(work.input()))
     except UnreadablePhoto as error:
         raise Invalid(str(error)) from None
 

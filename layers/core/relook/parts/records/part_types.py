@@ -22,7 +22,10 @@ MAX_DIRECT_PICTURE_BYTES = 1_000_000  # one request to the API; a larger picture
 
 
 def picture_key(subject_id: str, sha256: str) -> str:
-    """The blob's key. A picture is named by its content, so it is stored once, and a trace can vouch for it."""
+    """The blob's key. A picture is named by its content, so it is stored once, and a trace can vouch for it.
+
+    The ending is always .jpg, though a picture to learn from may be a PNG. Readers go by its content.
+    """
     return f"parts/{subject_id}/{sha256}.jpg"
 
 

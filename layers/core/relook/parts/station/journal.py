@@ -142,9 +142,9 @@ class Journal:
     def picture_names(self, owner: str) -> set[str]:
         return {sha256 for (sha256,) in self._rows("SELECT sha256 FROM pictures WHERE owner = ?", owner)}
 
-    def add_picture(self, owner: str, sha256: str, jpeg: bytes) -> None:
+    def add_picture(self, owner: str, sha256: str, picture: bytes) -> None:
         with self._lock, self._db:
-            self._keep(owner, {sha256: jpeg})
+            self._keep(owner, {sha256: picture})
 
     def note(self, name: str) -> str:
         """The text that was kept under this name, or else an empty one."""

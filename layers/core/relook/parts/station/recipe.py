@@ -3,6 +3,7 @@
 import hashlib
 import logging
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
@@ -15,6 +16,7 @@ from relook.messages import Message
 from relook.parts.records.part_types import MAX_GOOD_PARTS, MAX_KNOWN_DEFECTS, with_limit
 from relook.photos import DETAIL_PX, Photo, Source, encode_jpeg, open_photo
 from relook.photos.faces import FOR_PAGES, NoDetector, blur_faces, without_faces
+from relook.photos.formats import Format
 from relook.photos.marks import draw_part
 from relook.platform.errors import BadInput, UnreadablePhoto
 from relook.platform.limits import STILL_SUFFIXES
@@ -24,6 +26,10 @@ from relook.vision.arrays import Image
 from relook.zones import Zone
 
 log = logging.getLogger(__name__)
+
+_START_OF_SCAN, _END_OF_IMAGE = 0xDA, b"\xff\xd9"
+_METADATA_MARKERS = {*range(0xE0, 0xF0), 0xFE}  # a JPEG's application segments, and comments
+_COLOUR_SEGMENTS = (b"JFIF", b"ICC_PROFILE", b"Adobe")  # those among them that say how to read its colours
 
 # A station's camera is an arm's length from its part, so a face in view is large. Looking for small ones as well would
 # take longer than the inspection.
@@ -145,10 +151,38 @@ def open_stored(read: Callable[[], bytes]) -> Photo:
     return replace(open_photo(read()), original=read)
 
 
+def lossless_picture(source: Source) -> bytes:
+    """A picture to learn from, without metadata: a JPEG's own data, or else a PNG.
+
+    Encoding it as JPEG again would move scores, so that a linked station would judge some parts differently.
+    """
+    photo = open_photo(source)
+    return _own_jpeg(photo) or cv2.imencode(".png", photo.detail(DETAIL_PX))[1].tobytes()
+
+
 def full_size_jpeg(source: Source) -> bytes:
     """A JPEG at the size at which a part is inspected, with no metadata, and close enough to be inspected again."""
+    photo = open_photo(source)
     options = [cv2.IMWRITE_JPEG_QUALITY, 97, cv2.IMWRITE_JPEG_SAMPLING_FACTOR, cv2.IMWRITE_JPEG_SAMPLING_FACTOR_444]
-    return cv2.imencode(".jpg", open_photo(source).detail(DETAIL_PX), options)[1].tobytes()
+    return _own_jpeg(photo) or cv2.imencode(".jpg", photo.detail(DETAIL_PX), options)[1].tobytes()
+
+
+def _own_jpeg(photo: Photo) -> bytes | None:
+    """The photo's own JPEG data without its metadata. None if it is no JPEG, or would then look different."""
+    if photo.file_format is not Format.JPEG or not isinstance(data := photo.original(), bytes):
+        return None
+    kept, at = [data[:2]], 2
+    while at + 4 <= len(data) and (marker := data[at + 1]) != _START_OF_SCAN:
+        segment = data[at : at + 2 + int.from_bytes(data[at + 2 : at + 4])]
+        if marker not in _METADATA_MARKERS or segment[4:].startswith(_COLOUR_SEGMENTS):
+            kept.append(segment)
+        at += len(segment)
+    scans, _, _ = data[at:].partition(_END_OF_IMAGE)  # a preview or a clip may follow
+    stripped = b"".join([*kept, scans, _END_OF_IMAGE])
+    with suppress(UnreadablePhoto):
+        if fingerprint_of(open_photo(stripped)) == fingerprint_of(photo):  # not so if its metadata turned it upright
+            return stripped
+    return None
 
 
 def fit_to_show(frame: Image) -> Image:

@@ -13,7 +13,7 @@ from relook.checks.records.subjects import Overrides
 from relook.messages import KEEP_TEMPLATES, Message
 from relook.parts.records.part_types import MAX_DIRECT_PICTURE_BYTES
 from relook.parts.records.results import Report
-from relook.parts.station.recipe import Recipe, full_size_jpeg, sha256_of
+from relook.parts.station.recipe import Recipe, lossless_picture, sha256_of
 from relook.photos import Photo
 from relook.platform.backends.blobs import UploadForm
 from relook.platform.limits import MAX_BYTES
@@ -118,16 +118,16 @@ class Server:
             raise Outage("A reference arrived damaged.")
         return data
 
-    def put_picture(self, part_id: str, jpeg: bytes) -> str:
+    def put_picture(self, part_id: str, picture: bytes) -> str:
         """Stores a picture on the server, and returns its SHA-256. A large one goes by a signed upload."""
-        sha256 = sha256_of(jpeg)
+        sha256 = sha256_of(picture)
         path = f"/parts/{part_id}/pictures/{sha256}"
-        if len(jpeg) <= MAX_DIRECT_PICTURE_BYTES:
-            self._call("PUT", path, jpeg, "image/jpeg")
+        if len(picture) <= MAX_DIRECT_PICTURE_BYTES:
+            self._call("PUT", path, picture, "image/jpeg")
             return sha256
         task = self._json(_Task, "POST", path)
         if task.upload:
-            self._upload(task.upload, jpeg)
+            self._upload(task.upload, picture)
             task = self._json(_Task, "POST", f"/tasks/{task.id}/uploaded")
         self._wait_for(task)
         return sha256
@@ -138,12 +138,12 @@ class Server:
         return self._json(_Receipt, "POST", f"/parts/{part_id}/results", batch).received
 
     def _add_pictures(self, part_id: str, collection: str, photos: Sequence[Photo]) -> None:
-        names = [self.put_picture(part_id, full_size_jpeg(photo)) for photo in photos]
+        names = [self.put_picture(part_id, lossless_picture(photo)) for photo in photos]
         self._wait_for(self._json(_Task, "POST", f"/parts/{part_id}/{collection}", {"pictures": names}))
 
-    def _upload(self, form: UploadForm, jpeg: bytes) -> None:
+    def _upload(self, form: UploadForm, picture: bytes) -> None:
         url = urljoin(self.url, form.url)
-        request = httpx.Request("POST", url, data=form.fields, files={"file": ("picture.jpg", jpeg)})
+        request = httpx.Request("POST", url, data=form.fields, files={"file": ("picture", picture)})
         _checked(url, "POST", {"Content-Type": request.headers["Content-Type"]}, request.read(), _TRANSFER_S)
 
     def _wait_for(self, task: _Task) -> None:

@@ -159,13 +159,13 @@ def keep_picture(
     sha256: PathSha256,
     jpeg: Annotated[bytes, Body(media_type="image/jpeg")],
 ) -> None:
-    """Store a JPEG of up to 1 MB under its SHA-256, before a result or a reference names it."""
+    """Store a JPEG or a PNG of up to 1 MB under its SHA-256, before a result or a reference names it."""
     part_types.keep_picture(backend, caller, part_id, sha256, jpeg)
 
 
 @router.post("/parts/{part_id}/pictures/{sha256}", status_code=202, openapi_extra=roles.CAPTURE)
 def upload_picture(backend: BackendDep, caller: CallerDep, part_id: PathId, sha256: PathSha256) -> TaskOut:
-    """Store a larger JPEG under its SHA-256. The task waits for the file."""
+    """Store a larger picture under its SHA-256. The task waits for the file."""
     return TaskOut.of(backend.blobs, part_types.start_picture_upload(backend, caller, part_id, sha256))
 
 
