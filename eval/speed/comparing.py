@@ -18,7 +18,7 @@ from eval.accuracy.published import METHODS, sift_homography
 from eval.harness import Saved, SaveOption, cpu_ms, machine, memory_mb, run, table, warm_cpu_ms
 from eval.split import load_cases
 from relook import Verdict, engine
-from relook.engine.staged import comparer_for
+from relook.engine.modes import comparer_for
 from relook.evaluation.cases import Case
 from relook.photos import encode_jpeg, open_photo
 from relook.vision.arrays import Image, size_of

@@ -6,7 +6,7 @@ import pytest
 
 import relook
 from relook.engine import Settings, parts
-from relook.engine.staged import guess_mode
+from relook.engine.modes import guess_mode
 from relook.parts.station.executor import inspect_part
 from relook.parts.station.recipe import RecipeOptions, recipe_from
 from relook.photos import open_photo

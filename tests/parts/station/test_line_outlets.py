@@ -23,6 +23,7 @@ from relook.parts.station.outlets import Broker, MqttPublisher
 from relook.platform.errors import BadInput
 from tests.support.client import PATIENCE_S, until
 from tests.support.parts import GOOD, STAINED, camera_over, recipe, station_in, take
+from tests.support.server import RELOOK
 
 MOSQUITTO = shutil.which("mosquitto", path=f"{os.environ['PATH']}{os.pathsep}/usr/sbin")
 SIGNALS = ("ready", "busy", "pass", "fail", "held")
@@ -196,3 +197,23 @@ def test_a_broker_that_refuses_the_station_is_named(tmp_path):
         publisher = MqttPublisher(Broker.parse(f"mqtt://nobody@127.0.0.1:{port}/line"), "wrong")
         with closing(publisher):
             assert publisher.trouble == "The MQTT broker refuses the station: Not authorized."
+
+
+def test_the_command_takes_a_trigger_by_modbus_and_publishes_the_result(tmp_path):
+    with mosquitto(tmp_path, broker := free_port()), subscribed(broker) as next_message:
+        port = free_port()
+        options = f"--cell --trigger key --port 0 --modbus {port} --mqtt mqtt://127.0.0.1:{broker}/line/1".split()
+        quiet = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.DEVNULL)
+        with subprocess.Popen([*RELOOK, "station", *options], cwd=tmp_path, **quiet) as station:
+            try:
+                assert next_message()[1]["ready"]
+                with ModbusTcpClient("127.0.0.1", port=port) as plc:
+                    plc.write_register(0, 12)
+                    plc.write_coil(0, True)
+                    result = next(body for topic, body in iter(next_message, None) if topic == "line/1/result")
+                    until(lambda: "busy" not in signals(plc))
+                    assert (result["serial"], signals(plc)) == ("12", {"ready", "pass" if result["passed"] else "fail"})
+            finally:
+                station.terminate()
+        assert station.returncode == 0
+        assert {"ready": False} in (body for _, body in iter(next_message, None))

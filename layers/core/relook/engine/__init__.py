@@ -6,9 +6,9 @@ from typing import Any
 
 from relook.engine.align import Aligner, Alignment
 from relook.engine.baseline_match import usable_references
+from relook.engine.modes import comparer_for
 from relook.engine.prepared import PREPARED_VERSION, Baseline, Prepared, prepare
 from relook.engine.settings import Settings
-from relook.engine.staged import comparer_for
 from relook.engine.verdicts import NEEDS_CLOSER_LOOK, SECOND_UNUSABLE, refuse
 from relook.messages import Message
 from relook.photos import Photo, Source, open_shots

@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 from functools import lru_cache
 
 from relook import engine
-from relook.engine.staged import comparer_for
+from relook.engine.modes import comparer_for
 from relook.evaluation.cases import Case
 from relook.evaluation.grading import Answer, Outcome
 from relook.photos import Photo, open_shots

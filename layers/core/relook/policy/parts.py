@@ -216,7 +216,7 @@ def is_plain(backdrop: "Backdrop", policy: PartsPolicy, ledger: Ledger) -> bool:
 
 
 def shows_a_part(share: float, backdrop: "Backdrop", policy: PartsPolicy, ledger: Ledger) -> bool:
-    """Of a picture with a plain rim, where something takes up that share."""
+    """Whether a picture with a plain rim shows a part, given the share of it that stands out."""
     if not ledger.at_least("part_share", share, policy.min_part_share, "part", "bare"):
         return True
     smooth = ledger.at_most("rim_roughness", backdrop.roughness_levels, policy.max_roughness_levels, "part", "scene")
@@ -262,7 +262,7 @@ def part_light_ratio(seen: "Lighting", good: Sequence["Lighting"]) -> float:
 
 
 def _light_ratios(seen: "Lighting", good: Sequence["Lighting"]) -> tuple[float, list[float]]:
-    """The backdrop tells of the light alone, unless it is black, burnt out or not there. Then the part must."""
+    """The light of a picture and of the good ones: by the backdrop, or by the part if that is black or burnt out."""
     backdrops = [each.backdrop_level for each in good]
     if 30 < statistics.median(backdrops) < 240:
         return seen.backdrop_level, backdrops
@@ -276,7 +276,7 @@ def _against(value: float, good: Sequence[float]) -> tuple[float, float, float]:
 
 
 def _low_and_high(values: Sequence[float]) -> tuple[float, float]:
-    """Without the outer fifths, so that one bad picture does not excuse the next."""
+    """The range of the values without the outer fifths, so that one bad picture does not excuse the next."""
     fifths = statistics.quantiles(values, n=5, method="inclusive") if len(values) > 1 else values
     return fifths[0], fifths[-1]
 
@@ -289,7 +289,7 @@ def is_placed(pose: "Pose", policy: PartsPolicy) -> bool:
 def judge_pose(
     likeness: float, mirror_likeness: float, policy: PartsPolicy, ledger: Ledger, *, one_shape: bool
 ) -> Refusal | None:
-    """For a part on a backdrop. Its shape tells another product only if the good parts all have one shape."""
+    """Refuses a flipped part on a backdrop, or one of another shape if the good parts all have one shape."""
     best = max(likeness, mirror_likeness)
     if one_shape and not ledger.at_least("part_likeness", best, policy.min_likeness, "the_part", "another"):
         return WRONG_PART
@@ -341,7 +341,7 @@ class Flaw:
 
 
 def name_flaw(flaw: Flaw, role: Role, policy: PartsPolicy, ledger: Ledger) -> tuple[Kind, Severity]:
-    """Only a feature that is plainly gone, or a critical zone, makes a defect critical."""
+    """A flaw's kind and severity. Only a feature that is plainly gone, or a critical zone, makes it critical."""
     filled = not ledger.at_most("filled_share", flaw.filled_share, policy.feature_share, "whole", "missing_feature")
     lost = not ledger.at_most("broken_share", flaw.broken_share, policy.feature_share, "whole", "lost")
     if filled or (lost and ledger.at_least("bare_share", flaw.bare_share, policy.min_bare_share, "broken", "clear")):

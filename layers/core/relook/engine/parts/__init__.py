@@ -35,8 +35,8 @@ _NOT_THE_PART = (rules.ABSENT, rules.WRONG_PART, rules.FLIPPED)
 
 def judge_picture(model: PartModel, image: Source) -> Comparison:
     """`same` if the picture is fit to inspect, else `retake`, or `different` if the view is empty."""
-    photo, stage, ledger = open_photo(image), model.good.stage, Ledger()
-    if refusal := stage.judge_picture(stage.figure_of(photo), model.policy, ledger):
+    photo, canvas, ledger = open_photo(image), model.good.canvas, Ledger()
+    if refusal := canvas.judge_picture(canvas.figure_of(photo), model.policy, ledger):
         return _refused(refusal, photo, ledger)
     message = Message("The picture is fit to inspect.")
     return Comparison(Verdict.SAME, "usable", message, (), tuple(ledger.decisions), 0, photo.size)
@@ -48,10 +48,10 @@ def inspect(model: PartModel, image: Source) -> Comparison:
     reading = model.read(photo, ledger)
     if isinstance(reading, Refusal):
         return _refused(reading, photo, ledger)
-    scores, findings = model.scores(reading), Findings(model, reading.laid)
+    scores, findings = model.scores(reading), Findings(model, reading.placement)
     regions = findings.regions(scores, ledger)
     matrix = tuple(findings.photo_to_first.round(6).ravel().tolist())
-    share = round(model.good.stage.in_frame_share(reading.laid), 4)
+    share = round(model.good.canvas.in_frame_share(reading.placement), 4)
     blank = Comparison(Verdict.UNSURE, "", "", (), (), share, photo.size, matrix, scores.highest, model.limit)
     return concluded(blank, regions, ledger.decisions)
 
@@ -78,6 +78,7 @@ def _lies_in(inner: Box, outer: Box) -> bool:
 
 
 def concluded(comparison: Comparison, regions: Sequence[Region], decisions: Sequence[Decision]) -> Comparison:
+    """The comparison with these regions, and the verdict that follows from them."""
     regions = sorted(regions, key=lambda each: (each.doubtful, -each.score))
     if count := sum(not each.doubtful for each in regions):
         verdict, reason, message = Verdict.CHANGED, "change_found", changes_found(count)

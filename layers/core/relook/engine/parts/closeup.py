@@ -16,7 +16,7 @@ MIN_LIKENESS = 0.6
 
 
 def close_up_box(*regions: Region) -> Box:
-    """The box to ask a camera for."""
+    """The box round these regions that a camera is asked to show closer."""
     boxes = np.array([region.box for region in regions])
     low, high = boxes[:, :2].min(axis=0), boxes[:, 2:].max(axis=0)
     span = np.clip(high - low + SPAN_SHARE / 2, SPAN_SHARE, 1)
@@ -37,20 +37,20 @@ def scores_from_close(
     picture[window] = _as_wide(fitted, size_of(picture[window]))
     if isinstance(reading := model.read(open_photo(picture), Ledger()), Refusal):
         return None
-    scores, laid = model.scores(reading), reading.laid
-    on_canvas = resized(scores.maps.max(axis=0), laid.size)
-    on_photo = cv2.warpPerspective(on_canvas, laid.canvas_to_photo, laid.figure.size)
+    scores, placement = model.scores(reading), reading.placement
+    on_canvas = resized(scores.maps.max(axis=0), placement.size)
+    on_photo = cv2.warpPerspective(on_canvas, placement.canvas_to_photo, placement.figure.size)
     on_photo = np.maximum(on_photo, scores.stray * scores.stray_piece)
-    return [float(on_photo[_near(region, laid.figure.size) > 0].max()) for region in regions]
+    return [float(on_photo[_near(region, placement.figure.size) > 0].max()) for region in regions]
 
 
 def _as_wide(close_up: Image, size: tuple[int, int]) -> Image:
-    """Shrinking makes a picture crisper than the lens gives it, which would pass for stronger grain."""
+    """The close-up at the whole view's scale. It is softened, since shrinking makes grain look stronger."""
     return cv2.GaussianBlur(cv2.resize(close_up, size, interpolation=cv2.INTER_AREA), (0, 0), 0.45)
 
 
 def _fitted(close_up: Image, wide: Image) -> Image | None:
-    """Shifted and lit as the whole view shows that box."""
+    """The close-up, shifted and lit as the whole view shows that box. None if it shows something else."""
     size = size_of(wide)
     zoom = float(np.clip(size_of(close_up)[0] / size[0], 1, MOST_ZOOM))
     close_up = resized(close_up, (round(size[0] * zoom), round(size[1] * zoom)))

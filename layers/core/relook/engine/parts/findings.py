@@ -6,9 +6,9 @@ from functools import cached_property
 import cv2
 import numpy as np
 
+from relook.engine.parts.canvas import Placement
 from relook.engine.parts.good_parts import in_good_light
 from relook.engine.parts.model import PartModel, Scores
-from relook.engine.parts.stage import Laid
 from relook.policy import parts as rules
 from relook.policy.change import ChangeLevel
 from relook.policy.ledger import Ledger
@@ -28,19 +28,21 @@ SURFACE_MARKS = (Kind.SCRATCH, Kind.SPOT, Kind.STAIN)
 
 @dataclass(frozen=True)
 class Findings:
+    """Outlines, measures and names the defects of one placed part."""
+
     model: PartModel
-    laid: Laid
+    placement: Placement
 
     @property
     def photo_to_first(self) -> Floats:
         """The homography from the photo to the first good part's, both in fractions of the picture."""
-        stencil = self.model.good.stage.stencil
+        stencil = self.model.good.canvas.stencil
         return np.asarray(to_fractions(stencil.figure.size) @ stencil.canvas_to_first @ np.linalg.inv(self.to_photo))
 
     @property
     def to_photo(self) -> Floats:
-        """From pixels of the canvas to fractions of the photo."""
-        return np.asarray(to_fractions(self.laid.figure.size) @ self.laid.canvas_to_photo)
+        """The homography from pixels of the canvas to fractions of the photo."""
+        return np.asarray(to_fractions(self.placement.figure.size) @ self.placement.canvas_to_photo)
 
     def regions(self, scores: Scores, ledger: Ledger) -> list[Region]:
         policy = self.model.policy
@@ -48,7 +50,7 @@ class Findings:
             ledger.at_most(f"{measure}_score", float(each.max()), policy.pass_limit, ChangeLevel.CLEAR, "suspect")
         if rules.level_of(scores.highest, policy, ledger) is ChangeLevel.CLEAR:
             return []
-        places = flaws.places_over(scores.maps.max(axis=0), policy.pass_limit, self.laid.size, MOST_REGIONS)
+        places = flaws.places_over(scores.maps.max(axis=0), policy.pass_limit, self.placement.size, MOST_REGIONS)
         found = [*(self._flaw(place, ledger) for place in places), self._stray(scores, ledger)]
         if len(places) == MOST_REGIONS and not any(found):  # what was not looked at is not allowed
             found.append(self._flaw(places[-1], ledger, allowable=False))
@@ -66,15 +68,15 @@ class Findings:
 
     @cached_property
     def _image(self) -> Image:
-        return in_good_light(self.model.good.stage, self.laid)
+        return in_good_light(self.model.good.canvas, self.placement)
 
     def _measured(self, place: Mask) -> tuple[Mask, rules.Flaw]:
         """The mark itself within a place, and its measures."""
-        good, stage, window = self.model.good, self.model.good.stage, flaws.surroundings(place)
+        good, canvas, window = self.model.good, self.model.good.canvas, flaws.surroundings(place)
         image, within = self._image[window], place[window]
         # Parts that share no features are held against their own surface round the place.
         traces, edges_kept = [flaws.traced(within, image, cv2.medianBlur(image, flaws.ROUND_PX))], 1.0
-        if stage.posed:
+        if canvas.posed:
             nearest = min((each[window] for each in self.model.good_images), key=lambda each: cv2.norm(each, image))
             traces.append(flaws.traced(within, image, nearest))
             edges_kept = flaws.edges_kept(within, image, nearest)
@@ -86,28 +88,30 @@ class Findings:
             broken_share=broken_share,
             bare_share=bare_share,
             edges_kept=edges_kept,
-            on_face=bool(stage.first.silhouette[mask > 0].mean() > 0.9),
+            on_face=bool(canvas.first.silhouette[mask > 0].mean() > 0.9),
             contrast=trace.contrast,
-            cover=flaws.cover(trace.mask, within, REACH_CELLS * stage.size[0] / good.memory.cells[0]),
+            cover=flaws.cover(trace.mask, within, REACH_CELLS * canvas.size[0] / good.memory.cells[0]),
             levels=trace.levels,
             elongation=flaws.elongation(mask),
-            span_share=length_px(mask) / max(stage.size),
-            length_px=length_px(mask) * stage.given_px,
+            span_share=length_px(mask) / max(canvas.size),
+            length_px=length_px(mask) * canvas.given_px,
         )
 
     def _material(self, place: Mask) -> tuple[float, float, float]:
         """The shares of the part that are filled and broken at a place, and how bare what is broken is."""
-        stage, laid, near = self.model.good.stage, self.laid, cv2.dilate(place, square(9))
+        canvas, placement, near = self.model.good.canvas, self.placement, cv2.dilate(place, square(9))
         policy = self.model.policy
-        one_outline = stage.is_aligned(laid, policy) or laid.overlap(stage.first) >= policy.min_same_outline
-        if not stage.on_backdrop or not one_outline:
+        one_outline = canvas.is_aligned(placement, policy) or placement.overlap(canvas.first) >= policy.min_same_outline
+        if not canvas.on_backdrop or not one_outline:
             return 0, 0, 0
-        first, area = stage.first, cv2.countNonZero(stage.first.silhouette)
-        solid, good_solid = (each.on_canvas(each.figure.solid) for each in (laid, first))
+        first, area = canvas.first, cv2.countNonZero(canvas.first.silhouette)
+        solid, good_solid = (each.on_canvas(each.figure.solid) for each in (placement, first))
         filled = near & flaws.filled_holes(solid, good_solid, first.silhouette)
-        lost = laid.seen & cv2.subtract(cv2.erode(first.silhouette, square(2 * flaws.PLAY_PX + 1)), laid.silhouette)
-        contrast = laid.on_canvas(laid.figure.contrast)[flaws.pieces_touching(lost, near) > 0]
-        bare = contrast <= laid.figure.backdrop.least_contrast
+        lost = placement.seen & cv2.subtract(
+            cv2.erode(first.silhouette, square(2 * flaws.PLAY_PX + 1)), placement.silhouette
+        )
+        contrast = placement.on_canvas(placement.figure.contrast)[flaws.pieces_touching(lost, near) > 0]
+        bare = contrast <= placement.figure.backdrop.least_contrast
         return cv2.countNonZero(filled) / area, bare.size / area, float(bare.mean()) if bare.size else 0
 
     def _stray(self, scores: Scores, ledger: Ledger) -> Region | None:
@@ -117,16 +121,16 @@ class Findings:
         return self._region(outline, scores.stray, Kind.FOREIGN_OBJECT, Severity.MEDIUM, None, ledger)
 
     def _zone(self, place: Mask) -> Zone | None:
-        stage = self.model.good.stage
+        canvas = self.model.good.canvas
         zones = (zone for zone in self.model.settings.zones if zone.role is not Role.IGNORE)
-        touched = [zone for zone in zones if (stage.from_first(area_mask([zone.polygon])) & place).any()]
+        touched = [zone for zone in zones if (canvas.from_first(area_mask([zone.polygon])) & place).any()]
         return min(touched, key=lambda zone: zone.role is not Role.CRITICAL, default=None)
 
     def _region(
         self, outline: Floats, score: float, kind: Kind, severity: Severity, zone: Zone | None, ledger: Ledger
     ) -> Region:
         sure = rules.is_defect(score, self.model.policy, ledger)
-        half_px = 0.5 / np.array(self.laid.figure.size)
+        half_px = 0.5 / np.array(self.placement.figure.size)
         (x0, y0), (x1, y1) = as_points(np.array([outline.min(axis=0) - half_px, outline.max(axis=0) + half_px]))
         return Region(
             box=(x0, y0, x1, y1),

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-from relook.engine.parts.stage import Laid, Stage
+from relook.engine.parts.canvas import Canvas, Placement
 from relook.photos import Photo
 from relook.platform.errors import UnreadablePhoto
 from relook.policy.ledger import Ledger, Refusal
@@ -25,6 +25,8 @@ MOST_THREADS = 4
 
 @dataclass(frozen=True)
 class ReferenceFault:
+    """Why one photo of a good part looks wrong."""
+
     index: int
     reason: str
     message: str
@@ -40,7 +42,9 @@ class _Measured:
 
 @dataclass(frozen=True, eq=False)
 class GoodParts:
-    stage: Stage
+    """The canvas, the memory, and how each good part differs from the others."""
+
+    canvas: Canvas
     memory: Memory
     indexes: tuple[int, ...]  # of the photos that were used
     left_out: tuple[ReferenceFault, ...]
@@ -55,9 +59,9 @@ class GoodParts:
         if is_blank(photos[0]):
             raise UnreadablePhoto("The first photo of a good part is blank or too dark. Take it again.")
         distinct = _distinct(photos)
-        stage = Stage.of(list(distinct.values()), PartsPolicy())
+        canvas = Canvas.of(list(distinct.values()), PartsPolicy())
         with ThreadPoolExecutor(min(MOST_THREADS, os.cpu_count() or 1)) as pool:
-            tried = dict(zip(distinct, pool.map(lambda at: _measured(stage, photos[at], at), distinct), strict=True))
+            tried = dict(zip(distinct, pool.map(lambda at: _measured(canvas, photos[at], at), distinct), strict=True))
             used = {index: each for index, each in tried.items() if isinstance(each, _Measured)}
             specimens = [each.specimen for each in used.values()]
             memory = Memory.of(specimens)
@@ -66,7 +70,7 @@ class GoodParts:
         refused = {index: each for index, each in enumerate(outcomes) if isinstance(each, Refusal)}
         clutter, stray_share = _backdrop_things([each.strays for each in used.values()])
         return cls(
-            stage=stage,
+            canvas=canvas,
             memory=memory,
             indexes=tuple(used),
             left_out=tuple(ReferenceFault(at, why.reason, why.instruction, used=False) for at, why in refused.items()),
@@ -82,24 +86,24 @@ def is_blank(photo: Photo) -> bool:
     return float(np.ptp(resized(grey(photo.working), (128, 128)))) <= PartsPolicy().blank_levels
 
 
-def in_good_light(stage: Stage, laid: Laid) -> Image:
-    return cv2.convertScaleAbs(laid.image, alpha=stage.gain(laid))
+def in_good_light(canvas: Canvas, placement: Placement) -> Image:
+    return cv2.convertScaleAbs(placement.image, alpha=canvas.gain(placement))
 
 
 def _distinct(photos: Sequence[Photo]) -> dict[int, Photo]:
-    """By index, without later copies of a picture."""
+    """The photos by their index, without later copies of a picture."""
     firsts: dict[bytes, int] = {}
     for index, photo in enumerate(photos):
         firsts.setdefault(hashlib.sha256(photo.working.tobytes()).digest(), index)
     return {index: photos[index] for index in firsts.values()}
 
 
-def _measured(stage: Stage, photo: Photo, index: int) -> _Measured | Refusal:
-    laid = stage.lay(stage.figure_of(photo), PartsPolicy(), Ledger()) if index else stage.first
-    if isinstance(laid, Refusal):
-        return laid
-    strays = resized(stage.strays(laid), stage.first.figure.size)
-    return _Measured(stage.specimen(photo, laid, PartsPolicy()), in_good_light(stage, laid), strays)
+def _measured(canvas: Canvas, photo: Photo, index: int) -> _Measured | Refusal:
+    placement = canvas.lay(canvas.figure_of(photo), PartsPolicy(), Ledger()) if index else canvas.first
+    if isinstance(placement, Refusal):
+        return placement
+    strays = resized(canvas.strays(placement), canvas.first.figure.size)
+    return _Measured(canvas.specimen(photo, placement, PartsPolicy()), in_good_light(canvas, placement), strays)
 
 
 def _backdrop_things(strays: Sequence[Mask]) -> tuple[Mask, float]:

@@ -9,8 +9,8 @@ from statistics import NormalDist
 import cv2
 import numpy as np
 
+from relook.engine.parts.canvas import Placement
 from relook.engine.parts.good_parts import GoodParts, ReferenceFault
-from relook.engine.parts.stage import Laid
 from relook.engine.settings import Settings
 from relook.messages import Message
 from relook.photos import Photo, Source, open_photo
@@ -39,7 +39,7 @@ class Calibration:
 class Reading:
     """One picture measured against the good parts, before any limit is applied."""
 
-    laid: Laid
+    placement: Placement
     differences: Differences
     strays: Mask  # on the photo, and without the clutter that good parts show
 
@@ -125,15 +125,15 @@ class PartModel:
 
     def read(self, photo: Photo, ledger: Ledger) -> Reading | Refusal:
         """Measures a photo against the good parts, or says why it cannot be inspected."""
-        good, stage = self.good, self.good.stage
-        laid = stage.lay(stage.figure_of(photo), self._given, ledger)
-        if isinstance(laid, Refusal):
-            return laid
-        differences = good.memory.differences(stage.specimen(photo, laid, self._given), self.omitted)
+        good, canvas = self.good, self.good.canvas
+        placement = canvas.lay(canvas.figure_of(photo), self._given, ledger)
+        if isinstance(placement, Refusal):
+            return placement
+        differences = good.memory.differences(canvas.specimen(photo, placement, self._given), self.omitted)
         if not rules.is_the_product(differences.median_distance, good.median_distance, self._given, ledger):
             return rules.WRONG_PART
-        strays = stage.strays(laid)
-        return Reading(laid, differences, cv2.subtract(strays, resized(good.clutter, size_of(strays))))
+        strays = canvas.strays(placement)
+        return Reading(placement, differences, cv2.subtract(strays, resized(good.clutter, size_of(strays))))
 
     def scores(self, reading: Reading) -> Scores:
         """The reading as ratios to the learnt limits."""
@@ -160,7 +160,7 @@ class PartModel:
 
     @cached_property
     def _watched_cells(self) -> Mask:
-        return np.asarray(resized(self.good.stage.from_first(self._watched), self.good.memory.cells) // 128)
+        return np.asarray(resized(self.good.canvas.from_first(self._watched), self.good.memory.cells) // 128)
 
     @cached_property
     def _own_peaks(self) -> Floats:

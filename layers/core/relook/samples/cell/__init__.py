@@ -40,10 +40,15 @@ class Cell:
         self.camera = SimulatedCamera(optics)
 
     def references(self, count: int) -> list[Image]:
-        """Good parts in good light."""
-        return [self.camera.capture() for _ in range(count) if self.present(Truth(Condition.GOOD))]
+        """Pictures of good parts in good light."""
+        pictures = []
+        for _ in range(count):
+            self.present(Truth(Condition.GOOD))
+            pictures.append(self.camera.capture())
+        return pictures
 
     def next_part(self) -> Truth:
+        """Puts a random part under the camera, with random camera faults."""
         rng = self._rng
         condition = list(Condition)[rng.choice(len(Condition), p=[*_ODDS.values(), 1 - sum(_ODDS.values())])]
         defects = [each for each in Defect if (Condition.CRITICAL if each.critical else Condition.MINOR) is condition]

@@ -22,7 +22,7 @@ _SENSOR_NOISE_LEVELS = 2
 
 @dataclass(frozen=True)
 class Faults:
-    """Each of the first two is undone by as many steps the other way."""
+    """What is wrong with the camera for one part. Exposure and focus are undone by as many steps the other way."""
 
     exposure_stops: int = 0
     focus_steps: int = 0
@@ -43,7 +43,7 @@ class SimulatedCamera:
         self.reset()
 
     def place(self, part: Part, faults: Faults) -> None:
-        """At any angle, somewhere near the middle."""
+        """Lays a part under the camera, at any angle and somewhere near the middle."""
         rng = self._rng
         middle_xy = np.divide(_FINE, 2) + rng.uniform(-1, 1, 2) * (140, 60)
         placing = cv2.getRotationMatrix2D((SIDE_PX / 2, SIDE_PX / 2), rng.uniform(0, 360), 1)

@@ -145,7 +145,7 @@ def _cut(shape: Shape, rng: np.random.Generator, defect: Defect | None) -> Mask:
 
 
 def _surface(finish: Finish, rng: np.random.Generator) -> Floats:
-    """No two parts share their grain or their mottling."""
+    """A face with this finish. No two parts share their grain or their mottling."""
     grain = noise(rng, (SIDE_PX // 2, SIDE_PX // 2))
     if finish.brushed:
         grain = 0.5 * grain + noise(rng, (SIDE_PX // 2, 14))
@@ -153,7 +153,7 @@ def _surface(finish: Finish, rng: np.random.Generator) -> Floats:
 
 
 def noise(rng: np.random.Generator, cells: tuple[int, int], size: tuple[int, int] = (SIDE_PX, SIDE_PX)) -> Floats:
-    """Smooth, with a spread of about 1. `cells` is rows by columns."""
+    """Smooth noise, with a spread of about 1. `cells` is rows by columns."""
     return cv2.resize(rng.standard_normal(cells, np.float32), size, interpolation=cv2.INTER_CUBIC)
 
 
@@ -166,7 +166,7 @@ def _stamp(shape: Shape, rng: np.random.Generator) -> Floats:
 
 
 def _blemish(colours: Floats, cover: Mask, defect: Defect, rng: np.random.Generator) -> None:
-    """Anywhere on the face that is 2 mm from an edge, the stamp included."""
+    """Paints a defect anywhere on the face that is 2 mm from an edge, the stamp included."""
     face = np.argwhere(cv2.erode(cover, np.ones((4 * PX_PER_MM,) * 2, np.uint8))[::4, ::4] == 255)
     middle_xy = 4 * face[rng.integers(len(face))][::-1]
     mark = np.zeros(cover.shape, np.uint8)

@@ -53,13 +53,13 @@ class Backdrop:
 
 
 def material(contrast: Grey, least: float) -> Mask:
-    """What stands out by a fifth of what the strongest things do, so that soft shadows and halos are left out."""
+    """A mask of what has a fifth of the strongest contrast or more, which leaves out soft shadows and halos."""
     strong = contrast[::4, ::4][contrast[::4, ::4] > least]
     return (contrast > max(least, 0.2 * float(np.quantile(strong, 0.9)) if strong.size else 0)).view(np.uint8)
 
 
 def silhouette(solid: Mask) -> Mask:
-    """The main pieces, with their holes filled."""
+    """A mask of the main pieces, with their holes filled."""
     joined = cv2.morphologyEx(cv2.morphologyEx(solid, cv2.MORPH_CLOSE, square(7)), cv2.MORPH_OPEN, square(3))
     lines = cv2.findContours(joined, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)[0]
     areas = [cv2.contourArea(line) for line in lines]

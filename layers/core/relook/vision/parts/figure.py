@@ -25,7 +25,7 @@ class Figure:
 
     @classmethod
     def of(cls, image: Image, *, on_backdrop: bool = True) -> "Figure":
-        """Without a backdrop, the part is all of the picture."""
+        """Finds the part in a picture. Without a backdrop, the part is all of it."""
         backdrop = Backdrop.of(image)
         if not on_backdrop:
             everything = np.ones(image.shape[:2], np.uint8)
@@ -80,7 +80,7 @@ class Lighting:
 
 
 def _glare(levels: Grey, material: Mask) -> Mask:
-    """What is burnt out and has a halo. White paint and glints end sharply, and are left to be judged as marks."""
+    """A mask of what is burnt out and has a halo. White paint and glints end sharply, and are judged as marks."""
     darkest_near = cv2.erode(np.where(cv2.erode(material.view(np.uint8), square(5)), levels, 255), square(HALO_PX))
     return np.asarray((levels >= CLIPPED_LEVEL) & (darkest_near >= HALO_LEVEL))
 

@@ -29,7 +29,7 @@ class Trace:
 
 
 def places_over(scores: Floats, floor: float, size: tuple[int, int], most: int) -> list[Place]:
-    """Strongest first. Each spreads down to where the score is well under the floor, or a fraction of its peak."""
+    """The places that score over the floor, strongest first. Each spreads to where its score has fallen well off."""
     left = scores.copy()
     places: list[Place] = []
     while len(places) < most and (found := cv2.minMaxLoc(left))[1] > floor:
@@ -49,7 +49,7 @@ def surroundings(place: Mask) -> tuple[slice, slice]:
 
 
 def traced(place: Mask, image: Image, expected: Image) -> Trace:
-    """What lies outside the colours that are expected within a pixel, by at least half as much as the most does."""
+    """The pixels that lie outside the colours expected near them, by at least half as much as the worst does."""
     image, expected = (cv2.GaussianBlur(each, (0, 0), 0.7) for each in (image, expected))
     over = cv2.subtract(image, cv2.dilate(expected, square(PLAY_PX)))
     under = cv2.subtract(cv2.erode(expected, square(PLAY_PX)), image)
@@ -63,7 +63,7 @@ def traced(place: Mask, image: Image, expected: Image) -> Trace:
 
 
 def elongation(mask: Mask) -> float:
-    """Length over width, of the smallest rectangle round it."""
+    """The length over the width of the smallest rectangle round the mask."""
     narrow, long = sorted(side + 1 for side in cv2.minAreaRect(cv2.findNonZero(mask))[1])
     return long / narrow
 
@@ -74,7 +74,7 @@ def cover(mark: Mask, place: Mask, reach_px: float) -> float:
 
 
 def edges_kept(place: Mask, image: Image, good: Image) -> float:
-    """Of the good part's strong edges at the place. 1 where it has none."""
+    """The share of the good part's strong edges at the place that the image has too. 1 where it has none."""
     new, old = (cv2.morphologyEx(grey(each), cv2.MORPH_GRADIENT, square(3)) for each in (image, good))
     strong = (old > 40) & (place > 0)
     if strong.sum() < max(40, 0.04 * cv2.countNonZero(place)):

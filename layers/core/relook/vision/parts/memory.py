@@ -53,7 +53,10 @@ class Subspace:
 
 @dataclass(frozen=True, eq=False)
 class Memory:
-    """Every array but the last two is slots by rows by columns, of tokens or of cells, by channels."""
+    """What up to `SLOTS` good parts show at each place.
+
+    Every array but the last two is slots by rows by columns, of tokens or of cells, by channels.
+    """
 
     parts: int  # how many it was made from
     owners: Floats  # the index of the good part that fills each slot
@@ -125,7 +128,7 @@ class Memory:
         return [each * specimen.on_part for each in maps]
 
     def _distances(self, early: Floats, late: Floats, absent: Floats) -> tuple[Floats, Floats]:
-        """From each token to each one held: in the early layer, and in both."""
+        """The cosine distance from each token to each one held: in the early layer, and in both."""
         fine = row_products(early, _rows(self.early))
         both = row_products(late, _rows(self.late))
         both += fine
@@ -150,14 +153,14 @@ class Memory:
 
     @cached_property
     def _subspaces(self) -> list[Subspace]:
-        """Of all the tokens held, and then of those outside each fold of the good parts."""
+        """The subspace of all the tokens held, and then one without each fold of the good parts."""
         late, folds = _rows(self.late), self.owners.ravel() % FOLDS
         left_out = range(min(FOLDS, self.parts)) if self.parts > 1 else ()
         return [Subspace.of(late), *(Subspace.of(late[folds != fold]) for fold in left_out)]
 
 
 def _representatives(good: Sequence[Specimen]) -> Floats:
-    """For each slot and place, a good part. Each is the one that brings the others nearest to something kept."""
+    """The good part to keep in each slot and place: the one that brings the others nearest to something kept."""
     grid = good[0].tokens.shape[:2]
     if len(good) <= SLOTS:
         return np.asarray(np.indices((len(good), *grid))[0])
@@ -203,7 +206,7 @@ def _layout(distances: Floats, grid: tuple[int, ...]) -> Floats:
 
 
 def _absence(distances: Floats, absent: Floats) -> Floats:
-    """From each token of one slot to its nearest anywhere on the part. The slot is the one that is missed least."""
+    """The distance from each token of the best-matched slot to its nearest anywhere on the part."""
     missed = distances.min(axis=0).clip(0).reshape(absent.shape)
     peaks = np.where(absent.all(axis=(1, 2)), np.inf, (missed * ~absent).max(axis=(1, 2)))
     return np.asarray((missed * ~absent)[peaks.argmin()])
@@ -228,6 +231,6 @@ def _by_cell(array: Floats, row_axis: int = 1) -> Floats:
 
 
 def _smoothed(by_token: Floats, cells: tuple[int, int]) -> Floats:
-    """On the grid of cells. A lone odd token counts for less than several side by side."""
+    """A map of tokens, blurred onto the grid of cells. A lone odd token counts for less than several together."""
     smooth = cv2.GaussianBlur(by_token.astype(np.float32), (3, 3), 0.55, borderType=cv2.BORDER_REPLICATE)
     return cv2.resize(smooth, cells, interpolation=cv2.INTER_LINEAR)

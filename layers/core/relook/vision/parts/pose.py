@@ -58,7 +58,7 @@ class Stencil:
         return cls(figure, canvas_to_first, size, radius_px, spectrum, tuple(levels))
 
     def frame_to_frame(self, figure: Figure) -> Floats:
-        """The canvas on a photo that is taken to show what the first one shows, edge to edge."""
+        """The mapping from the canvas to a photo that is taken to show what the first one shows, edge to edge."""
         return np.asarray(zoom(*np.divide(figure.size, self.figure.size)) @ self.canvas_to_first)
 
     def find(self, figure: Figure) -> Pose:
@@ -98,7 +98,7 @@ class Stencil:
         return _keypoints(self.figure)
 
     def _by_keypoints(self, figure: Figure) -> Pose | None:
-        """For a part that has no middle to turn about, or a camera that has moved. Its likeness is not measured."""
+        """The pose from keypoints, for a part with no middle to turn about or a moved camera. It has no likeness."""
         pairs = features.match(_keypoints(figure), self._own_keypoints)
         if len(pairs) < FEWEST_INLIERS:
             return None
@@ -150,7 +150,7 @@ def _better(plain: Pose, other: Pose) -> Pose:
 
 
 def _keypoints(figure: Figure) -> features.Features:
-    """SIFT's, found on a smaller picture and given in the figure's pixels."""
+    """SIFT keypoints, found on a smaller picture and given in the figure's pixels."""
     small = shrunk(grey(figure.image), KEYPOINT_PX)
     found = features.detect(cv2.SIFT.create(KEYPOINTS, contrastThreshold=0.02), small)
     lengths = np.linalg.norm(found.descriptors.astype(np.float32), axis=1, keepdims=True)
@@ -159,14 +159,14 @@ def _keypoints(figure: Figure) -> features.Features:
 
 
 def _reduced(figure: Figure, scale: float) -> tuple[Floats, Floats]:
-    """Square roots, so that a dim outline counts beside a bright label; and the mapping into them."""
+    """A smaller picture and the mapping into it. It holds square roots, so a dim outline counts beside a label."""
     small: Grey = cv2.resize(figure.contrast, None, fx=scale, fy=scale, interpolation=cv2.INTER_AREA)
     roots = cv2.GaussianBlur(np.sqrt(small, dtype=np.float32), (0, 0), 0.8)
     return roots if figure.on_backdrop else roots - cv2.GaussianBlur(roots, (0, 0), SHADING_PX), zoom(scale)
 
 
 def _spectrum(figure: Figure, radius_px: float) -> Floats:
-    """Along each ring round the part's middle, without the ring's mean. Outer rings are longer, and count more."""
+    """The Fourier spectrum of each ring round the part's middle, less its mean. Outer rings count more."""
     radius_px = radius_px if figure.on_backdrop else min(figure.size) / 2 - 1
     smooth = cv2.blur(figure.contrast, (max(1, round(radius_px / RINGS)),) * 2)
     flags = cv2.INTER_LINEAR | cv2.WARP_FILL_OUTLIERS
