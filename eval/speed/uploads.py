@@ -5,6 +5,7 @@ import subprocess
 import time
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from statistics import median
 from tempfile import TemporaryDirectory
@@ -98,7 +99,8 @@ def measure_pace(name: str, pairs: list[Pair]) -> Pace:
             return time.perf_counter() - began_s
 
         # Each check needs an asset of its own, since a view takes a photo only once.
-        alone, together = (list(clients.map(api.add_asset, (pair.baseline for pair in pairs))) for _ in range(2))
+        add_asset = partial(api.add_asset, policy={"resend": {"max_other_views": 1000}})
+        alone, together = (list(clients.map(add_asset, (pair.baseline for pair in pairs))) for _ in range(2))
         median_s, p95_s = np.percentile(list(map(wait_s, alone, pairs)), (50, 95)).round(3)
         began_s, began_cpu_s = time.perf_counter(), api.server.cpu_s
         list(clients.map(wait_s, together, pairs))
