@@ -48,7 +48,7 @@ def test_a_half_written_file_waits_and_none_is_inspected_twice(inbox, tmp_path):
 
 def test_whatever_is_skipped_is_named_once_and_holds_up_no_picture(inbox, tmp_path, caplog):
     (inbox / "A.jpg").symlink_to("A.jpg")
-    (inbox / "B.jpg").write_bytes(encode_jpeg(frame_of(GOOD)))
+    cv2.imwrite(str(inbox / "B.bmp"), frame_of(GOOD))
     (inbox / "C.raw").write_bytes(b"raw")
     (inbox / "night.jpg").mkdir()
     with station_in(tmp_path) as station:

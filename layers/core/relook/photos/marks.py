@@ -77,8 +77,9 @@ def draw_part(good: Image, photo: Image, comparison: Comparison) -> Image:
 
     The good part's panel has a green border. The picture holds no words, so it serves every language.
     """
-    whole, regions = _fitted(photo), comparison.regions
-    _mark(whole, [(region.outline, region.doubtful) for region in regions], np.zeros_like(whole), PANEL_PX // 24)
+    long_side_px = min(max(*size_of(photo), MIN_PANEL_WIDTH_PX), PANEL_PX)
+    whole, regions = _fitted(photo, long_side_px), comparison.regions
+    _mark(whole, [(region.outline, region.doubtful) for region in regions], np.zeros_like(whole), long_side_px // 24)
     side_px = max(1, len(whole) // 2)
     panel_to_photo = _enlarging(regions[0].box if regions else (0, 0, 1, 1), size_of(photo), side_px)
     homography = np.reshape(comparison.photo_to_baseline or np.eye(3), (3, 3))
@@ -98,8 +99,8 @@ def _enlarging(box: Box, size: tuple[int, int], side_px: int) -> Floats:
     return np.array([[span_px / side_px, 0, left], [0, span_px / side_px, top], [0, 0, 1]])
 
 
-def _fitted(image: Image) -> Image:
-    scale = PANEL_PX / max(size_of(image))
+def _fitted(image: Image, long_side_px: int = PANEL_PX) -> Image:
+    scale = long_side_px / max(size_of(image))
     width, height = (max(1, round(side * scale)) for side in size_of(image))
     return resized(image, (width, height)).copy()
 
