@@ -14,7 +14,7 @@ from relook.checks.records.checks import Outcome
 from relook.platform.records import load, save
 from tests.assets.reports.planted import pdf_text, plant_check, plant_finding
 from tests.support.client import path_of
-from tests.support.scenes import shot
+from tests.support.scenes import dark, shot
 
 
 def page_text(relook, path):
@@ -93,3 +93,28 @@ def test_open_findings_have_one_true_count_everywhere_also_on_retired_assets(rel
     closing = {"status": "closed", "note": "Scrapped"}
     answers = [relook.request("PATCH", f"/api/findings/{ids[name]}", closing) for name in ("Kept", "Retired")]
     assert [answer.status_code for answer in answers] == [422, 200]
+
+
+def test_a_view_whose_photo_waits_for_a_reviewer_is_overdue_nowhere(relook):
+    view = relook.add_subject("Tank", interval_days=7, policy={"review": {"refusals_in_a_row": 1}})
+    relook.later(days=2)
+
+    def assert_everywhere(overdue):
+        shown = relook.view(view)
+        assert (shown["due"], shown["overdue"], shown["in_review"]) == (True, overdue, not overdue)
+        digest = relook.get("/digest")["sites"][0]
+        counts = [relook.get("/sites")[0]["overdue"], len(relook.items("/due?overdue=true")), digest["overdue_views"]]
+        assert counts == [int(overdue)] * 3
+        for path in ("/", f"/subjects/{view['subject_id']}"):
+            text = page_text(relook, path)
+            assert ("Overdue" in text, "In review" in text) == (overdue, not overdue)
+        for scope in ({}, {"subject_id": view["subject_id"]}):
+            text = pdf_text(report(relook, **scope))
+            assert f"{int(overdue)} Views overdue" in text
+            assert ("Overdue:" in text) == overdue
+
+    assert_everywhere(overdue=True)
+    assert relook.check(dark(1), view)["status"] == "in_review"
+    assert_everywhere(overdue=False)
+    relook.later(days=8)  # a review that is left open does not excuse the next round
+    assert_everywhere(overdue=True)

@@ -1,8 +1,9 @@
-"""What a round needs to know of a view and of a check: when to list it, and what must still happen.
+"""What rounds, pages and reports say of a view: when to list it, whether it is due, and what must still happen.
 
 All of it is read from the view's history, so an ordinary check writes nothing for it.
 """
 
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 from enum import StrEnum
@@ -10,8 +11,8 @@ from enum import StrEnum
 from relook.checks.details import look_alike_subject
 from relook.checks.lookup import baseline_of
 from relook.checks.records.checks import Check, CheckEntry, Outcome, Status, notes_on
-from relook.checks.records.reviews import Review
-from relook.checks.records.subjects import Subject, View
+from relook.checks.records.reviews import QUEUE, QueueEntry, Review
+from relook.checks.records.subjects import DueEntry, Subject, View
 from relook.checks.wording import message_of
 from relook.messages import Message
 from relook.platform.backends import Backend
@@ -30,6 +31,15 @@ class Need(StrEnum):
     PHOTO = "photo"
 
 
+class DueState(StrEnum):
+    """Where a view stands against its interval."""
+
+    NOT_DUE = "not_due"
+    DUE = "due"
+    OVERDUE = "overdue"
+    IN_REVIEW = "in_review"  # it is due, but its photo has come and waits for a reviewer
+
+
 @dataclass(frozen=True)
 class NextStep:
     """What must happen after a check before its view counts as inspected."""
@@ -45,6 +55,27 @@ def listed_from(view: View) -> datetime | None:
     if view.due_at is None or view.interval_days is None:
         return None
     return view.due_at - timedelta(days=min(AHEAD_DAYS, view.interval_days / 2))
+
+
+def due_state(store: Store, view: View, now: datetime) -> DueState:
+    """Whether the view is due, overdue or in review. The store is read only for a view that is due."""
+    if view.due_at is None or view.due_at > now:
+        return DueState.NOT_DUE
+    step = next_step_of_view(store, view, now)
+    if step and step.need is Need.REVIEW:
+        return DueState.IN_REVIEW
+    return DueState.OVERDUE if view.overdue_at and view.overdue_at <= now else DueState.DUE
+
+
+def overdue_among(store: Store, entries: Iterable[DueEntry], now: datetime) -> Iterator[DueEntry]:
+    """The entries whose views are overdue. To keep a long list quick, only assets with an open review are read."""
+    in_review = {review.subject_id for review in scan(store, QueueEntry, QUEUE)}
+    for entry in entries:
+        if entry.overdue_at > now:
+            continue
+        view = find(store, View, View.at(entry.subject_id, entry.view_id)) if entry.subject_id in in_review else None
+        if view is None or due_state(store, view, now) is DueState.OVERDUE:
+            yield entry
 
 
 def next_step_of_view(store: Store, view: View, now: datetime) -> NextStep | None:

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from datetime import timedelta
 from itertools import takewhile
 
+from relook.assets.round import overdue_among
 from relook.checks.records.subjects import DUE, DueEntry, SiteEntry, SubjectEntry, SubjectList
 from relook.platform.access import Caller
 from relook.platform.backends import Backend
@@ -65,7 +66,7 @@ def due_entries(backend: Backend, caller: Caller, which: DueSearch, cursor: str 
     due = takewhile(lambda item: item.key.sort[: len(until)] <= until, items)
     mark = "" if site is None else with_field("site", site)
     entries = (parse_item(DueEntry, item) for item in due if mark in item.body)
-    return (entry for entry in entries if not which.overdue or entry.overdue_at <= now)
+    return overdue_among(backend.store, entries, now) if which.overdue else entries
 
 
 def list_sites(backend: Backend, caller: Caller) -> list[SiteTally]:
@@ -74,7 +75,7 @@ def list_sites(backend: Backend, caller: Caller) -> list[SiteTally]:
     assets = Counter(SiteEntry.site_in(item.key) for item in items_under(backend.store, under))
     now, entries = backend.now(), list(due_entries(backend, caller, DUE_NOW))
     due = Counter(entry.site for entry in entries)
-    overdue = Counter(entry.site for entry in entries if entry.overdue_at <= now)
+    overdue = Counter(entry.site for entry in overdue_among(backend.store, entries, now))
     ids = {site.name: site.id for site in sites_for(backend.store, caller)}
     names = sorted(ids.keys() | assets.keys(), key=lambda name: (search_form(name), name))
     return [SiteTally(ids.get(name, ""), name, assets[name], due[name], overdue[name]) for name in names]

@@ -11,6 +11,7 @@ from itertools import takewhile
 from pydantic import BaseModel, Field
 
 from relook.assets.records import DIGEST_CLOCK, DigestClock, subscription_of
+from relook.assets.round import overdue_among
 from relook.checks.records.checks import LogEntry, Outcome
 from relook.checks.records.reviews import QUEUE, QueueEntry
 from relook.checks.records.subjects import DUE, DueEntry, Subject
@@ -82,9 +83,9 @@ def digest_of(backend: Backend, first_day: date, last_day: date) -> Digest:
     for review in scan(backend.store, QueueEntry, QUEUE):
         sites[review.site].waiting_reviews += 1
     now = backend.now()
-    for due in takewhile(lambda due: due.due_at <= now, scan(backend.store, DueEntry, DUE)):
-        if due.overdue_at <= now:
-            sites[due.site].overdue_views += 1
+    due = takewhile(lambda view: view.due_at <= now, scan(backend.store, DueEntry, DUE))
+    for view in overdue_among(backend.store, due, now):
+        sites[view.site].overdue_views += 1
     named = [sites[site].model_copy(update={"site": site}) for site in sorted(sites, key=search_form)]
     return Digest(first_day=first_day, last_day=last_day, as_of=now, sites=named)
 

@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from datetime import datetime
 from itertools import groupby, islice
 
 from relook.assets.findings import STATUS_LABELS, findings_of
@@ -10,6 +9,7 @@ from relook.assets.records import Finding, FindingStatus
 from relook.assets.reports import sections
 from relook.assets.reports.scope import Asset, Scope, assets_in, name_of, read_in_threads
 from relook.assets.reports.sections import LocatedFinding, captioned, day, picture
+from relook.assets.round import DueState, due_state
 from relook.checks.lookup import get_subject, views_of
 from relook.checks.records.checks import CheckEntry
 from relook.checks.records.reviews import QUEUE, QueueEntry, with_current_title
@@ -40,7 +40,8 @@ def asset_report(work: Work, subject_id: str) -> Document:
 
     document = sections.new_document(work, asset.name)
     document.facts([(_("Tag"), asset.tag), (_("Site"), asset.site), (_("Retired"), day(asset.retired_at))])
-    overdue = sum(sections.is_overdue(view, backend.now()) for view in views)
+    states = {view.id: due_state(backend.store, view, backend.now()) for view in views}
+    overdue = sum(state is DueState.OVERDUE for state in states.values())
     document.figures(
         [
             (_("Views"), sections.tally(sum(not view.retired for view in views), Tone.INK)),
@@ -52,13 +53,13 @@ def asset_report(work: Work, subject_id: str) -> Document:
     sections.add_findings(work, document, _("Open findings"), still_open)
     for done, view in enumerate(views):
         work.progress(done, len(views))
-        _add_view(backend, document, view)
+        _add_view(backend, document, view, states[view.id])
     for label, group in ended.items():
         sections.add_findings(work, document, label, group)
     return document
 
 
-def _add_view(backend: Backend, document: Document, view: View) -> None:
+def _add_view(backend: Backend, document: Document, view: View, state: DueState) -> None:
     history = scan(backend.store, CheckEntry, CheckEntry.all(view.subject_id, view.id), reverse=True)
     checks = list(islice(history, MOST_CHECKS + 1))
     latest = next((check for check in checks if check.usable), None)
@@ -68,7 +69,7 @@ def _add_view(backend: Backend, document: Document, view: View) -> None:
         document.facts(
             [
                 (_("Last inspected"), day(view.inspected_at) or _("Never")),
-                (_("Next due"), sections.due(view, backend.now()) if view.due_at else ""),
+                (_("Next due"), sections.due(view, state) if view.due_at else ""),
                 (_("Status"), _("Retired") if view.retired else ""),
             ]
         )
@@ -103,13 +104,14 @@ class _Line:
 
     asset: Asset
     view: View
+    due_state: DueState
     latest: CheckEntry | None
     thumbnail: Picture | None
     findings: list[Finding]  # the open ones
 
 
 def site_report(work: Work, scope: Scope) -> Document:
-    backend, now = work.backend, work.backend.now()
+    backend = work.backend
     assets = sorted(assets_in(backend, work.caller, scope), key=lambda asset: (search_form(asset.site), asset.site))
     # A retired asset has no line, but its open findings and reviews count here as they do in the lists.
     asset_count = sum(asset.shelf is SubjectList.ASSET for asset in assets)
@@ -126,7 +128,7 @@ def site_report(work: Work, scope: Scope) -> Document:
 
     document = sections.new_document(work, name_of(backend, work.caller, scope))
     in_use = [line for line in lines if not line.view.retired]
-    overdue = sum(sections.is_overdue(line.view, now) for line in in_use)
+    overdue = sum(line.due_state is DueState.OVERDUE for line in in_use)
     document.figures(
         [
             (_("Assets"), sections.tally(asset_count, Tone.INK)),
@@ -143,7 +145,7 @@ def site_report(work: Work, scope: Scope) -> Document:
     sections.add_findings(work, document, _("Open findings"), found)
     for site, at_site in groupby(in_use, lambda line: line.asset.site):
         document.heading(_("Assets at {site}", site=site) if site else _("Assets"))
-        _add_inventory(document, list(at_site), now, pictured)
+        _add_inventory(document, list(at_site), pictured)
     return document
 
 
@@ -157,11 +159,12 @@ def _lines(backend: Backend, asset: Asset, pictured: bool) -> list[_Line]:
         shown = latest.photo if latest and latest.usable and not latest.photos_expired else None
         key = shown.picture_key if shown else view.picture_key
         thumbnail = sections.picture(backend, key, THUMBNAIL_PX) if pictured and not view.retired else None
-        lines.append(_Line(asset, view, latest, thumbnail, [each for each in findings if each.view_id == view.id]))
+        own_findings = [each for each in findings if each.view_id == view.id]
+        lines.append(_Line(asset, view, due_state(backend.store, view, backend.now()), latest, thumbnail, own_findings))
     return lines
 
 
-def _add_inventory(document: Document, lines: Sequence[_Line], now: datetime, pictured: bool) -> None:
+def _add_inventory(document: Document, lines: Sequence[_Line], pictured: bool) -> None:
     head = ["", _("Asset"), _("View"), _("Last inspected"), _("Last result"), _("Next due"), _("Findings")]
     rows: list[list[str | Text | Picture]] = [
         [
@@ -170,7 +173,7 @@ def _add_inventory(document: Document, lines: Sequence[_Line], now: datetime, pi
             line.view.name,
             day(line.view.inspected_at) or Text(_("Never"), Tone.WARN),
             sections.result(line.latest),
-            sections.due(line.view, now),
+            sections.due(line.view, line.due_state),
             sections.tally(len(line.findings), Tone.BAD) if line.findings else "",
         ]
         for line in lines

@@ -11,9 +11,10 @@ from babel.dates import format_date
 from relook.assets import findings
 from relook.assets.records import Finding
 from relook.assets.reports.scope import read_in_threads
-from relook.checks.records.checks import Check, CheckEntry
+from relook.assets.round import DueState
+from relook.checks.records.checks import Check, CheckEntry, Status
 from relook.checks.records.subjects import View
-from relook.checks.wording import SEVERITY_LABELS, Label, kind_name, state_label
+from relook.checks.wording import SEVERITY_LABELS, STATE_LABELS, Label, kind_name, state_label
 from relook.platform.backends import Backend
 from relook.platform.backends.blobs import MissingBlob
 from relook.platform.i18n import Language, _, current_language, translate
@@ -73,14 +74,12 @@ def result(check: CheckEntry | None) -> Text:
     return label_text(state_label(check)) if check else Text(_("No photo yet"), Tone.QUIET)
 
 
-def is_overdue(view: View, now: datetime) -> bool:
-    return view.overdue_at is not None and view.overdue_at <= now
-
-
-def due(view: View, now: datetime) -> Text:
-    if is_overdue(view, now):
+def due(view: View, state: DueState) -> Text:
+    if state is DueState.IN_REVIEW:
+        return label_text(STATE_LABELS[Status.IN_REVIEW])
+    if state is DueState.OVERDUE:
         return Text(_("Overdue: {day}", day=day(view.due_at).replace(" ", "\xa0")), Tone.BAD, bold=True)
-    return Text(day(view.due_at), Tone.WARN if view.due_at and view.due_at <= now else Tone.INK)
+    return Text(day(view.due_at), Tone.WARN if state is DueState.DUE else Tone.INK)
 
 
 def tally(count: int, tone: Tone) -> Text:

@@ -8,11 +8,12 @@ from pydantic import Field
 
 from relook.assets.details import FindingDetails, PhotoPair, SubjectDetails, WalkDetails, WearDetails
 from relook.assets.records import Finding, FindingFields, FindingSize, FindingUpdate
-from relook.assets.round import Need, NextStep
+from relook.assets.round import DueState, Need, NextStep, due_state
 from relook.checks.geometry import Homography, Outline, transform_outline
 from relook.checks.records.baselines import Baseline, Mark, Origin, Restoration
 from relook.checks.records.checks import CheckEntry, Outcome, Status
 from relook.checks.records.subjects import Overrides, Subject, Use, View
+from relook.platform.backends import Backend
 from relook.platform.backends.blobs import Blobs
 from relook.results import Box, Point, Region, Severity, Verdict
 from relook.web.language import TranslatedStr
@@ -180,16 +181,19 @@ class ViewOut(Shape):
     inspected_at: datetime | None
     due_at: datetime | None
     due: bool
-    overdue: bool = Field(description="Due for more than a tenth of its interval, and at least a day.")
+    overdue: bool = Field(description="Due for more than a tenth of its interval, and at least a day. Never while `in_review`.")
+    in_review: bool = Field(description="It is due, but its photo has come and waits for a reviewer.")
     baseline_url: str | None
 
     @classmethod
-    def of(cls, blobs: Blobs, view: View, now: datetime) -> Self:
+    def of(cls, backend: Backend, view: View) -> Self:
+        state = due_state(backend.store, view, backend.now())
         return cls.like(
             view,
-            due=view.due_at is not None and view.due_at <= now,
-            overdue=view.overdue_at is not None and view.overdue_at <= now,
-            baseline_url=picture_url(blobs, view.picture_key),
+            due=state is not DueState.NOT_DUE,
+            overdue=state is DueState.OVERDUE,
+            in_review=state is DueState.IN_REVIEW,
+            baseline_url=picture_url(backend.blobs, view.picture_key),
         )
 
 
@@ -239,11 +243,11 @@ class SubjectOut(Shape):
     findings: list[FindingOut]
 
     @classmethod
-    def of(cls, blobs: Blobs, details: SubjectDetails, now: datetime) -> Self:
+    def of(cls, backend: Backend, details: SubjectDetails) -> Self:
         views = {view.id: view for view in details.views}
         return cls.like(
             details.subject,
-            views=[ViewOut.of(blobs, view, now) for view in details.views],
+            views=[ViewOut.of(backend, view) for view in details.views],
             findings=[FindingOut.of(details.subject, views[each.view_id], each) for each in details.findings],
         )
 
