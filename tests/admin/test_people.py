@@ -80,3 +80,22 @@ def test_a_photo_is_not_used_if_its_sender_has_lost_the_right_meanwhile(relook, 
     expected = ("baseline", 1) if still_may else ("sent_back", 0)
     assert (check["outcome"], relook.view(view)["baseline"]) == expected
     assert still_may or check["reason"] == "access_ended"
+
+
+def test_a_new_link_ends_the_upload_forms_of_the_old_one(relook):
+    view, lost = relook.add_subject(), relook.invite("Sender", "capture")
+    awaited, arrived = lost.begin(view), lost.begin(view)
+    lost.begin(view, request_id="queued-on-the-phone")
+    relook.held = True
+    lost.upload(arrived, shot(0))
+    relook.backend.runner.wait_until_idle()
+    found = Client(relook.http, relook.post(person_named(relook, "Sender") + "/link")["key"])
+    relook.held = False
+    lost.upload(awaited, shot(1))
+    assert relook.settled(awaited["id"])["reason"] == "access_ended"
+
+    relook.later(hours=2)
+    assert relook.settled(arrived["id"])["outcome"] == "baseline"
+    signed_again = found.begin(view, request_id="queued-on-the-phone")
+    found.upload(signed_again, shot(2))
+    assert relook.settled(signed_again["id"])["outcome"] == "unchanged"

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
 
-from relook.checks.sender_rights import recheck_awaited_uploads
+from relook.checks.sender_rights import end_upload_forms, recheck_awaited_uploads
 from relook.platform.access import Caller, everyone
 from relook.platform.backends import Backend
 from relook.platform.errors import Forbidden, Invalid
@@ -138,7 +138,7 @@ def change_person(backend: Backend, caller: Caller, person_id: str, changes: Per
 
 
 def renew_link(backend: Backend, caller: Caller, person_id: str) -> Invitation:
-    """A new link for the same person, as after a lost phone. Every earlier link, key and cookie of theirs ends."""
+    """A new link for the same person, as after a lost phone. Their earlier links, keys, cookies and forms end."""
 
     def attempt() -> Invitation:
         person = _managed_person(backend, caller, person_id)
@@ -150,7 +150,9 @@ def renew_link(backend: Backend, caller: Caller, person_id: str) -> Invitation:
         save(backend.store, person, credential)
         return _invitation(backend, person, secret)
 
-    return retrying(attempt)
+    invitation = retrying(attempt)
+    end_upload_forms(backend, person_id)
+    return invitation
 
 
 def _managed_person(backend: Backend, caller: Caller, person_id: str) -> Person:

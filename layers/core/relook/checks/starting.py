@@ -77,6 +77,8 @@ def sign_again(backend: Backend, caller: Caller, check_id: str) -> tuple[Check, 
             raise Forbidden("Only whoever began a check can send its photo.")
         if check.events or backend.blobs.exists(upload_key(check.id)):
             return check, None
+        if check.upload_until < backend.now():  # a form that an ended key got has run out, so only this one is valid
+            check = check.but(link_replaced=False)
         check = check.but(upload_until=backend.now() + FORM_LIFE, wake_at=backend.now() + STUCK_AFTER)
         save(backend.store, check)
         return check, _upload_form(backend, check)

@@ -144,6 +144,7 @@ class Check(Record):
     captured_at: datetime
     upload_until: datetime
     recheck_sender: bool = False  # their access has an end date, or has changed since they began this
+    link_replaced: Annotated[bool, OMITTED_IF_EMPTY] = False  # a key that has ended may hold its upload form
     scanned: bool = False  # a label, scanned or in the picture, says that this is the subject
     second_to: str = ""  # the check that asked for this shot
     retry_of: str = ""
