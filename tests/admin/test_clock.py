@@ -3,10 +3,12 @@
 from contextlib import contextmanager
 from datetime import timedelta
 
+import pytest
+
 from relook.admin.clock import watch_clock
 from relook.admin.people import owner_link
 from relook.admin.retention import run_retention
-from tests.support.client import Client
+from tests.support.client import Client, path_of
 from tests.support.scenes import dark, shot
 
 
@@ -52,7 +54,8 @@ def test_views_fall_due_and_mail_webhooks_and_retention_go_on(relook, receiver):
         run_retention(relook.backend, None)
     assert relook.view(view)["inspected_at"] == inspected_at
     digests, unmatched = len(relook.digests()), relook.check(b"no photo")
-    relook.later(days=9)
+    relook.run_for(days=9)
+    relook.later()
     assert len(relook.items("/due")) == 2
     assert len(relook.digests()) == digests + 1
     assert relook.mail()[-1].subject.startswith("Overdue")
@@ -61,3 +64,47 @@ def test_views_fall_due_and_mail_webhooks_and_retention_go_on(relook, receiver):
         1,
         True,
     )
+
+
+@pytest.mark.parametrize("has_run_before", [True, False])
+def test_nothing_is_deleted_early(relook, has_run_before):
+    kept_for, view = timedelta(days=30), relook.add_subject()
+    relook.check(b"no photo", view)
+    relook.check(b"no photo of anything")
+    unsent, browser = relook.begin(view), relook.browser(relook.key)
+    if has_run_before:
+        run_retention(relook.backend, kept_for)
+    with a_year_ahead(relook):
+        for _ in range(30):
+            assert run_retention(relook.backend, kept_for) == 0
+            relook.ahead += timedelta(hours=1)
+    assert relook.get(f"/checks/{unsent['id']}")["status"] == "awaiting_upload"
+    assert browser.get("/api/session").is_success
+    for days, deleted in ((0, 0), (9, 1), (23, 1)):
+        relook.run_for(days)
+        assert run_retention(relook.backend, kept_for) == deleted
+
+
+def test_after_a_long_pause_photos_expire_on_time_again(relook):
+    relook.check(b"from before the pause")
+    relook.ahead += timedelta(days=365)
+    assert run_retention(relook.backend, None) == 0
+    relook.check(b"from after the pause")
+    relook.run_for(days=9)
+    assert run_retention(relook.backend, None) == 2
+
+
+def test_checks_from_the_future_do_not_hide_the_newest_real_one(relook):
+    view = relook.add_subject(interval_days=7)
+    first = relook.check(shot(0), view, captured_at="2020-01-01T00:00:00Z")
+    with a_year_ahead(relook):
+        ahead = [relook.check(photo, view) for photo in (shot(1), b"no photo")]
+    newest = relook.check(dark(1), view)
+    expected = [check["id"] for check in (newest, first, *reversed(ahead))]
+    listed, cursor = [], ""
+    while cursor is not None:
+        page = relook.get(f"{path_of(view)}/checks?limit=1&cursor={cursor}")
+        listed, cursor = listed + page["items"], page["cursor"]
+    assert [check["id"] for check in listed] == expected
+    assert relook.items("/round")[0]["next_step"]["check_id"] == newest["id"]
+    assert relook.get(f"{path_of(view)}/wear")["points"] == []

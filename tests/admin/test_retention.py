@@ -17,7 +17,7 @@ KEPT_FOR = timedelta(days=30)
 
 
 def expire(relook, days):
-    relook.ahead += timedelta(days=days)
+    relook.run_for(days)
     return retention.run_retention(relook.backend, KEPT_FOR)
 
 
@@ -68,8 +68,8 @@ def test_by_default_only_a_photo_that_matched_no_view_expires(relook):
     view = relook.with_baseline()
     unchanged, unmatched = relook.check(shot(1), view), relook.check(shot(2, place=2))
     assert unmatched["reason"] == "unidentified"
-    for days, expected in ((6, [True, True]), (3, [True, False]), (1000, [True, False])):
-        relook.ahead += timedelta(days=days)
+    for days, expected in ((6, [True, True]), (3, [True, False]), (100, [True, False])):
+        relook.run_for(days)
         retention.run_retention(relook.backend, None)
         assert [has_photos(relook, check) for check in (unchanged, unmatched)] == expected
 
@@ -103,8 +103,10 @@ def test_expired_credentials_and_checks_whose_photo_never_came_are_deleted(reloo
     relook.browser(relook.key)
     unsent = relook.begin(view)
     relook.post(f"/checks/{unsent['id']}/notes", {"text": "To follow"})
-    relook.later(days=20)
+    relook.run_for(days=20)
+    relook.later()
     assert relook.get(f"/checks/{unsent['id']}")["status"] == "awaiting_upload"
-    relook.later(days=101)
+    relook.run_for(days=101)
+    relook.later()
     retention.run_retention(relook.backend, None)
     assert [key for key in everything_in(relook).keys() - before.keys() if not key.startswith("service ")] == []

@@ -9,6 +9,7 @@ import pytest
 from fastapi.testclient import TestClient
 
 from relook import engine
+from relook.admin.observed_time import note_time
 from relook.admin.people import NewPerson, admit
 from relook.admin.sweep import sweep
 from relook.checks.running import run_check
@@ -70,6 +71,12 @@ class Installation(Client):
         sweep(self.backend)
         self.backend.runner.wait_until_idle()
         self.backend.workers.wait_until_idle()
+
+    def run_for(self, days):
+        """Let days pass with the server on. `later` is one step, which deleting takes for a jump of the clock."""
+        for _ in range(2 * days):
+            note_time(self.backend)
+            self.ahead += timedelta(hours=12)
 
     def finished(self, task, client=None):
         """The task as it ends, whether done or failed. `client` is whoever started it."""

@@ -10,7 +10,7 @@ from datetime import datetime, timedelta
 
 from relook.admin.records import BOOKMARKS, WEBHOOKS, Bookmark, ClockReading, Delivery, DeliveryStatus, Webhook
 from relook.assets.records import DIGEST_CLOCK, DigestClock, Finding, subscription_of
-from relook.checks.records.checks import Check, CheckEntry, Outcome
+from relook.checks.records.checks import CLOCK_SLACK, Check, CheckEntry, Outcome
 from relook.checks.records.reviews import QUEUE, QueueEntry, Review
 from relook.checks.records.subjects import SubjectEntry, SubjectList, View
 from relook.platform.backends import Backend
@@ -21,7 +21,6 @@ from relook.platform.records.tasks import TASK_TIMERS, Task, TaskTimer
 
 log = logging.getLogger(__name__)
 
-SLACK = timedelta(minutes=10)  # a smaller step of the clock does no harm
 DAY = timedelta(days=1)
 _INSPECTIONS = (Outcome.BASELINE, Outcome.UNCHANGED, Outcome.LOGGED, Outcome.CONFIRMED, Outcome.DISMISSED)
 
@@ -30,7 +29,7 @@ def watch_clock(backend: Backend) -> None:
     """Notes the time. If the last note is later than that, or there is none, it first corrects future times."""
     store, now = backend.store, backend.now()
     last = find(store, ClockReading, ClockReading(at=now).key)
-    if last and abs(now - last.at) < SLACK:
+    if last and abs(now - last.at) < CLOCK_SLACK:
         return
     if last and last.at > now:
         log.warning("The clock was set back from %s. Stored times that lie ahead are being corrected.", last.at)
@@ -50,7 +49,7 @@ def _views(store: Store, now: datetime) -> Iterator[Record]:
         for subject in scan(store, SubjectEntry, SubjectEntry.all(which)):
             for view in scan(store, View, View.at(subject.id)):
                 corrected = view.but(created_at=min(view.created_at, now))
-                if view.inspected_at and view.inspected_at > now + SLACK:
+                if view.inspected_at and view.inspected_at > now + CLOCK_SLACK:
                     corrected = corrected.but(inspected_at=_last_inspection(store, view, now))
                 if corrected != view:
                     yield corrected
@@ -65,7 +64,7 @@ def _last_inspection(store: Store, view: View, now: datetime) -> datetime | None
 def _people(store: Store, now: datetime) -> Iterator[Record]:
     """Someone who was invited in the future has as many days as they were given, from now."""
     for person in scan(store, Person, PEOPLE):
-        if (ahead := person.created_at - now) > SLACK:
+        if (ahead := person.created_at - now) > CLOCK_SLACK:
             yield person.but(created_at=now, expires_at=person.expires_at and person.expires_at - ahead)
         count = find(store, MailCount, MailCount(person_id=person.id, since=now).key)
         if count and count.since > now:
@@ -77,13 +76,13 @@ def _people(store: Store, now: datetime) -> Iterator[Record]:
 def _credentials(store: Store, now: datetime) -> Iterator[Record]:
     for entry in scan(store, CredentialExpiry, CREDENTIAL_EXPIRIES):
         credential = load(store, Credential, Credential.at_hash(entry.sha256))
-        if (ahead := credential.minted_at - now) > SLACK:
+        if (ahead := credential.minted_at - now) > CLOCK_SLACK:
             yield credential.but(minted_at=now, expires_at=entry.at - ahead)
 
 
 def _timers(store: Store, now: datetime) -> Iterator[Record]:
     """A timer that is over a day away runs out now. Its owner sets it again, if that was too early."""
-    far = now + DAY + SLACK
+    far = now + DAY + CLOCK_SLACK
     for timer in scan(store, Timer, Timer.all("checks")):
         if timer.at > far:
             check = load(store, Check, Check.at(timer.check_id))
@@ -101,7 +100,7 @@ def _reviews(store: Store, now: datetime) -> Iterator[Record]:
     """A review that was opened in the future gets its reminders as if it had been opened now."""
     for entry in scan(store, QueueEntry, QUEUE):
         review = load(store, Review, Review.at(entry.check_id))
-        if now + SLACK < review.opened_at <= review.schedule[0]:
+        if now + CLOCK_SLACK < review.opened_at <= review.schedule[0]:
             schedule = tuple(now + (moment - review.opened_at) for moment in review.schedule)
             yield review.but(schedule=schedule, wake_at=review.wake_at and now)
         elif review.wake_at and review.wake_at > max(now + DAY, *review.schedule):
@@ -119,7 +118,7 @@ def _webhooks(store: Store, now: datetime) -> Iterator[Record]:
 
 def _daily_work(store: Store, now: datetime) -> Iterator[Record]:
     """The digest's timer, and retention's bookmarks."""
-    if (clock := find(store, DigestClock, DIGEST_CLOCK)) and clock.wake_at > now + DAY + SLACK:
+    if (clock := find(store, DigestClock, DIGEST_CLOCK)) and clock.wake_at > now + DAY + CLOCK_SLACK:
         yield clock.but(wake_at=now)
     for key in BOOKMARKS:
         if (bookmark := find(store, Bookmark, key)) and bookmark.day > now.date():

@@ -116,3 +116,21 @@ class ClockReading(Record):
     @property
     def key(self) -> Key:
         return Key("service", "clock")
+
+
+class ClockGap(Value):
+    """A stretch of the calendar that relook did not see pass: it was off, or the clock jumped."""
+
+    start: datetime
+    end: datetime
+
+
+class ObservedTime(Record):
+    """How far relook has seen time pass, and what it missed on the way. Ages for deleting are counted in it."""
+
+    until: datetime
+    gaps: tuple[ClockGap, ...] = ()  # oldest first
+
+    @property
+    def key(self) -> Key:
+        return Key("service", "observed")

@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from datetime import date, timedelta
 from itertools import islice, takewhile
 
+from relook.admin.observed_time import note_time, observed_ago
 from relook.admin.records import Bookmark, RetentionPass
 from relook.checks.records.checks import Check, LogEntry
 from relook.checks.records.photos import upload_key
@@ -29,13 +30,14 @@ def run_retention(backend: Backend, photos_kept_for: timedelta | None) -> int:
 
     With no `photos_kept_for`, routine photos are kept for good.
     """
+    note_time(backend)
     _delete_expired_credentials(backend)
     unmatched = _expire_photos(backend, "unmatched", UNMATCHED_KEPT_FOR)
     return unmatched + (_expire_photos(backend, "retention", photos_kept_for) if photos_kept_for else 0)
 
 
 def _delete_expired_credentials(backend: Backend) -> None:
-    store, before = backend.store, backend.now() - EXPIRED_CREDENTIAL_KEPT_FOR
+    store, before = backend.store, observed_ago(backend, EXPIRED_CREDENTIAL_KEPT_FOR)
     expired = takewhile(lambda entry: entry.at < before, scan(store, CredentialExpiry, CREDENTIAL_EXPIRIES))
     for entry in list(islice(expired, CREDENTIALS_PER_RUN)):
         if credential := find(store, Credential, Credential.at_hash(entry.sha256)):
@@ -45,7 +47,7 @@ def _delete_expired_credentials(backend: Backend) -> None:
 
 
 def _expire_photos(backend: Backend, name: RetentionPass, kept_for: timedelta) -> int:
-    store, until = backend.store, (backend.now() - kept_for).date()
+    store, until = backend.store, observed_ago(backend, kept_for).date()
     key = Bookmark(name=name, day=until).key
     if find(store, Bookmark, key) is None:
         first_day = min((person.created_at for person in scan(store, Person, PEOPLE)), default=backend.now()).date()

@@ -8,6 +8,7 @@ from itertools import takewhile
 from typing import TypeVar
 
 from relook.admin.fan_out import fan_out_events
+from relook.admin.observed_time import observed_ago
 from relook.admin.sites import resume_merges
 from relook.assets.moving import resume_moves
 from relook.assets.owner_mail import claim_unmailed_finding, mail_owners
@@ -99,10 +100,10 @@ def _handle_due_check(backend: Backend, check_id: str) -> None:
 def _wait_for_upload(backend: Backend, check: Check) -> None:
     """Sets the timer of a check whose photo has not come, or in the end deletes it. A fresh form resets the timer."""
     now, delete_at = backend.now(), check.upload_until + UNSENT_KEPT_FOR
-    if now >= delete_at:
+    if now >= delete_at and check.upload_until <= observed_ago(backend, UNSENT_KEPT_FOR):
         save(backend.store, delete=[check, *notes_on(backend.store, check.id)])
     elif now > check.upload_until + SLOWEST_UPLOAD:
-        save(backend.store, check.but(wake_at=delete_at))
+        save(backend.store, check.but(wake_at=max(delete_at, now + LONGEST_PAUSE)))
     else:
         pause = min(max(STUCK_AFTER, now - check.created_at), LONGEST_PAUSE)
         save(backend.store, check.but(wake_at=now + pause))

@@ -20,7 +20,7 @@ from relook.checks.records.baselines import (
     Origin,
     Restoration,
 )
-from relook.checks.records.checks import Check
+from relook.checks.records.checks import CLOCK_SLACK, Check
 from relook.checks.records.photos import StoredPhoto
 from relook.checks.records.subjects import View
 from relook.messages import Message
@@ -303,6 +303,8 @@ def _require_photos(store: Store, view: View, number: int) -> None:
 
 
 def wear_of(backend: Backend, view: View) -> list[Wear]:
-    """The latest inspections since the anchor, oldest first."""
+    """The latest inspections since the anchor, oldest first, without any that are dated in the future."""
     newest_first = scan(backend.store, Wear, Wear.since(view.subject_id, view.id, view.anchor), reverse=True)
-    return list(islice(newest_first, MAX_WEAR_POINTS))[::-1]
+    latest = backend.now() + CLOCK_SLACK
+    past = (point for point in newest_first if point.captured_at <= latest)
+    return list(islice(past, MAX_WEAR_POINTS))[::-1]

@@ -10,7 +10,7 @@ from enum import StrEnum
 
 from relook.checks.details import look_alike_subject
 from relook.checks.lookup import baseline_of
-from relook.checks.records.checks import Check, CheckEntry, Outcome, Status, notes_on
+from relook.checks.records.checks import CLOCK_SLACK, Check, CheckEntry, Outcome, Status, notes_on
 from relook.checks.records.reviews import QUEUE, QueueEntry, Review
 from relook.checks.records.subjects import DueEntry, Subject, View
 from relook.checks.wording import message_of
@@ -82,7 +82,7 @@ def next_step_of_view(store: Store, view: View, now: datetime) -> NextStep | Non
     """What the photos since the view's last inspection are waiting for. None if they need nothing, or none came."""
     history = CheckEntry.all(view.subject_id, view.id)
     after = f"{history.sort}{sortable_time(view.inspected_at)}#~" if view.inspected_at else None
-    entries = list(scan(store, CheckEntry, history, after=after))
+    entries = [each for each in scan(store, CheckEntry, history, after=after) if each.captured_at <= now + CLOCK_SLACK]
     waiting = {entry.status: entry for entry in entries}  # the newest of each status
     if first_shot := waiting.get(Status.AWAITING_SHOT):
         return next_step(store, load(store, Check, Check.at(first_shot.id)))

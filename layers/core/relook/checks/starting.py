@@ -7,7 +7,7 @@ from pydantic import AwareDatetime, Field
 
 from relook.checks.lookup import get_check, get_subject, get_view, views_in_use
 from relook.checks.progress import STUCK_AFTER
-from relook.checks.records.checks import Check, CheckEntry, LogEntry, Status
+from relook.checks.records.checks import Check, CheckEntry, LogEntry, Status, newest_checks
 from relook.checks.records.photos import upload_key
 from relook.checks.records.traces import Trace
 from relook.checks.rules import rules_of_use
@@ -18,7 +18,7 @@ from relook.platform.backends.blobs import UploadForm
 from relook.platform.errors import Forbidden, Invalid, TooLate
 from relook.platform.inputs import Id, RequestId
 from relook.platform.limits import MAX_BYTES
-from relook.platform.paging import Window, list_page
+from relook.platform.paging import Window, list_page, paged_from, sort_key_in
 from relook.platform.records import ListPage, Value, derived_id, find, new_id, retrying, save
 from relook.platform.records.people import Access
 
@@ -200,7 +200,8 @@ def list_history(
 ) -> ListPage[CheckEntry]:
     """A page of a view's checks, newest photo first."""
     get_view(backend, caller, subject_id, view_id)
-    return list_page(backend, CheckEntry, CheckEntry.all(subject_id, view_id), window, reverse=True)
+    after = sort_key_in(window.cursor, CheckEntry.all(subject_id, view_id))
+    return paged_from(newest_checks(backend.store, subject_id, view_id, backend.now(), after), window)
 
 
 def list_log(backend: Backend, caller: Caller, day: date, window: Window) -> ListPage[LogEntry]:

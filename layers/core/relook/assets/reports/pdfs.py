@@ -11,7 +11,7 @@ from relook.assets.reports.scope import Asset, Scope, assets_in, name_of, read_i
 from relook.assets.reports.sections import LocatedFinding, captioned, day, picture
 from relook.assets.round import DueState, due_state
 from relook.checks.lookup import get_subject, views_of
-from relook.checks.records.checks import CheckEntry
+from relook.checks.records.checks import CheckEntry, newest_checks
 from relook.checks.records.reviews import QUEUE, QueueEntry, with_current_title
 from relook.checks.records.subjects import SubjectList, View
 from relook.messages import Message
@@ -20,7 +20,7 @@ from relook.platform.errors import Invalid
 from relook.platform.i18n import _, translate
 from relook.platform.inputs import search_form
 from relook.platform.pdf import Document, Picture, Text, Tone
-from relook.platform.records import parse_item, scan
+from relook.platform.records import scan
 from relook.platform.tasks import Work
 
 MOST_CHECKS = 25  # of a view; the export has them all
@@ -60,7 +60,7 @@ def asset_report(work: Work, subject_id: str) -> Document:
 
 
 def _add_view(backend: Backend, document: Document, view: View, state: DueState) -> None:
-    history = scan(backend.store, CheckEntry, CheckEntry.all(view.subject_id, view.id), reverse=True)
+    history = newest_checks(backend.store, view.subject_id, view.id, backend.now())
     checks = list(islice(history, MOST_CHECKS + 1))
     latest = next((check for check in checks if check.usable), None)
     latest_key = latest.photo.picture_key if latest and latest.photo else ""
@@ -153,9 +153,7 @@ def _lines(backend: Backend, asset: Asset, pictured: bool) -> list[_Line]:
     findings = [each for each in findings_of(backend.store, asset.id) if not each.closure]
     lines = []
     for view in sorted(scan(backend.store, View, View.at(asset.id)), key=lambda view: view.created_at):
-        under = CheckEntry.all(asset.id, view.id)
-        newest = backend.store.list(under.partition, under.sort, limit=1, reverse=True).items
-        latest = parse_item(CheckEntry, newest[0]) if newest else None
+        latest = next(newest_checks(backend.store, asset.id, view.id, backend.now(), first_read=1), None)
         shown = latest.photo if latest and latest.usable and not latest.photos_expired else None
         key = shown.picture_key if shown else view.picture_key
         thumbnail = sections.picture(backend, key, THUMBNAIL_PX) if pictured and not view.retired else None

@@ -4,8 +4,9 @@ import hashlib
 import json
 from collections.abc import Iterator
 from dataclasses import asdict, replace
-from datetime import date, datetime
+from datetime import date, datetime, timedelta
 from enum import StrEnum
+from itertools import takewhile
 from typing import Annotated, Literal
 
 from pydantic import TypeAdapter
@@ -26,6 +27,7 @@ from relook.policy.ledger import Refusal
 from relook.results import Comparison, Decision, Region, Severity, Verdict
 
 _COMPARISON = TypeAdapter(Comparison)
+CLOCK_SLACK = timedelta(minutes=10)  # a time no further ahead than this is not taken for an error of the clock
 
 
 class Status(StrEnum):
@@ -89,6 +91,22 @@ class CheckEntry(Stored):
     @property
     def key(self) -> Key:
         return in_subject(self.subject_id, f"check#{self.view_id}#{sortable_time(self.captured_at)}#{self.id}")
+
+
+def newest_checks(
+    store: Store, subject_id: str, view_id: str, now: datetime, after: str | None = None, first_read: int = 50
+) -> Iterator[CheckEntry]:
+    """A view's history, newest photo first, from after the sort key `after`.
+
+    Checks that are dated in the future come last. The clock was wrong when they were made, and their times are signed.
+    """
+    history = CheckEntry.all(subject_id, view_id)
+    future = history.sort + sortable_time(now + CLOCK_SLACK)
+    if after is None or after < future:
+        yield from scan(store, CheckEntry, history, after=after or future, reverse=True, first_read=first_read)
+        after = None
+    entries = scan(store, CheckEntry, history, after=after, reverse=True)
+    yield from takewhile(lambda entry: entry.key.sort > future, entries)
 
 
 class LogEntry(Stored):

@@ -111,13 +111,14 @@ def load(store: Store, kind: type[S], key: Key) -> S:
 
 
 def scan(
-    store: Store, kind: type[S], under: Key, *, after: str | None = None, reverse: bool = False, holding: Texts = ()
+    store: Store, kind: type[S], under: Key, *, after: str | None = None, reverse: bool = False, holding: Texts = (), first_read: int = 50
 ) -> Iterator[S]:
     """The records in `under`'s partition whose sort key starts with `under`'s, fetched as they are consumed.
 
     `holding` is a quick filter: a record whose JSON lacks one of these texts is skipped without being parsed.
+    `first_read` is how many the first request fetches. Later ones fetch more.
     """
-    items = items_under(store, under, after=after, reverse=reverse)
+    items = items_under(store, under, after=after, reverse=reverse, first_read=first_read)
     for text in holding:
         items = _containing(items, text)
     return (parse_item(kind, item) for item in items)
@@ -128,9 +129,9 @@ def with_field(name: str, value: str) -> str:
     return f'"{name}":{to_json(value).decode()}'
 
 
-def items_under(store: Store, under: Key, *, after: str | None = None, reverse: bool = False) -> Iterator[Item]:
+def items_under(store: Store, under: Key, *, after: str | None = None, reverse: bool = False, first_read: int = 50) -> Iterator[Item]:
     """As `scan`, but gives the items unparsed."""
-    limit = 50
+    limit = first_read
     while True:
         page = store.list(under.partition, under.sort, cursor=after, limit=limit, reverse=reverse)
         yield from page.items
