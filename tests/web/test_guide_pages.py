@@ -44,7 +44,13 @@ def test_a_job_is_planned_from_a_manual_and_the_chat_shows_what_the_gate_did(rel
         )
         chat.get_by_role("button", name="Ask").click()
         expect(page.locator(".step")).to_contain_text("Tighten the block")
-        chat.get_by_text("What OpenCV measured").click()
+        tool, measurements = chat.get_by_text("check_photo"), chat.get_by_text("What OpenCV measured")
+        expect(tool).to_be_hidden()
+        expect(measurements).to_be_hidden()
+        expect(chat).not_to_contain_text("advance_step", use_inner_text=True)
+        page.locator("[data-wording]").evaluate("root => root.dataset.wording = 'technical'")
+        expect(tool).to_be_visible()
+        measurements.click()
         assert Axe().run(page, context=".guide").response["violations"] == []
 
         manual_id = relook.get(f"/jobs/{job_id}")["manual_id"]
