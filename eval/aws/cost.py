@@ -8,7 +8,6 @@ import time
 from collections.abc import Callable, Sequence
 from contextlib import redirect_stdout
 from dataclasses import dataclass
-from datetime import timedelta
 from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -124,9 +123,9 @@ class Meter:
     def _expiry_usage(self) -> dict[str, float]:
         """One check's share of a run that deletes all the unchanged photos."""
         # As the hourly runs would have by then, this one takes the search for unmatched photos through the year's days.
-        self._stack.ahead = timedelta(days=364)
+        self._stack.run_until(day=364)
         self._stack.invoke("retention")
-        self._stack.ahead = timedelta(days=367)
+        self._stack.run_until(day=367)
         metered = self._meter(partial(self._stack.invoke, "retention"))
         deleted = {call.request["Key"] for call in metered.invocations[0].calls if call.operation == "DeleteObject"}
         checks = sum(key.startswith("uploads/") for key in deleted)

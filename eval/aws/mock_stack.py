@@ -23,10 +23,12 @@ from eval.aws.billing import Invocation
 from eval.aws.handlers import Handler
 from eval.aws.services import ACCOUNT, REGION, mock_services
 from eval.aws.template import URL, Installation, own_name
+from relook.admin.records import ObservedTime
 from relook.checks.records.checks import Check, Status
 from relook.platform.backends import utc_now
 from relook.platform.backends.aws import open_aws
 from relook.platform.backends.aws.clients import Clients
+from relook.platform.backends.store import Item, Put
 from relook.platform.records import load
 
 MAX_PAYLOAD_BYTES = 6 * 2**20
@@ -58,6 +60,12 @@ class MockStack:
 
     def now(self) -> datetime:
         return utc_now() + self.ahead
+
+    def run_until(self, day: int) -> None:
+        """Moves the clock on to this day as if retention had run all the while, since it disregards a jump."""
+        self.ahead = timedelta(days=day)
+        observed = ObservedTime(until=self.backend.now())
+        self.backend.store.transact([Put(Item(observed.key, observed.stored_json()))])
 
     def invoke(self, function: str, event: Any = None) -> Any:
         if self.intercept:

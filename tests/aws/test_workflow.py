@@ -3,7 +3,6 @@
 import json
 import re
 from dataclasses import replace
-from datetime import timedelta
 
 import pytest
 from botocore.exceptions import ClientError
@@ -262,7 +261,7 @@ def test_retention_deletes_every_version_of_a_routine_photo(cloud):
     for photo in (dark(1), dark(2)):
         cloud.upload(started, photo)
         cloud.settled(started["id"])
-    cloud.stack.ahead = timedelta(days=367)
+    cloud.stack.run_until(day=367)
     cloud.stack.invoke("retention")
     stored = cloud.stack.clients.s3.list_object_versions(Bucket=cloud.stack.settings.bucket)
     assert [each["Key"].split("/")[0] for each in stored["Versions"]] == ["pictures", "prepared", "uploads"]

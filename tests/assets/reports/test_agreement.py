@@ -110,7 +110,7 @@ def test_a_view_whose_photo_waits_for_a_reviewer_is_overdue_nowhere(relook):
             assert ("Overdue" in text, "In review" in text) == (overdue, not overdue)
         for scope in ({}, {"subject_id": view["subject_id"]}):
             text = pdf_text(report(relook, **scope))
-            assert f"{int(overdue)} Views overdue" in text
+            assert re.search(f"{int(overdue)} ?Views overdue", text)
             assert ("Overdue:" in text) == overdue
 
     assert_everywhere(overdue=True)

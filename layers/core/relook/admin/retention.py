@@ -74,7 +74,7 @@ def _log_after(store: Store, bookmark: Bookmark, until: date) -> Iterator[LogEnt
 
 
 def _delete_photos(backend: Backend, check_id: str) -> int:
-    """Deletes a routine check's photos, and its first shot's. Returns the number of checks that this touched."""
+    """Deletes a routine check's photos, and its first shot's. Returns the number of checks that had them till now."""
     if (check := find(backend.store, Check, Check.at(check_id))) is None:  # its subject was deleted meanwhile
         return 0
     # A photo that asked for a second shot may be that shot's evidence, so it can only go together with it.
@@ -89,7 +89,7 @@ def _delete_photos(backend: Backend, check_id: str) -> int:
         picture_key = each.photo.picture_key if each.photo else ""
         for key in filter(None, (upload_key(each.id), picture_key, each.marked_key)):
             backend.blobs.delete(key)
-    return len(checks)
+    return sum(not each.photos_expired for each in checks)
 
 
 def _is_baseline_or_evidence(check: Check) -> bool:

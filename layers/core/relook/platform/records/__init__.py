@@ -111,7 +111,14 @@ def load(store: Store, kind: type[S], key: Key) -> S:
 
 
 def scan(
-    store: Store, kind: type[S], under: Key, *, after: str | None = None, reverse: bool = False, holding: Texts = (), first_read: int = 50
+    store: Store,
+    kind: type[S],
+    under: Key,
+    *,
+    after: str | None = None,
+    reverse: bool = False,
+    holding: Texts = (),
+    first_read: int = 50,
 ) -> Iterator[S]:
     """The records in `under`'s partition whose sort key starts with `under`'s, fetched as they are consumed.
 
@@ -129,7 +136,9 @@ def with_field(name: str, value: str) -> str:
     return f'"{name}":{to_json(value).decode()}'
 
 
-def items_under(store: Store, under: Key, *, after: str | None = None, reverse: bool = False, first_read: int = 50) -> Iterator[Item]:
+def items_under(
+    store: Store, under: Key, *, after: str | None = None, reverse: bool = False, first_read: int = 50
+) -> Iterator[Item]:
     """As `scan`, but gives the items unparsed."""
     limit = first_read
     while True:

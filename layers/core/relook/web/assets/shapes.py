@@ -181,7 +181,9 @@ class ViewOut(Shape):
     inspected_at: datetime | None
     due_at: datetime | None
     due: bool
-    overdue: bool = Field(description="Due for more than a tenth of its interval, and at least a day. Never while `in_review`.")
+    overdue: bool = Field(
+        description="Due for more than a tenth of its interval, and at least a day. Never while `in_review`."
+    )
     in_review: bool = Field(description="It is due, but its photo has come and waits for a reviewer.")
     baseline_url: str | None
 
