@@ -7,7 +7,7 @@ from relook.checks.sender_rights import end_upload_forms, recheck_awaited_upload
 from relook.platform.access import Caller, everyone
 from relook.platform.backends import Backend
 from relook.platform.errors import Forbidden, Invalid
-from relook.platform.inputs import Days, Email, Name, Site
+from relook.platform.inputs import Days, Email, Name, SiteName
 from relook.platform.records import Value, find, load, new_id, retrying, save
 from relook.platform.records.people import Access, Person, mint
 from relook.platform.sites import find_or_add_site, site_to_save
@@ -21,7 +21,7 @@ class NewPerson(Value):
     name: Name
     role: Access = Access.CAPTURE
     email: Email = ""
-    site: Site = ""
+    site: SiteName = ""
     stand_in: bool = False
     days: Days | None = None
 
@@ -32,7 +32,7 @@ class PersonChanges(Value):
     name: Name | None = None
     role: Access | None = None
     email: Email | None = None
-    site: Site | None = None
+    site: SiteName | None = None
     stand_in: bool | None = None
     days: Days | None = None
 

@@ -34,7 +34,7 @@ UNIDENTIFIED_DAYS = 31  # how far back the log is searched for finished photos t
 _CLASHES_NAMED = 10
 
 
-class SiteName(Value):
+class NewSite(Value):
     name: Name
 
 
@@ -46,7 +46,7 @@ class MergeTarget(Value):
     into: Id = Field(description="The id of the site that stays.")
 
 
-def add_site(backend: Backend, caller: Caller, new: SiteName) -> Site:
+def add_site(backend: Backend, caller: Caller, new: NewSite) -> Site:
     """The site of this name, which is added unless there is one in some spelling."""
     _require_every_site(caller)
     return find_or_add_site(backend.store, new.name)

@@ -9,7 +9,7 @@ from relook.messages import Message
 from relook.platform.access import Caller
 from relook.platform.backends import Backend
 from relook.platform.errors import Forbidden, Invalid, NotFound
-from relook.platform.inputs import Site
+from relook.platform.inputs import SiteName
 from relook.platform.paging import Window, list_page
 from relook.platform.records import ListPage, Value, load, new_id, retrying, save, scan, with_field
 from relook.platform.records.events import Topic, event_id
@@ -24,7 +24,7 @@ _LOOKUP_S = 5
 class NewWebhook(Value):
     url: str = Field(max_length=2000)
     topics: tuple[Topic, ...] = Field(default=tuple(Topic), min_length=1)
-    site: Site = Field(default="", description="Only what happens at this site. Empty for all.")
+    site: SiteName = Field(default="", description="Only what happens at this site. Empty for all.")
     allow_private: bool = Field(default=False, description="The address may be on a private network, and plain HTTP.")
 
 

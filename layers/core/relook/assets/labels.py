@@ -15,7 +15,7 @@ from relook.messages import Message
 from relook.platform.access import Caller
 from relook.platform.backends import Backend
 from relook.platform.errors import Invalid
-from relook.platform.inputs import Id, Site
+from relook.platform.inputs import Id, SiteName
 from relook.platform.records import Value
 from relook.platform.records.people import Access
 from relook.platform.records.tasks import Task
@@ -31,7 +31,7 @@ MAX_LABELS = 10_000  # a ream of paper
 class LabelOrder(Value):
     subject_ids: tuple[Id, ...] = Field(default=(), max_length=500, description="Else all that the search finds.")
     q: Annotated[str, StringConstraints(max_length=MAX_SEARCH_LENGTH)] = ""
-    site: Site | None = None
+    site: SiteName | None = None
     stock: StockName = StockName.L7160
     used: int = Field(default=0, ge=0, description="Labels that are already gone from the first sheet.")
     copies: int = Field(default=1, ge=1, le=10)

@@ -26,7 +26,7 @@ from relook.messages import Message
 from relook.platform.access import Caller
 from relook.platform.backends import Backend
 from relook.platform.errors import Invalid, TooLate
-from relook.platform.inputs import Days, Name, Site, Tag, explain, search_form
+from relook.platform.inputs import Days, Name, SiteName, Tag, explain, search_form
 from relook.platform.paging import Window, at_site, list_page, paged_from
 from relook.platform.records import ListPage, Value, find, load, new_id, retrying, save
 from relook.platform.records.people import Access
@@ -54,7 +54,7 @@ class NewView(Value):
 class NewSubject(Value):
     name: Name
     tag: Tag = Field(default="", description="Its id in your own register. No two assets at a site share one.")
-    site: Site = ""
+    site: SiteName = ""
     policy: PolicyOverrides = Field(default_factory=dict)
     views: tuple[NewView, ...] = Field(default=(NewView(),), min_length=1, max_length=MAX_NEW_VIEWS)
 
@@ -64,7 +64,7 @@ class SubjectChanges(Value):
 
     name: Name | None = None
     tag: Tag | None = None
-    site: Site | None = Field(default=None, description="Its checks, reviews and findings move with it.")
+    site: SiteName | None = Field(default=None, description="Its checks, reviews and findings move with it.")
     policy: PolicyOverrides | None = None
     policy_changes: PolicyChanges = Field(default_factory=dict)
 

@@ -36,7 +36,7 @@ from relook.platform.access import Caller
 from relook.platform.backends import Backend
 from relook.platform.errors import Invalid, TooLate
 from relook.platform.i18n import Language, current_language
-from relook.platform.inputs import Id, Name, RequestId, Site
+from relook.platform.inputs import Id, Name, RequestId, SiteName
 from relook.platform.paging import Window, list_page
 from relook.platform.records import ListPage, Record, Value, derived_id, find, load, new_id, retrying, save, scan
 from relook.platform.records.people import Access
@@ -52,7 +52,7 @@ class NewJob(Value):
     template_id: Id | None = Field(default=None, description="Left out, a model plans the job from its first photo.")
     details: Details = Field(default="", description="More for the planner, such as brand and model.")
     manual_id: Id | None = None
-    site: Site = ""
+    site: SiteName = ""
     language: Language | None = Field(default=None, description="Of the plan; the request's by default.")
     request_id: RequestId | None = Field(default=None, description="Sent again, it gives the same job.")
 

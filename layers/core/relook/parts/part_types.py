@@ -13,7 +13,7 @@ from relook.parts.records.part_types import MAX_DIRECT_PICTURE_BYTES, Setup, pic
 from relook.platform.access import Caller
 from relook.platform.backends import Backend
 from relook.platform.errors import Invalid, NotFound, TooLarge, TooLate
-from relook.platform.inputs import Name, Site, search_form
+from relook.platform.inputs import Name, SiteName, search_form
 from relook.platform.limits import MAX_BYTES
 from relook.platform.paging import Window, at_site, list_page
 from relook.platform.records import ListPage, Value, load, new_id, parse_item, retrying, save
@@ -43,7 +43,7 @@ class PartType:
 
 class NewPartType(Value):
     name: Name
-    site: Site = ""
+    site: SiteName = ""
     zones: Zones = ()
     view_width_mm: ViewWidth | None = None
     policy: PolicyOverrides = Field(default_factory=dict)

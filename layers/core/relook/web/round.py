@@ -19,7 +19,7 @@ from relook.checks.records.checks import Check, Outcome, Status
 from relook.checks.records.subjects import Subject, View
 from relook.messages import Message
 from relook.platform.backends import Backend
-from relook.platform.inputs import Site
+from relook.platform.inputs import SiteName
 from relook.platform.records.people import Access
 from relook.results import Verdict
 from relook.web import roles
@@ -108,7 +108,7 @@ def _flags(check: Check, view: View | None) -> list[FlagOut]:
 
 @api.get("/round", openapi_extra=roles.CAPTURE)
 def list_round(
-    backend: BackendDep, caller: CallerDep, window: PagingDep, site: Annotated[Site | None, Query()] = None
+    backend: BackendDep, caller: CallerDep, window: PagingDep, site: Annotated[SiteName | None, Query()] = None
 ) -> PageOut[StopOut]:
     """List the views that are due, or will be within a day, the longest due first."""
     due = register.list_due(backend, caller, window, DueSearch(site=site, within_days=AHEAD_DAYS))

@@ -8,7 +8,7 @@ from pydantic import AfterValidator, Field, StringConstraints
 
 from relook.messages import Message
 from relook.platform.errors import Invalid
-from relook.platform.inputs import Site, search_form
+from relook.platform.inputs import SiteName, search_form
 from relook.platform.records import Value
 
 MAX_FILE_BYTES = 20_000_000
@@ -54,7 +54,7 @@ class ReadOptions(Value):
         default_factory=dict, description="The heading to read each from; an empty one for none."
     )
     interval_unit: Unit | None = Field(default=None, description="Of intervals that are bare numbers.")
-    site: Site = Field(default="", description="For rows that name none.")
+    site: SiteName = Field(default="", description="For rows that name none.")
 
 
 class UnreadableTable(Invalid):

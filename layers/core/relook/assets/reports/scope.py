@@ -13,7 +13,7 @@ from relook.platform.access import Caller
 from relook.platform.backends import Backend
 from relook.platform.errors import Invalid, NotFound
 from relook.platform.i18n import _, current_language, use_language
-from relook.platform.inputs import Id, Site
+from relook.platform.inputs import Id, SiteName
 from relook.platform.records import Value
 from relook.platform.records.people import Access
 from relook.platform.sites import site_to_show
@@ -26,7 +26,7 @@ class Scope(Value):
     """One asset or one site. With neither, every site that you may see."""
 
     subject_id: Id | None = Field(default=None, description="One asset.")
-    site: Site | None = Field(default=None, description="One site's assets. Empty for those that have no site.")
+    site: SiteName | None = Field(default=None, description="One site's assets. Empty for those that have no site.")
 
 
 def require_scope(backend: Backend, caller: Caller, scope: Scope) -> None:

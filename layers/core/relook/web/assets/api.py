@@ -8,7 +8,7 @@ from fastapi import APIRouter, Depends, Query
 from pydantic import BaseModel
 
 from relook.admin import erasure, sites
-from relook.admin.sites import MergeTarget, SiteChanges, SiteName
+from relook.admin.sites import MergeTarget, NewSite, SiteChanges
 from relook.assets import details, findings, importing, labels, next_baseline, register, retiring, sample_walks, search
 from relook.assets.findings import FindingChanges, FindingSearch
 from relook.assets.importing import ImportOptions
@@ -195,7 +195,7 @@ def list_sites(backend: BackendDep, caller: CallerDep) -> list[SiteOut]:
 
 
 @router.post("/sites", status_code=201, openapi_extra=roles.ADMIN_OF_ALL_SITES)
-def add_site(backend: BackendDep, caller: CallerDep, new: SiteName) -> SiteOut:
+def add_site(backend: BackendDep, caller: CallerDep, new: NewSite) -> SiteOut:
     """Add a site. If there is one of this name, whatever its case and accents, that one is given."""
     return site_out(backend, caller, sites.add_site(backend, caller, new).id)
 
