@@ -6,6 +6,7 @@ from datetime import datetime
 from relook.assets import findings, next_baseline, repairs, reviews, sample_walks, search
 from relook.assets.growth import Growth, growth_in
 from relook.assets.records import Finding, Wear
+from relook.assets.round import DueState, due_state
 from relook.checks import lookup, reviewing
 from relook.checks.details import CheckDetails, check_details
 from relook.checks.geometry import Homography
@@ -42,11 +43,14 @@ def backlog_of(backend: Backend, caller: Caller) -> Backlog:
 class SubjectDetails:
     subject: Subject
     views: list[View]
+    due_states: dict[str, DueState]  # by the view's id
     findings: list[Finding]
 
 
 def subject_details(backend: Backend, subject: Subject) -> SubjectDetails:
-    return SubjectDetails(subject, lookup.views_of(backend, subject), findings.findings_of(backend.store, subject.id))
+    views = lookup.views_of(backend, subject)
+    due_states = {view.id: due_state(backend.store, view, backend.now()) for view in views}
+    return SubjectDetails(subject, views, due_states, findings.findings_of(backend.store, subject.id))
 
 
 @dataclass(frozen=True)

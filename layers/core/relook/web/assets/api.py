@@ -23,7 +23,7 @@ from relook.assets.reports.digest import Digest
 from relook.assets.reports.export import Export, start_export
 from relook.assets.reports.scope import Scope
 from relook.assets.retiring import Replacement
-from relook.assets.round import look_alike_of_baseline, next_step_of_view
+from relook.assets.round import due_state, look_alike_of_baseline, next_step_of_view
 from relook.assets.search import MAX_SEARCH_LENGTH, DueSearch, Search
 from relook.checks import lookup, starting
 from relook.checks.records.subjects import Overrides, Subject, SubjectList, View, policy_of
@@ -85,12 +85,16 @@ FindingSearchDep = Annotated[FindingSearch, Depends()]
 
 
 def subject_out(backend: Backend, subject: Subject) -> SubjectOut:
-    return SubjectOut.of(backend, details.subject_details(backend, subject))
+    return SubjectOut.of(backend.blobs, details.subject_details(backend, subject))
+
+
+def view_out(backend: Backend, view: View) -> ViewOut:
+    return ViewOut.of(backend.blobs, view, due_state(backend.store, view, backend.now()))
 
 
 def named_view_out(backend: Backend, pair: tuple[Subject, View]) -> NamedViewOut:
     subject, view = pair
-    return NamedViewOut.of(subject, ViewOut.of(backend, view))
+    return NamedViewOut.of(subject, view_out(backend, view))
 
 
 def site_out(backend: Backend, caller: Caller, site_id: str) -> SiteOut:
@@ -141,13 +145,13 @@ def change_subject(backend: BackendDep, caller: CallerDep, subject_id: PathId, c
 @router.post("/subjects/{subject_id}/views", status_code=201, openapi_extra=roles.ADMIN)
 def add_view(backend: BackendDep, caller: CallerDep, subject_id: PathId, new: NewView) -> ViewOut:
     """Add a view to an asset."""
-    return ViewOut.of(backend, register.add_view(backend, caller, subject_id, new))
+    return view_out(backend, register.add_view(backend, caller, subject_id, new))
 
 
 @router.get(VIEW, openapi_extra=roles.CAPTURE)
 def get_view(backend: BackendDep, caller: CallerDep, subject_id: PathId, view_id: PathId) -> ViewOut:
     """Read a view."""
-    return ViewOut.of(backend, lookup.get_view(backend, caller, subject_id, view_id))
+    return view_out(backend, lookup.get_view(backend, caller, subject_id, view_id))
 
 
 @router.patch(VIEW, openapi_extra=roles.ADMIN)
@@ -155,7 +159,7 @@ def change_view(
     backend: BackendDep, caller: CallerDep, subject_id: PathId, view_id: PathId, changes: ViewChanges
 ) -> ViewOut:
     """Change a view's name, interval, zones or thresholds."""
-    return ViewOut.of(backend, register.change_view(backend, caller, subject_id, view_id, changes))
+    return view_out(backend, register.change_view(backend, caller, subject_id, view_id, changes))
 
 
 @router.get(VIEW + "/baselines", openapi_extra=roles.CAPTURE)
@@ -173,7 +177,7 @@ def accept_baseline(
     backend: BackendDep, caller: CallerDep, subject_id: PathId, view_id: PathId, number: int
 ) -> ViewOut:
     """Accept a provisional baseline."""
-    return ViewOut.of(backend, register.accept_baseline(backend, caller, subject_id, view_id, number))
+    return view_out(backend, register.accept_baseline(backend, caller, subject_id, view_id, number))
 
 
 @router.get("/provisional", openapi_extra=roles.REVIEW)
@@ -246,13 +250,13 @@ def replace_asset(backend: BackendDep, caller: CallerDep, subject_id: PathId, re
 @router.post(VIEW + "/retire", openapi_extra=roles.ADMIN)
 def retire_view(backend: BackendDep, caller: CallerDep, subject_id: PathId, view_id: PathId) -> ViewOut:
     """Retire a view, so that it takes no more photos."""
-    return ViewOut.of(backend, retiring.retire_view(backend, caller, subject_id, view_id))
+    return view_out(backend, retiring.retire_view(backend, caller, subject_id, view_id))
 
 
 @router.post(VIEW + "/restore", openapi_extra=roles.ADMIN)
 def restore_view(backend: BackendDep, caller: CallerDep, subject_id: PathId, view_id: PathId) -> ViewOut:
     """Bring a retired view back."""
-    return ViewOut.of(backend, retiring.restore_view(backend, caller, subject_id, view_id))
+    return view_out(backend, retiring.restore_view(backend, caller, subject_id, view_id))
 
 
 @router.delete("/subjects/{subject_id}", status_code=202, openapi_extra=roles.ADMIN)
@@ -329,7 +333,7 @@ def restore_baseline(
     backend: BackendDep, caller: CallerDep, subject_id: PathId, view_id: PathId, number: int, rollback: Rollback
 ) -> ViewOut:
     """Go back to an earlier baseline. It is copied under the next number."""
-    return ViewOut.of(backend, next_baseline.restore_baseline(backend, caller, subject_id, view_id, number, rollback))
+    return view_out(backend, next_baseline.restore_baseline(backend, caller, subject_id, view_id, number, rollback))
 
 
 # Findings

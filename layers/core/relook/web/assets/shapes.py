@@ -8,12 +8,11 @@ from pydantic import Field
 
 from relook.assets.details import FindingDetails, PhotoPair, SubjectDetails, WalkDetails, WearDetails
 from relook.assets.records import Finding, FindingFields, FindingSize, FindingUpdate
-from relook.assets.round import DueState, Need, NextStep, due_state
+from relook.assets.round import DueState, Need, NextStep
 from relook.checks.geometry import Homography, Outline, transform_outline
 from relook.checks.records.baselines import Baseline, Mark, Origin, Restoration
 from relook.checks.records.checks import CheckEntry, Outcome, Status
 from relook.checks.records.subjects import Overrides, Subject, Use, View
-from relook.platform.backends import Backend
 from relook.platform.backends.blobs import Blobs
 from relook.results import Box, Point, Region, Severity, Verdict
 from relook.web.language import TranslatedStr
@@ -188,14 +187,13 @@ class ViewOut(Shape):
     baseline_url: str | None
 
     @classmethod
-    def of(cls, backend: Backend, view: View) -> Self:
-        state = due_state(backend.store, view, backend.now())
+    def of(cls, blobs: Blobs, view: View, state: DueState) -> Self:
         return cls.like(
             view,
             due=state is not DueState.NOT_DUE,
             overdue=state is DueState.OVERDUE,
             in_review=state is DueState.IN_REVIEW,
-            baseline_url=picture_url(backend.blobs, view.picture_key),
+            baseline_url=picture_url(blobs, view.picture_key),
         )
 
 
@@ -245,11 +243,11 @@ class SubjectOut(Shape):
     findings: list[FindingOut]
 
     @classmethod
-    def of(cls, backend: Backend, details: SubjectDetails) -> Self:
+    def of(cls, blobs: Blobs, details: SubjectDetails) -> Self:
         views = {view.id: view for view in details.views}
         return cls.like(
             details.subject,
-            views=[ViewOut.of(backend, view) for view in details.views],
+            views=[ViewOut.of(blobs, view, details.due_states[view.id]) for view in details.views],
             findings=[FindingOut.of(details.subject, views[each.view_id], each) for each in details.findings],
         )
 
