@@ -11,7 +11,7 @@ from typer.testing import CliRunner
 from relook.cli import app
 from relook.engine import Settings
 from relook.parts.records import part_types as records
-from relook.parts.records.part_types import Origin, ScoredPart, with_limit
+from relook.parts.records.part_types import PartSource, ScoredPart, with_limit
 from relook.parts.station.calibration import LabelledPart, Scorer, best_limit, own_parts, qualification_of
 from relook.parts.station.recipe import full_size_jpeg
 from relook.photos import open_photo
@@ -53,7 +53,7 @@ def test_no_part_is_judged_by_a_model_or_a_limit_that_it_helped_to_make():
     scorer, references = Scorer(lax), own_parts(lax)[:-1]
     known, _ = scorer.score(own_parts(lax)[-1])
     assert (known.score > lax.model.limit, known.passed) == (True, True)  # it is rejected only thanks to itself
-    copy_called_bad, _ = scorer.score(LabelledPart("copy", Origin.SAMPLE, False, references[1].open))
+    copy_called_bad, _ = scorer.score(LabelledPart("copy", PartSource.SAMPLE, False, references[1].open))
     assert copy_called_bad.score == pytest.approx(scorer.score(references[1])[0].score, abs=0.001)
     assert copy_called_bad.score > 0.2  # against itself it would score next to nothing
 

@@ -55,7 +55,8 @@ class Client:
 
     def begin(self, view=None, **more):
         named = {"subject_id": view["subject_id"], "view_id": view["id"]} if view else {}
-        return self.post("/checks", named | more)
+        asked = named | more
+        return self.post("/checks", asked) | {"sent_for": (asked.get("subject_id"), asked.get("view_id"))}
 
     def upload(self, started, photo, name="roof 1+é.jpg", *, as_it_is=False):
         photo = photo if as_it_is else self._own_file(started, photo)
@@ -67,8 +68,8 @@ class Client:
 
         So such a JPEG gets its view's name as a trailer. A view's first photo needs none.
         """
-        view, sent = (started.get("subject_id"), started.get("view_id")), _FILES_SENT.setdefault(self.http, {})
-        is_first = view not in sent and all(view)
+        view, sent = started.get("sent_for"), _FILES_SENT.setdefault(self.http, {})
+        is_first = view not in sent and view and view[0]
         had_elsewhere = any(photo in files for other, files in sent.items() if other != view)
         sent.setdefault(view, []).append(photo)
         return photo + repr(view).encode() if had_elsewhere and not is_first and photo[:2] == b"\xff\xd8" else photo

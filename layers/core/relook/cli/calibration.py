@@ -10,7 +10,7 @@ import typer
 
 from relook.cli.common import progress_bar, write_output
 from relook.parts.qualification import score_bins, score_plot
-from relook.parts.records.part_types import MAX_GOOD_PARTS, ErrorRates, Origin, Qualification, ScoredPart
+from relook.parts.records.part_types import MAX_GOOD_PARTS, ErrorRates, PartSource, Qualification, ScoredPart
 from relook.parts.station.calibration import LabelledPart, Scorer, calibration_of, own_parts, qualification_of
 from relook.parts.station.recipe import Recipe, RecipeOptions, open_file, pictures_in, recipe_from, sha256_of
 from relook.platform.errors import BadInput
@@ -47,7 +47,7 @@ def _make_folder(out: Path, inputs: Sequence[Path | None]) -> None:
 
 
 def _labelled(files: Sequence[Path], *, good: bool) -> list[LabelledPart]:
-    return [LabelledPart(path.name, Origin.SAMPLE, good, partial(open_file, path)) for path in files]
+    return [LabelledPart(path.name, PartSource.SAMPLE, good, partial(open_file, path)) for path in files]
 
 
 def _score_all(recipe: Recipe, labelled: Sequence[LabelledPart]) -> tuple[list[ScoredPart], dict[str, bytes]]:

@@ -31,7 +31,7 @@ from relook.parts.results import with_first_seal
 from relook.platform.access import Caller
 from relook.platform.backends import Backend
 from relook.platform.errors import Invalid
-from relook.platform.inputs import Name, SiteName
+from relook.platform.inputs import Name, Serial
 from relook.platform.records import Record, Value, find, retrying, save
 from relook.results import Region, Severity
 
@@ -45,7 +45,7 @@ class NewReport(Report):
     id: Annotated[str, StringConstraints(pattern=RESULT_ID_PATTERN)]
     station: Name
     lot: Name
-    serial: SiteName = ""
+    serial: Serial = ""
     taken_at: Annotated[AwareDatetime, Field(ge=datetime(1970, 1, 1, tzinfo=UTC), le=datetime(9000, 1, 1, tzinfo=UTC))]
     reason: str = Field(max_length=100)
     message: Annotated[str, StringConstraints(max_length=1000), KeepsTemplate()] = Field(

@@ -66,6 +66,7 @@ Name = Annotated[
 SiteName = Annotated[
     str, StringConstraints(strip_whitespace=True, max_length=MAX_NAME_LENGTH), AfterValidator(_one_line)
 ]
+Serial = SiteName  # of a part; it too is one line, and may be empty
 Tag = Annotated[str, StringConstraints(strip_whitespace=True, max_length=MAX_TAG_LENGTH), AfterValidator(_one_line)]
 Email = Annotated[
     str, StringConstraints(strip_whitespace=True, max_length=254, pattern=r"^([\w.+'%=-]+@[\w-]+(\.[\w-]+)*)?$")

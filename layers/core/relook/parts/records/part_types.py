@@ -145,7 +145,7 @@ class Samples(Record):
         return hashlib.sha256(self.stored_json().encode()).hexdigest()[:12]
 
 
-class Origin(StrEnum):
+class PartSource(StrEnum):
     """Where a labelled part comes from."""
 
     REFERENCE = "reference"
@@ -157,7 +157,7 @@ class ScoredPart(Value):
     """A labelled part, as judged by a model and a limit that it had no part in."""
 
     name: str
-    origin: Origin
+    origin: PartSource
     good: bool
     score: float | None = Field(description="Null if its picture was refused.")
     passed: bool

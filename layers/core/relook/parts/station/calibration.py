@@ -13,7 +13,7 @@ from relook.parts.records.part_types import (
     DefectScore,
     ErrorRates,
     Fault,
-    Origin,
+    PartSource,
     Qualification,
     ScoredPart,
 )
@@ -84,7 +84,7 @@ class LabelledPart:
     """A part that a person calls good or bad. Its photo is opened only when its turn comes."""
 
     name: str
-    origin: Origin
+    origin: PartSource
     good: bool
     open: Callable[[], Photo]
     sha256: str = ""  # of its picture on the server
@@ -93,11 +93,11 @@ class LabelledPart:
 def own_parts(recipe: Recipe) -> list[LabelledPart]:
     """The recipe's references, and then its known defects."""
 
-    def labelled(photo: Photo, origin: Origin) -> LabelledPart:
-        return LabelledPart(recipe.name_of(photo), origin, origin is Origin.REFERENCE, lambda: photo)
+    def labelled(photo: Photo, origin: PartSource) -> LabelledPart:
+        return LabelledPart(recipe.name_of(photo), origin, origin is PartSource.REFERENCE, lambda: photo)
 
-    references = [labelled(photo, Origin.REFERENCE) for photo in recipe.references]
-    return references + [labelled(photo, Origin.KNOWN_DEFECT) for photo in recipe.known_defects]
+    references = [labelled(photo, PartSource.REFERENCE) for photo in recipe.references]
+    return references + [labelled(photo, PartSource.KNOWN_DEFECT) for photo in recipe.known_defects]
 
 
 class Scorer:
@@ -167,7 +167,7 @@ def _suggestion(counted: Sequence[ScoredPart], recipe: Recipe) -> ErrorRates | N
     policy = recipe.settings.policy.parts
     scores = np.array([_score_to_compare(part, recipe) for part in counted])
     good = np.array([part.good for part in counted], bool)
-    known = np.array([part.origin is Origin.KNOWN_DEFECT for part in counted], bool)
+    known = np.array([part.origin is PartSource.KNOWN_DEFECT for part in counted], bool)
     measured = np.isfinite(scores)
     if (good & measured).sum() < 3 or not (~good & measured).any():
         return None
@@ -187,7 +187,7 @@ def _score_to_compare(part: ScoredPart, recipe: Recipe) -> float:
     """The part's score, but for one that no limit would pass, or that passed only since its mark is allowed."""
     if part.score is None:
         return math.inf
-    over_the_limit = part.score > recipe.model.limit and part.origin is not Origin.KNOWN_DEFECT
+    over_the_limit = part.score > recipe.model.limit and part.origin is not PartSource.KNOWN_DEFECT
     allowed = part.passed and over_the_limit and _allows_marks(recipe.model.policy)
     return _LEAST_SCORE if allowed else max(part.score, _LEAST_SCORE)
 

@@ -13,7 +13,7 @@ from pydantic import ValidationError
 
 from relook.parts.station.reports import ResultMessage
 from relook.platform.errors import TooLate
-from relook.platform.inputs import Name, SiteName, explain
+from relook.platform.inputs import Name, Serial, explain
 from relook.platform.records import Value
 
 log = logging.getLogger(__name__)
@@ -124,7 +124,7 @@ class Labels(Value):
     """The lot, and the serial of the next part. What is left out stays as it is."""
 
     lot: Name | None = None
-    serial: SiteName | None = None
+    serial: Serial | None = None
 
 
 def read_keys(lines: Iterable[str], desk: Desk, *, scripted: bool) -> None:

@@ -5,7 +5,7 @@ from functools import partial
 
 from relook.checks.records.subjects import Overrides, policy_of
 from relook.engine import parts
-from relook.parts.records.part_types import Origin, Samples, Setup, picture_key
+from relook.parts.records.part_types import PartSource, Samples, Setup, picture_key
 from relook.parts.records.results import Act, PartOutcome, PartResult, Report
 from relook.parts.station.calibration import LabelledPart, own_parts
 from relook.parts.station.executor import OUTCOMES
@@ -44,7 +44,7 @@ def labelled_parts(blobs: Blobs, setup: Setup, samples: Samples, recipe: Recipe)
     labelled = [replace(part, sha256=sha256) for part, sha256 in zip(own_parts(recipe), names, strict=True)]
     for sample in samples.items:
         picture = partial(_picture, blobs, setup.subject_id, sample.sha256)
-        labelled.append(LabelledPart(sample.name, Origin.SAMPLE, sample.good, picture, sample.sha256))
+        labelled.append(LabelledPart(sample.name, PartSource.SAMPLE, sample.good, picture, sample.sha256))
     return labelled
 
 
