@@ -150,5 +150,5 @@ def test_an_upload_that_waited_for_days_is_signed_afresh_and_not_doubled(relook)
     relook.held = False
     relook.later(minutes=11)
     assert relook.settled(started["id"])["outcome"] == "baseline"
-    assert relook.begin(view, request_id="queued-1") == {"id": started["id"], "upload": None}
+    assert relook.begin(view, request_id="queued-1") == started | {"upload": None}
     assert [relook.upload(started, shot(seed)).status_code for seed in (0, 1)] == [204, 409]

@@ -130,5 +130,4 @@ class TestRealPhotos:
 
     def test_an_easy_photo_never_reaches_the_large_network(self, offices, monkeypatch):
         monkeypatch.delattr("relook.vision.tokens.layered_tokens")
-        monkeypatch.delattr("relook.vision.tokens.layered_tokens")
         assert relook.compare(offices[0], (offices[0][4:, 6:] * 0.9).astype(np.uint8)).verdict == "same"

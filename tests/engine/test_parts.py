@@ -350,3 +350,14 @@ def test_thermal_views_and_work_zones_are_never_guessed_to_be_parts():
 def test_thresholds_of_the_first_release_still_load():
     stored = {"rigid": {"line": {"times_usual": 2.1, "least": 4.5}}, "hole_share": 0.006, "clear_ratio": 0.8}
     assert Policy.model_validate({"parts": stored}).parts == Policy().parts.model_copy(update={"clear_ratio": 0.8})
+
+
+def test_a_station_reads_a_12_bit_frame_on_the_good_parts_scale():
+    def in_12_bits(image, gain):
+        return cv2.imencode(".tif", cv2.cvtColor(image, cv2.COLOR_BGR2GRAY).astype(np.uint16) * gain)[1].tobytes()
+
+    model = parts.learn([in_12_bits(each, 16) for each in references(PLATE)], Settings())
+    frame = shown(PLATE, GOOD).capture()
+    assert parts.inspect(model, in_12_bits(frame, 16)) == parts.inspect(model, cv2.cvtColor(frame, cv2.COLOR_BGR2GRAY))
+    # Alone, this one would be taken for a well-lit picture of 8 bits.
+    assert parts.inspect(model, in_12_bits(frame, 1)).verdict in (Verdict.RETAKE, Verdict.DIFFERENT)

@@ -8,7 +8,7 @@ from relook.engine.parts.findings import Findings, region_score
 from relook.engine.parts.good_parts import GoodParts, ReferenceFault, is_blank
 from relook.engine.parts.model import Calibration, PartModel, learn
 from relook.messages import Message
-from relook.photos import Photo, Source, open_photo
+from relook.photos import Photo, Source
 from relook.policy import parts as rules
 from relook.policy.change import changes_found
 from relook.policy.ledger import Ledger, Refusal
@@ -35,7 +35,7 @@ _NOT_THE_PART = (rules.ABSENT, rules.WRONG_PART, rules.FLIPPED)
 
 def judge_picture(model: PartModel, image: Source) -> Comparison:
     """`same` if the picture is fit to inspect, else `retake`, or `different` if the view is empty."""
-    photo, canvas, ledger = open_photo(image), model.good.canvas, Ledger()
+    photo, canvas, ledger = model.open(image), model.good.canvas, Ledger()
     if refusal := canvas.judge_picture(canvas.figure_of(photo), model.policy, ledger):
         return _refused(refusal, photo, ledger)
     message = Message("The picture is fit to inspect.")
@@ -44,7 +44,7 @@ def judge_picture(model: PartModel, image: Source) -> Comparison:
 
 def inspect(model: PartModel, image: Source) -> Comparison:
     """The verdict on one part. Unless it is refused, it carries the part's score and the limit."""
-    photo, ledger = open_photo(image), Ledger()
+    photo, ledger = model.open(image), Ledger()
     reading = model.read(photo, ledger)
     if isinstance(reading, Refusal):
         return _refused(reading, photo, ledger)
@@ -62,7 +62,7 @@ def inspect_close_up(model: PartModel, image: Source, first: Comparison, close_u
     shown = [each for each in first.regions if each.doubtful and _lies_in(each.box, box)]
     if not shown:
         return first
-    scores = scores_from_close(model, open_photo(image), open_photo(close_up).working, box, shown)
+    scores = scores_from_close(model, model.open(image), model.open(close_up).working, box, shown)
     if not ledger.at_least("close_up_matched", int(scores is not None), 1, "same_place", "elsewhere") or not scores:
         return replace(first, decisions=tuple(ledger.decisions))
     confirmed = [

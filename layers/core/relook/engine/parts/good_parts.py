@@ -53,9 +53,12 @@ class GoodParts:
     images: tuple[Image, ...]  # a few of them on the canvas, to outline a flaw against
     clutter: Mask  # on the photo: what stays on the backdrop from part to part
     stray_share: float  # of the photo: the largest thing that came and went on the backdrop
+    bit_depth: int  # as in `Photo`; every part is read on this one scale
 
     @classmethod
     def of(cls, photos: Sequence[Photo]) -> "GoodParts":
+        bit_depth = max(photo.bit_depth for photo in photos)
+        photos = [photo.at_bit_depth(bit_depth) for photo in photos]
         if is_blank(photos[0]):
             raise UnreadablePhoto("The first photo of a good part is blank or too dark. Take it again.")
         distinct = _distinct(photos)
@@ -79,6 +82,7 @@ class GoodParts:
             images=tuple(each.image for each in used.values())[:SLOTS],
             clutter=clutter,
             stray_share=stray_share,
+            bit_depth=bit_depth,
         )
 
 

@@ -106,7 +106,7 @@ class PartModel:
 
     def with_defects(self, images: Sequence[Source]) -> "PartModel":
         """The model that also knows these defective parts. Their pictures move the limit, and nothing else."""
-        readings = (self.read(open_photo(each), Ledger()) for each in images)
+        readings = (self.read(self.open(each), Ledger()) for each in images)
         added = (each if isinstance(each, Reading) else None for each in readings)
         return replace(self, defects=(*self.defects, *added))
 
@@ -122,6 +122,10 @@ class PartModel:
     def good_images(self) -> list[Image]:
         """A few good parts on the canvas, to outline a flaw against."""
         return [image for position, image in enumerate(self.good.images) if position != self.omitted]
+
+    def open(self, image: Source) -> Photo:
+        """The photo of a part, with a 16-bit file read on the good parts' scale."""
+        return open_photo(image).at_bit_depth(self.good.bit_depth)
 
     def read(self, photo: Photo, ledger: Ledger) -> Reading | Refusal:
         """Measures a photo against the good parts, or says why it cannot be inspected."""

@@ -9,7 +9,7 @@ from relook.engine import parts
 from relook.messages import Message
 from relook.parts.records.results import Act, PartOutcome, StationStep
 from relook.parts.station.planning import REMEDIES, Action, Planner, Rules, Situation, due_ending, objection
-from relook.photos import Photo, open_photo
+from relook.photos import Photo
 from relook.photos.cameras import Camera, CameraFault, Control, StillCamera
 from relook.platform.backends import utc_now
 from relook.policy.ledger import Ledger
@@ -183,8 +183,8 @@ class _Run:
     def _capture(self, ledger: Ledger) -> Comparison:
         self._captures += 1
         # A file is decoded as `relook.compare` decodes it, so that both give the same result.
-        self._frame = (
-            self._camera.photo if isinstance(self._camera, StillCamera) else open_photo(self._camera.capture())
+        self._frame = self._model.open(
+            self._camera.photo if isinstance(self._camera, StillCamera) else self._camera.capture()
         )
         self._found = None
         self._close_ups.clear()
