@@ -11,6 +11,7 @@ import pytest
 from typer.testing import CliRunner
 
 from eval.split import held_out
+from relook.admin.observed_time import note_time
 from relook.cli import app
 from relook.photos import encode_jpeg
 from tests.support.client import path_of, until
@@ -100,6 +101,9 @@ def test_a_server_deletes_old_routine_photos_when_it_is_told_to(tmp_path):
     earlier.ahead = timedelta(days=-10)
     with earlier.running():
         check = earlier.check(b"no photo", earlier.add_subject())
+        for _ in range(20):  # a photo ages only by the time that relook has seen pass
+            earlier.ahead += timedelta(hours=12)
+            note_time(earlier.backend)
     with serving(tmp_path, "--photo-days", "7") as server:
         until(lambda: not (tmp_path / "blobs/uploads" / check["id"]).exists())
         assert server.get(f"/checks/{check['id']}")["photos_expired"]

@@ -24,11 +24,12 @@ def test_a_job_is_planned_from_a_manual_and_the_chat_shows_what_the_gate_did(rel
         page.wait_for_url(lambda url: not url.endswith("/new"))
 
         job_id = page.url.rpartition("/")[2]
+        page.goto("about:blank")  # the job's page would reload itself at each change
         model.say(NO_HAZARD, FOR_ANYONE, draft())
         relook.check(shot(0), subject_id=job_id)
         relook.post(f"/jobs/{job_id}/plan", {})
         relook.backend.workers.wait_until_idle()
-        page.reload()
+        page.goto(f"/jobs/{job_id}")
         expect(page.locator(".step")).to_contain_text("Acme X150 (127.0.0.1)")
 
         chat = page.get_by_role("region", name="Ask the guide")
