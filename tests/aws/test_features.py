@@ -17,9 +17,11 @@ from relook.samples.cell import Cell
 from tests.support.assets import imported, loaded
 from tests.support.client import until
 from tests.support.guided import FOR_ANYONE, ask, draft
+from tests.support.installation import twin_reviews
 from tests.support.jobs import Doing
 from tests.support.manuals import pdf
 from tests.support.model import NO_HAZARD, PASS, Call
+from tests.support.parts import GOOD, STAINED, add_part_type, frame_of, lot_of, png, report, upload
 from tests.support.scenes import LEFT, shot
 
 
@@ -133,6 +135,31 @@ def test_a_stations_batch_is_sealed_mailed_about_and_decided(cloud):
     assert cloud.file_of(cloud.post(f"/lots/{lot['id']}/report")).startswith(b"%PDF")
     backend = cloud.stack.backend
     assert [each.fault for each in audit(backend, backend.signer.public_key())] == [None] * 4
+
+
+def test_a_part_type_is_qualified_and_its_lot_exported(cloud):
+    part = add_part_type(cloud, references=3)
+    path, picture = f"/parts/{part['id']}", png(frame_of(GOOD, 1))
+    uploads = [
+        upload(cloud, f"{path}/pictures/{hashlib.sha256(picture).hexdigest()}", picture),
+        upload(cloud, f"{path}/samples", png(frame_of(GOOD)), good=True),
+        upload(cloud, f"{path}/defects", png(frame_of(STAINED))),
+    ]
+    tasks = [*uploads, cloud.finished(cloud.post(f"{path}/qualification"))]
+    assert [task["status"] for task in tasks] == ["done"] * 4
+    report(cloud, part, GOOD)
+    assert b"SN1" in cloud.file_of(cloud.post(f"/lots/{lot_of(cloud, part)['id']}/export"))
+    assert cloud.pages_from(path)
+
+
+def test_a_repair_ends_the_execution_of_a_review_that_it_settles(cloud):
+    view = cloud.with_baseline()
+    with twin_reviews():
+        first, second = cloud.check(shot(1, LEFT), view), cloud.check(shot(2, LEFT), view)
+    cloud.decide(first, confirmed=True)
+    assert cloud.check(shot(3), closes=first["id"])["outcome"] == "baseline"
+    until(lambda: cloud.get(f"/checks/{second['id']}")["outcome"] == "settled")
+    until(lambda: "RUNNING" not in cloud.endings(second))
 
 
 def test_the_api_cannot_have_a_checks_trace_sealed(cloud):
