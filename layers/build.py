@@ -60,6 +60,7 @@ _UNUSED = (
     *(f"pillow.libs/lib{name}*" for name in ("freetype", "harfbuzz", "brotli", "png16")),
     "aws_lambda_powertools/event_handler/openapi/swagger_ui",
     *(f"aws_lambda_powertools/utilities/{name}" for name in ("batch", "idempotency", "parameters", "parser")),
+    *(f"aws_lambda_powertools/utilities/{name}" for name in ("auth", "circuit_breaker", "data_classes")),
 )
 
 
