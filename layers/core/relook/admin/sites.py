@@ -66,7 +66,7 @@ def rename_site(backend: Backend, caller: Caller, site_id: str, changes: SiteCha
                 Message("That name means the site {name}. Merge the two instead.", name=other.name), field="name"
             )
         renamed = Site.named(name)
-        renamed = (find(store, Site, renamed.key) or renamed).but(id=site.id, merged_into="")
+        renamed = (find(store, Site, renamed.key) or renamed).but(id=site.id, merged_into="", time_zone=site.time_zone)
         save(store, renamed, site.but(merged_into=name), _new_merge(store, site), state)
         return renamed
 

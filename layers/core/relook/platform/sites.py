@@ -5,14 +5,16 @@ a second one beside it.
 """
 
 from collections.abc import Callable, Sequence
+from datetime import UTC, tzinfo
 from functools import partial
+from zoneinfo import ZoneInfo
 
 from relook.messages import Message
 from relook.platform.access import Caller
 from relook.platform.backends.store import Store
 from relook.platform.errors import Forbidden, Invalid
 from relook.platform.inputs import search_form
-from relook.platform.records import retrying, save, scan
+from relook.platform.records import find, retrying, save, scan
 from relook.platform.records.data_format import migrate
 from relook.platform.records.sites import SITES, Site
 
@@ -52,6 +54,14 @@ def all_sites(store: Store) -> list[Site]:
 def sites_for(store: Store, caller: Caller) -> list[Site]:
     """The sites that the caller can choose from, by name."""
     return [site for site in all_sites(store) if not site.merged_into and caller.person.covers(site.name)]
+
+
+def time_zone_of(store: Store, site: str | None) -> tzinfo:
+    """The time zone of the site with this exact name, which is UTC for no site. It reads the store on each call."""
+    found = find(store, Site, Site.named(site).key) if site else None
+    if found and found.merged_into:
+        return time_zone_of(store, found.merged_into)
+    return ZoneInfo(found.time_zone) if found and found.time_zone != "UTC" else UTC
 
 
 def find_or_add_site(store: Store, typed: str) -> Site:
