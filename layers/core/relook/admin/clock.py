@@ -10,6 +10,7 @@ from datetime import datetime, timedelta
 
 from relook.admin.records import BOOKMARKS, WEBHOOKS, Bookmark, ClockReading, Delivery, DeliveryStatus, Webhook
 from relook.assets.records import DIGEST_CLOCK, DigestClock, Finding, subscription_of
+from relook.assets.reports.digest import DigestDays
 from relook.checks.records.checks import CLOCK_SLACK, Check, CheckEntry, Outcome
 from relook.checks.records.reviews import QUEUE, QueueEntry, Review
 from relook.checks.records.subjects import SubjectEntry, SubjectList, View
@@ -63,14 +64,16 @@ def _last_inspection(store: Store, view: View, now: datetime) -> datetime | None
 
 def _people(store: Store, now: datetime) -> Iterator[Record]:
     """Someone who was invited in the future has as many days as they were given, from now."""
+    days = DigestDays.of(store)
     for person in scan(store, Person, PEOPLE):
         if (ahead := person.created_at - now) > CLOCK_SLACK:
             yield person.but(created_at=now, expires_at=person.expires_at and person.expires_at - ahead)
         count = find(store, MailCount, MailCount(person_id=person.id, since=now).key)
         if count and count.since > now:
             yield count.but(since=now, mails=0)
-        if (subscription := subscription_of(store, person.id)).tried_on > now.date():
-            yield subscription.but(tried_on=now.date(), told_through=now.date() - DAY)
+        today = days.today(person.site, now)
+        if (subscription := subscription_of(store, person.id)).tried_on > today:
+            yield subscription.but(tried_on=today, told_through=today - DAY)
 
 
 def _credentials(store: Store, now: datetime) -> Iterator[Record]:

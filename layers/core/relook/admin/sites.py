@@ -1,4 +1,4 @@
-"""Adding, renaming and merging sites, which only an administrator of every site may do.
+"""Adding, changing and merging sites, which only an administrator of every site may do.
 
 Other records name their site, so after a rename or a merge they all have to follow. A `SiteMerge` stays until they
 have, and the sweep finishes what is cut short. The old name goes on meaning the site that it became.
@@ -23,6 +23,7 @@ from relook.platform.backends import Backend, Needs, Routine
 from relook.platform.backends.store import Key, Store
 from relook.platform.errors import Forbidden, Invalid, TooLate, no_such
 from relook.platform.inputs import MAX_TAG_LENGTH, Id, Name, search_form
+from relook.platform.local_time import TimeZoneName
 from relook.platform.paging import at_site
 from relook.platform.records import Timer, Value, find, retrying, save, scan, with_field
 from relook.platform.records.data_format import migrate
@@ -36,10 +37,14 @@ _CLASHES_NAMED = 10
 
 class NewSite(Value):
     name: Name
+    time_zone: TimeZoneName = Field(default="", description="An IANA name, such as Europe/Madrid.")
 
 
 class SiteChanges(Value):
+    """What is left out stays as it is."""
+
     name: Name | None = None
+    time_zone: TimeZoneName | None = Field(default=None, description="An IANA name, or empty for none.")
 
 
 class MergeTarget(Value):
@@ -47,18 +52,21 @@ class MergeTarget(Value):
 
 
 def add_site(backend: Backend, caller: Caller, new: NewSite) -> Site:
-    """The site of this name, which is added unless there is one in some spelling."""
+    """The site of this name, which is added unless there is one in some spelling. That one keeps its time zone."""
     _require_every_site(caller)
-    return find_or_add_site(backend.store, new.name)
+    return find_or_add_site(backend.store, new.name, new.time_zone)
 
 
-def rename_site(backend: Backend, caller: Caller, site_id: str, changes: SiteChanges) -> Site:
+def change_site(backend: Backend, caller: Caller, site_id: str, changes: SiteChanges) -> Site:
     _require_every_site(caller)
     store, name = backend.store, " ".join((changes.name or "").split())
 
     def attempt() -> Site:
         state, site = migrate(store), _site_in_use(store, site_id)
+        if changes.time_zone is not None:
+            site = site.but(time_zone=changes.time_zone)
         if name in ("", site.name):
+            save(store, site)
             return site
         other = match_site(name, partial(sites_spelled_like, store), site.name)
         if other and other.id != site.id:

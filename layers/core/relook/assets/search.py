@@ -15,6 +15,7 @@ from relook.platform.inputs import search_form
 from relook.platform.paging import sort_key_in
 from relook.platform.records import items_under, parse_item, scan, sortable_time, with_field
 from relook.platform.records.people import Access
+from relook.platform.records.sites import Site
 from relook.platform.sites import site_to_show, sites_for
 
 
@@ -36,6 +37,7 @@ class DueSearch:
 class SiteTally:
     id: str
     name: str
+    time_zone: str
     assets: int
     due: int  # views, the overdue ones among them
     overdue: int
@@ -76,9 +78,10 @@ def list_sites(backend: Backend, caller: Caller) -> list[SiteTally]:
     now, entries = backend.now(), list(due_entries(backend, caller, DUE_NOW))
     due = Counter(entry.site for entry in entries)
     overdue = Counter(entry.site for entry in overdue_among(backend.store, entries, now))
-    ids = {site.name: site.id for site in sites_for(backend.store, caller)}
-    names = sorted(ids.keys() | assets.keys(), key=lambda name: (search_form(name), name))
-    return [SiteTally(ids.get(name, ""), name, assets[name], due[name], overdue[name]) for name in names]
+    known = {site.name: site for site in sites_for(backend.store, caller)}
+    names = sorted(known.keys() | assets.keys(), key=lambda name: (search_form(name), name))
+    sites = (known.get(name) or Site(id="", name=name) for name in names)
+    return [SiteTally(at.id, at.name, at.time_zone, assets[at.name], due[at.name], overdue[at.name]) for at in sites]
 
 
 def _site_to_show(backend: Backend, caller: Caller, typed: str | None) -> str | None:

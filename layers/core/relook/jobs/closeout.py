@@ -1,6 +1,5 @@
 """A job's close-out: who or what confirmed each step, with its photos."""
 
-from datetime import datetime
 from typing import TYPE_CHECKING
 
 from relook.checks.records.checks import Check
@@ -11,8 +10,10 @@ from relook.platform.access import Caller
 from relook.platform.backends import Backend
 from relook.platform.errors import TooLate
 from relook.platform.i18n import _, translate
+from relook.platform.local_time import clock_text, use_time_zone
 from relook.platform.records import load
 from relook.platform.records.tasks import Task
+from relook.platform.sites import time_zone_of
 from relook.platform.tasks import Needs, Work, start_task, task
 
 if TYPE_CHECKING:
@@ -29,9 +30,14 @@ def start_closeout(backend: Backend, caller: Caller, job_id: str) -> Task:
 @task(Needs.PLAIN)
 def write_closeout(work: Work, job_id: str) -> int:
     """Attaches the close-out PDF, and returns the number of confirmed steps."""
+    job = get_job(work.backend, work.caller, job_id)
+    with use_time_zone(time_zone_of(work.backend.store, job.site)):
+        return _write_closeout(work, job)
+
+
+def _write_closeout(work: Work, job: Job) -> int:
     from relook.platform.pdf import Document, Text, Tone
 
-    job = get_job(work.backend, work.caller, job_id)
     log = log_of(work.backend, job)
     proofs = confirmed_steps(log)
     document = Document(job.title, _("Close-out of a job"))
@@ -44,7 +50,7 @@ def write_closeout(work: Work, job_id: str) -> int:
         document.heading(_("Steps that were not done"))
         document.table([_("Step"), _("Claim")], ([step.title, step.claim] for step in left), [1, 2])
     document.heading(_("Log"))
-    rows = ([_time(entry.at), entry_text(entry), entry.text] for entry in log)
+    rows = ([clock_text(entry.at), entry_text(entry), entry.text] for entry in log)
     document.table([_("Time"), _("Event"), _("In their words")], rows, [1, 2.6, 2])
     work.attach(f"{job.title} close-out.pdf", document.to_bytes())
     return len(proofs)
@@ -61,8 +67,8 @@ def _facts(job: Job, log: list[LogEntry]) -> list[tuple[str, str]]:
         (_("Result"), results.get(job.state, _("Stopped"))),
         (_("Reason"), translate(plan.professional) if plan else ""),
         (_("Site"), job.site),
-        (_("Opened"), f"{_time(job.created_at)}, {job.person}"),
-        (_("Last entry"), _time(log[-1].at)),
+        (_("Opened"), f"{clock_text(job.created_at)}, {job.person}"),
+        (_("Last entry"), clock_text(log[-1].at)),
         (_("Plan"), plan.author if plan else ""),
         (_("Manual"), f"{plan.source.title} {plan.source.url}" if plan and plan.source else ""),
     ]
@@ -85,7 +91,7 @@ def _add_steps(backend: Backend, document: "Document", log: list[LogEntry], proo
                     (_("The model said"), model_words),
                     (_("Measured by relook"), measured_text(check)),
                     (_("Vouched for by eye"), ", ".join(entry.places)),
-                    (_("Time"), _time(entry.at)),
+                    (_("Time"), clock_text(entry.at)),
                     (_("Trace"), f"{entry.check_id} · {check.seal.head[:16] if check.seal else ''}"),
                 ]
             )
@@ -93,7 +99,3 @@ def _add_steps(backend: Backend, document: "Document", log: list[LogEntry], proo
                 pair = ((before, _("Before")), (entry.picture_key, _("After")))
                 document.pictures([Picture.of(backend.blobs.get(key).data, caption) for key, caption in pair])
                 before = entry.picture_key
-
-
-def _time(moment: datetime) -> str:
-    return f"{moment:%Y-%m-%d %H:%M} UTC"

@@ -1,9 +1,10 @@
 """A lot as a file: its report as a PDF, and its results as CSV."""
 
-from datetime import UTC, datetime
+from datetime import UTC
 from itertools import islice
 from typing import TYPE_CHECKING
 
+from relook.checks.records.subjects import Subject
 from relook.checks.records.traces import key_id
 from relook.messages import Message
 from relook.parts.lots import get_lot, pareto
@@ -13,8 +14,10 @@ from relook.parts.records.results import PartOutcome, ResultEntry
 from relook.platform.access import Caller
 from relook.platform.backends import Backend
 from relook.platform.i18n import _, translate
+from relook.platform.local_time import clock_text, use_time_zone
 from relook.platform.records import scan
 from relook.platform.records.tasks import Task
+from relook.platform.sites import time_zone_of
 from relook.platform.spreadsheets import Cell, as_csv
 from relook.platform.tasks import Needs, Work, start_task, task
 from relook.policy.station import DRIFT_WARNINGS
@@ -57,7 +60,7 @@ def lot_export(work: Work, lot_id: str) -> None:
         outcome = translate(OUTCOME_NAMES[entry.fate])
         part: list[Cell] = [
             entry.serial,
-            entry.taken_at,
+            entry.taken_at.astimezone(UTC),
             outcome,
             _found(entry),
             entry.score,
@@ -70,10 +73,15 @@ def lot_export(work: Work, lot_id: str) -> None:
 
 @task(Needs.PLAIN)
 def lot_report(work: Work, lot_id: str) -> None:
+    subject, lot = get_lot(work.backend, work.caller, lot_id)
+    with use_time_zone(time_zone_of(work.backend.store, subject.site)):
+        _write_lot_report(work, subject, lot)
+
+
+def _write_lot_report(work: Work, subject: Subject, lot: Lot) -> None:
     from relook.platform.pdf import Document, Text, Tone
 
     backend = work.backend
-    subject, lot = get_lot(backend, work.caller, lot_id)
     document = Document(_("Lot {name}", name=lot.name), " · ".join(filter(None, (subject.name, subject.site))))
     if lot.held:
         document.note(Text(_("This lot is on hold."), Tone.BAD, bold=True))
@@ -82,8 +90,8 @@ def lot_report(work: Work, lot_id: str) -> None:
     document.facts(
         [
             (_("Yield"), f"{lot.counts.get(PartOutcome.PASS, 0) / lot.total:.1%}"),
-            (_("Inspected"), f"{_when(lot.opened_at)} - {_when(lot.last_at)}"),
-            (_("Report made"), f"{_when(backend.now())}, {work.caller.person.name}"),
+            (_("Inspected"), f"{clock_text(lot.opened_at)} - {clock_text(lot.last_at)}"),
+            (_("Report made"), f"{clock_text(backend.now())}, {work.caller.person.name}"),
             (_("Last trace"), lot.last_trace_head),
             (_("Signing key"), key_id(backend.signer.public_key())),
         ]
@@ -116,15 +124,17 @@ def _add_tallies(document: "Document", lot: Lot) -> None:
         )
     if lot.holds:
         document.heading(_("Holds and releases"))
-        rows = [[_when(e.at), _("Put on hold") if e.held else _("Released"), e.person, e.reason] for e in lot.holds]
+        rows = [
+            [clock_text(e.at), _("Put on hold") if e.held else _("Released"), e.person, e.reason] for e in lot.holds
+        ]
         document.table([_("When"), _("Decision"), _("By"), _("Reason")], rows, [2, 1.5, 2, 4])
     if lot.warnings:
         document.heading(_("Drift"))
         rows = [
             [
                 each.station,
-                _when(each.since),
-                _when(each.until) if each.until else "",
+                clock_text(each.since),
+                clock_text(each.until) if each.until else "",
                 translate(DRIFT_WARNINGS[each.drift]),
             ]
             for each in lot.warnings
@@ -142,7 +152,7 @@ def _add_parts_not_passed(work: Work, document: "Document", lot: Lot) -> None:
     if flagged:
         document.heading(_("Not passed"))
         rows = [
-            [_when(each.taken_at), each.serial, translate(OUTCOME_NAMES[each.fate]), _found(each), each.decided_by]
+            [clock_text(each.taken_at), each.serial, translate(OUTCOME_NAMES[each.fate]), _found(each), each.decided_by]
             for each in flagged[:MOST_ROWS]
         ]
         document.table([_("When"), _("Serial"), _("Outcome"), _("Found"), _("Decided by")], rows, [2.2, 2, 1.4, 3, 1.6])
@@ -154,7 +164,9 @@ def _add_parts_not_passed(work: Work, document: "Document", lot: Lot) -> None:
     pictures = []
     for done, entry in enumerate(shown := with_picture[:MOST_PICTURES]):
         work.progress(done, len(shown))
-        caption = f"{entry.serial or _when(entry.taken_at)} · {translate(OUTCOME_NAMES[entry.fate])} · {_found(entry)}"
+        caption = (
+            f"{entry.serial or clock_text(entry.taken_at)} · {translate(OUTCOME_NAMES[entry.fate])} · {_found(entry)}"
+        )
         pictures.append(Picture.of(backend.blobs.get(picture_key(lot.subject_id, entry.marked)).data, caption, 900))
     if pictures:
         legend = _("The part; its worst place enlarged; and in the green frame, the same place on a good part.")
@@ -174,7 +186,3 @@ def _found(entry: ResultEntry) -> str:
 
 def _kind(kind: Kind) -> str:
     return _("Missing feature") if kind is Kind.MISSING_PART else translate(kind).capitalize()
-
-
-def _when(moment: datetime) -> str:
-    return f"{moment.astimezone(UTC):%Y-%m-%d %H:%M} UTC"

@@ -2,7 +2,7 @@
 
 import struct
 from dataclasses import dataclass
-from datetime import UTC, datetime, timedelta
+from datetime import UTC, datetime, timedelta, tzinfo
 
 from PIL import ExifTags
 from PIL import Image as Pillow
@@ -21,6 +21,11 @@ class Taken:
 
     at: datetime  # read as UTC where the file names no zone
     latest: datetime  # the latest that this can mean, in any time zone
+    is_clock_time: bool = False  # it is what the camera's clock showed, in a zone that the file does not name
+
+    def at_site(self, zone: tzinfo) -> datetime:
+        """The time in UTC, if a camera that names no zone is set to this one."""
+        return self.at.replace(tzinfo=zone).astimezone(UTC) if self.is_clock_time else self.at
 
 
 def taken(data: bytes) -> Taken | None:
@@ -45,7 +50,7 @@ def _of_exif(exif: Pillow.Exif) -> Taken:
     zone = tags.get(ExifTags.Base.OffsetTimeOriginal, "").strip(" :\0")
     clock = tags[ExifTags.Base.DateTimeOriginal][:19]
     at = datetime.strptime(clock + (zone or "Z"), "%Y:%m:%d %H:%M:%S%z").astimezone(UTC)
-    return Taken(at, at if zone else at + _FURTHEST_WEST)
+    return Taken(at, at) if zone else Taken(at, at + _FURTHEST_WEST, is_clock_time=True)
 
 
 def _of_clip(data: bytes) -> Taken | None:

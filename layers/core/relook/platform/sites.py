@@ -57,21 +57,30 @@ def sites_for(store: Store, caller: Caller) -> list[Site]:
 
 
 def time_zone_of(store: Store, site: str | None) -> tzinfo:
-    """The time zone of the site with this exact name, which is UTC for no site. It reads the store on each call."""
+    """The time zone of the site with this exact name, or `UTC` if it has none. It reads the store on each call."""
     found = find(store, Site, Site.named(site).key) if site else None
     if found and found.merged_into:
         return time_zone_of(store, found.merged_into)
-    return ZoneInfo(found.time_zone) if found and found.time_zone != "UTC" else UTC
+    return _time_zone(found) if found else UTC
 
 
-def find_or_add_site(store: Store, typed: str) -> Site:
-    """The site that a name means. It is added if there is none."""
+def time_zones(store: Store) -> dict[str, tzinfo]:
+    """The time zone of each site in use, by the site's name."""
+    return {site.name: _time_zone(site) for site in scan(store, Site, SITES) if not site.merged_into}
+
+
+def _time_zone(site: Site) -> tzinfo:
+    return ZoneInfo(site.time_zone) if site.time_zone else UTC
+
+
+def find_or_add_site(store: Store, typed: str, time_zone: str = "") -> Site:
+    """The site that a name means. It is added, with `time_zone`, if there is none."""
 
     def attempt() -> Site:
         state = migrate(store)
         if site := match_site(typed, partial(sites_spelled_like, store)):
             return site
-        site = Site.named(" ".join(typed.split()))
+        site = Site.named(" ".join(typed.split())).but(time_zone=time_zone)
         save(store, site, state)  # of two spellings that are added at once, one conflicts on the state
         return site
 

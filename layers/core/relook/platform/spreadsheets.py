@@ -4,9 +4,9 @@ import csv
 import io
 import re
 from collections.abc import Iterable, Sequence
-from datetime import UTC, datetime
+from datetime import datetime
 
-Cell = str | int | float | bool | datetime | None
+Cell = str | int | float | bool | datetime | None  # a time is written as its own zone's clock shows it
 
 # Also after a semicolon, where a spreadsheet that is set up for Spanish begins a new cell whatever the quotes say.
 _FORMULA = re.compile(r"(^|;)(?=[\s\"]*[=+\-@\uff1d\uff0b\uff0d\uff20])")
@@ -32,7 +32,7 @@ def as_csv(rows: Iterable[Sequence[Cell]]) -> bytes:
 def _for_csv(cell: Cell) -> Cell:
     """The cell for a CSV file. Text that would become a formula, a date or another number gets an apostrophe."""
     if isinstance(cell, datetime):
-        return f"{cell.astimezone(UTC):%Y-%m-%d %H:%M:%S}"
+        return f"{cell:%Y-%m-%d %H:%M:%S}"
     if isinstance(cell, bool):
         return str(cell).upper()
     if not isinstance(cell, str):
@@ -55,7 +55,7 @@ def as_xlsx(rows: Iterable[Sequence[Cell]], title: str) -> bytes:
 
     def typed(cell: Cell) -> object:
         if isinstance(cell, datetime):
-            return cell.astimezone(UTC).replace(tzinfo=None, microsecond=0)
+            return cell.replace(tzinfo=None, microsecond=0)
         if not isinstance(cell, str):
             return cell
         text = _NOT_IN_XML.sub(" ", cell)

@@ -20,6 +20,7 @@ from relook.platform.i18n import Language, catalog, current_language
 from relook.platform.records.people import Access
 from relook.platform.sites import sites_for
 from relook.web.language import preferences_of
+from relook.web.times import PageTimes, at_site, page_times
 
 TEMPLATES = Path(__file__).parent / "templates"
 
@@ -90,6 +91,7 @@ def environment(language: Language) -> Environment:
         return ": ".join(words.gettext(part.replace("_", " ")) for part in str(code).split("."))
 
     templates.globals.update(
+        at_site=at_site,
         limits=limits,
         language=language,
         query_with=_query_with,
@@ -116,6 +118,7 @@ def render(request: Request, page: str, /, status_code: int = 200, **values: Any
 
     backend = request.app.state.backend
     warning = disk_watch.WARNINGS.get(backend.disk_space()) if may[Access.ADMIN] else None
+    page_times.set(PageTimes(backend.store, [*values.values(), caller.person if caller else None]))
     return render_bare(
         request,
         page,

@@ -8,7 +8,7 @@ import time
 from collections import Counter, defaultdict, deque
 from collections.abc import Callable, Generator, Iterator, Sequence
 from dataclasses import dataclass
-from datetime import UTC, datetime
+from datetime import UTC, datetime, tzinfo
 from enum import StrEnum
 from functools import cached_property, partial
 from typing import Literal
@@ -30,6 +30,7 @@ from relook.platform.i18n import translate
 from relook.platform.inputs import search_form
 from relook.platform.records import Value, derived_id, find, load, scan
 from relook.platform.records.people import Access
+from relook.platform.sites import time_zone_of
 from relook.platform.tasks.work import ProgressReporter
 
 VIEWS_AT_ONCE = 4  # so that a photo from someone on a round waits behind no more than these
@@ -136,9 +137,11 @@ class Loader:
 
     def _load_view(self, files: list[PlacedPhoto], began_at: datetime) -> Iterator[_Progress]:
         dated: dict[str, _DatedPhoto] = {}
+        subject = find(self.backend.store, Subject, Subject.at(files[0].subject_id))
+        zone = time_zone_of(self.backend.store, subject.site if subject else None)
         for placed in files:
             try:
-                photo = self._read_date(placed)
+                photo = self._read_date(placed, zone)
             except (OSError, MissingBlob) as error:
                 yield _unreadable(placed, error)
                 continue
@@ -161,13 +164,13 @@ class Loader:
         for photo in waiting:
             yield from load_photo(photo, newest=False)
 
-    def _read_date(self, placed: PlacedPhoto) -> _DatedPhoto:
-        """The photo with its time: from its metadata, else from its path, else the file's own."""
+    def _read_date(self, placed: PlacedPhoto, zone: tzinfo) -> _DatedPhoto:
+        """The photo with its time: from its metadata, else from its path, else the file's own. `zone` is its site's."""
         from relook.photos.taken import taken
 
         data = self.read(placed)
         sha256, stamp = hashlib.sha256(data).hexdigest(), taken(data)
-        for moment in (stamp.at if stamp else None, time_in(placed.path)):
+        for moment in (stamp.at_site(zone) if stamp else None, time_in(placed.path, zone)):
             if moment and moment >= _EARLIEST:
                 return _DatedPhoto(placed, sha256, moment, undated=False)
         modified_at = placed.modified_at if placed.modified_at >= _EARLIEST else self.backend.now()

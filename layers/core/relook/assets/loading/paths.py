@@ -4,7 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import suppress
-from datetime import UTC, datetime
+from datetime import UTC, datetime, tzinfo
 from pathlib import PurePosixPath
 
 from relook.assets.search import EVERY_ASSET, search_subjects
@@ -37,12 +37,12 @@ def is_hidden(path: str) -> bool:
     return any(part.startswith((".", "@eaDir")) for part in PurePosixPath(path).parts)
 
 
-def time_in(path: str) -> datetime | None:
-    """The date and time in a path. Of several, the one nearest to its end."""
+def time_in(path: str, zone: tzinfo = UTC) -> datetime | None:
+    """The date and time in a path, read as local to `zone`. Of several, the one nearest to its end."""
     for found in reversed(_TIME.findall(path)):
         with suppress(ValueError):
             year, month, day, hour, minute, second = (int(part or 0) for part in found)
-            return datetime(year, month, day, hour if found[3] else 12, minute, second, tzinfo=UTC)
+            return datetime(year, month, day, hour if found[3] else 12, minute, second, tzinfo=zone).astimezone(UTC)
     return None
 
 

@@ -4,9 +4,11 @@ import logging
 from collections import defaultdict
 from collections.abc import Callable, Iterator
 from contextlib import suppress
-from datetime import UTC, date, datetime, time, timedelta
-from functools import cache
+from dataclasses import dataclass
+from datetime import UTC, date, datetime, timedelta, tzinfo
+from functools import cache, partial
 from itertools import takewhile
+from typing import Self
 
 from pydantic import BaseModel, Field
 
@@ -17,13 +19,17 @@ from relook.checks.records.reviews import QUEUE, QueueEntry
 from relook.checks.records.subjects import DUE, DueEntry, Subject
 from relook.platform.access import Caller
 from relook.platform.backends import Backend, Mail
-from relook.platform.backends.store import Conflict
+from relook.platform.backends.store import Conflict, Store
+from relook.platform.errors import Invalid
 from relook.platform.i18n import _, translate, use_language
 from relook.platform.inputs import search_form
+from relook.platform.local_time import start_of
 from relook.platform.records import find, retrying, save, scan
 from relook.platform.records.people import PEOPLE, Access, Person, language_of
+from relook.platform.sites import time_zones
 from relook.results import Severity
 
+DAY = timedelta(days=1)
 MOST_NAMED = 20  # of each kind of change at one site; the rest are counted
 
 
@@ -74,12 +80,41 @@ class Digest(BaseModel):
         return self.model_copy(update={"sites": [each for each in self.sites if site in ("", each.site)]})
 
 
-def digest_of(backend: Backend, first_day: date, last_day: date) -> Digest:
-    """The checks that finished on these days (UTC) at each site, and what waits there now."""
+@dataclass(frozen=True)
+class DigestDays:
+    """When days begin at each site. For an empty name, which is no site or every site, as at the last of them."""
+
+    zones: dict[str, tzinfo]
+
+    @classmethod
+    def of(cls, store: Store) -> Self:
+        return cls(time_zones(store))
+
+    def start(self, site: str, day: date) -> datetime:
+        return max(start_of(day, zone) for zone in self._zones_of(site))
+
+    def today(self, site: str, now: datetime) -> date:
+        return min(now.astimezone(zone).date() for zone in self._zones_of(site))
+
+    def next_midnight(self, now: datetime) -> datetime:
+        """When a day next begins at any site."""
+        return min(start_of(now.astimezone(zone).date() + DAY, zone) for zone in self._zones_of(""))
+
+    def _zones_of(self, site: str) -> set[tzinfo]:
+        return {self.zones[site]} if site in self.zones else set(self.zones.values()) or {UTC}
+
+
+def digest_of(backend: Backend, days: DigestDays, first_day: date, last_day: date) -> Digest:
+    """The checks that finished on these days at each site, by its own clock, and what waits there now."""
     sites: defaultdict[str, SiteDigest] = defaultdict(SiteDigest)
-    for offset in range((last_day - first_day).days + 1):
-        for entry in scan(backend.store, LogEntry, LogEntry.all(first_day + timedelta(days=offset))):
-            _count(backend, sites[entry.site], entry)
+    spans = {site: (days.start(site, first_day), days.start(site, last_day + DAY)) for site in ("", *days.zones)}
+    log_day, end = min(start for start, _end in spans.values()).date(), spans[""][1]
+    while start_of(log_day, UTC) < end:  # the log is kept by the days of UTC
+        for entry in scan(backend.store, LogEntry, LogEntry.all(log_day)):
+            since, until = spans.get(entry.site, spans[""])
+            if since <= entry.finished_at < until:
+                _count(backend, sites[entry.site], entry)
+        log_day += DAY
     for review in scan(backend.store, QueueEntry, QUEUE):
         sites[review.site].waiting_reviews += 1
     now = backend.now()
@@ -102,8 +137,11 @@ def _count(backend: Backend, site: SiteDigest, entry: LogEntry) -> None:
 
 def get_digest(backend: Backend, caller: Caller, day: date | None) -> Digest:
     caller.require(Access.REVIEW)
-    day = day or backend.now().astimezone(UTC).date()
-    return digest_of(backend, day, day).at_site(caller.person.site)
+    days = DigestDays.of(backend.store)
+    day = day or days.today(caller.person.site, backend.now())
+    if not date.min + DAY < day < date.max - DAY * 2:
+        raise Invalid("Choose a day nearer to today.", field="day")
+    return digest_of(backend, days, day, day).at_site(caller.person.site)
 
 
 def wants_digest(backend: Backend, caller: Caller) -> bool:
@@ -118,35 +156,37 @@ def choose_digest(backend: Backend, caller: Caller, wanted: bool) -> None:
 
 log = logging.getLogger(__name__)
 
-DAY = timedelta(days=1)
-SETTLED_AFTER = timedelta(minutes=10)  # past midnight UTC, when the last checks of the day have been written
+SETTLED_AFTER = timedelta(minutes=10)  # past midnight, when the last checks of the day have been written
 TRY_AGAIN_AFTER = timedelta(minutes=30)
 MOST_DAYS = 7  # that a digest makes up for, after the server was off
 MOST_SITES = 30  # which keeps a mail below SNS's 256 KB
 
 
 def send_digests(backend: Backend) -> None:
-    """Mails every reviewer the days that they have not had yet. The sweep calls this, and it acts once a day."""
+    """Mails every reviewer the days that they have not had yet. The sweep calls this; it acts after each midnight."""
     now = backend.now()
     clock = find(backend.store, DigestClock, DIGEST_CLOCK) or DigestClock(wake_at=now)
     if now < clock.wake_at:
         return
-    today = (now.astimezone(UTC) - SETTLED_AFTER).date()
-    digest_since = cache(lambda first_day: digest_of(backend, first_day, today - DAY))
+    days, settled = DigestDays.of(backend.store), now - SETTLED_AFTER
+    digest_for = cache(partial(digest_of, backend, days))
     readers = (each for each in scan(backend.store, Person, PEOPLE) if each.gets_reviews and each.active(now))
-    sent = [_send_if_due(backend, person, today, digest_since) for person in readers]
-    tomorrow = datetime.combine(today + DAY, time(), UTC) + SETTLED_AFTER
+    sent = [_send_if_due(backend, person, days, settled, digest_for) for person in readers]
+    wake_at = days.next_midnight(settled) + SETTLED_AFTER
     with suppress(Conflict):
-        save(backend.store, clock.but(wake_at=tomorrow if all(sent) else now + TRY_AGAIN_AFTER))
+        save(backend.store, clock.but(wake_at=wake_at if all(sent) else now + TRY_AGAIN_AFTER))
 
 
-def _send_if_due(backend: Backend, person: Person, today: date, digest_since: Callable[[date], Digest]) -> bool:
+def _send_if_due(
+    backend: Backend, person: Person, days: DigestDays, now: datetime, digest_for: Callable[[date, date], Digest]
+) -> bool:
     """Mails a person their digest, unless they have had today's. Returns False if it is to be tried again today."""
     subscription = subscription_of(backend.store, person.id)
-    if subscription.tried_on >= today or person.created_at.date() >= today:
+    today, joined_on = days.today(person.site, now), days.today(person.site, person.created_at)
+    if subscription.tried_on >= today or joined_on >= today:
         return True
-    told_through = max(subscription.told_through or person.created_at.date() - DAY, today - DAY * (MOST_DAYS + 1))
-    digest = digest_since(told_through + DAY).at_site(person.site)
+    told_through = max(subscription.told_through or joined_on - DAY, today - DAY * (MOST_DAYS + 1))
+    digest = digest_for(told_through + DAY, today - DAY).at_site(person.site)
     try:
         save(backend.store, subscription.but(tried_on=today))
     except Conflict:

@@ -6,14 +6,15 @@ the words of the pages, in the reader's language. A new column goes at the end.
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from datetime import UTC, date, datetime
+from datetime import UTC, date, datetime, tzinfo
 from enum import StrEnum
+from functools import cache
 from typing import Literal
 
 from pydantic import BaseModel, Field
 
 from relook.assets import findings
-from relook.assets.reports.scope import Asset, Scope, assets_in, name_of, read_in_threads, require_scope
+from relook.assets.reports.scope import Asset, Scope, assets_in, name_of, read_in_threads, require_scope, zone_of_scope
 from relook.checks.records.checks import CheckEntry
 from relook.checks.records.subjects import View
 from relook.checks.wording import state_label
@@ -22,8 +23,10 @@ from relook.platform.access import Caller
 from relook.platform.backends import Backend
 from relook.platform.errors import Invalid
 from relook.platform.i18n import translate
+from relook.platform.local_time import local, use_time_zone
 from relook.platform.records import scan
 from relook.platform.records.tasks import Task
+from relook.platform.sites import time_zone_of
 from relook.platform.spreadsheets import Cell, as_csv, as_xlsx
 from relook.platform.tasks import Needs, Work, start_task, task
 
@@ -46,14 +49,18 @@ class Table:
 
     @property
     def head(self) -> Row:
-        return ("name", "tag", "site", "view", *self.columns.split())
+        return ("name", "tag", "site", "view", *self.columns.split(), "time_zone")
 
-    def rows(self, backend: Backend, asset: Asset) -> list[Dated]:
+    def rows(self, backend: Backend, asset: Asset, zone: tzinfo) -> list[Dated]:
+        """The asset's rows, with all their times in `zone`."""
         views = {view.id: view for view in scan(backend.store, View, View.at(asset.id))}
-        return [
-            (at, (asset.name, asset.tag, asset.site, views[view_id].name if view_id in views else "", *row))
-            for view_id, (at, row) in self.own_rows(backend, asset, views)
-        ]
+        rows: list[Dated] = []
+        with use_time_zone(zone):
+            for view_id, (at, own) in self.own_rows(backend, asset, views):
+                cells = (local(cell) if isinstance(cell, datetime) else cell for cell in own)
+                view = views[view_id].name if view_id in views else ""
+                rows.append((at and local(at), (asset.name, asset.tag, asset.site, view, *cells, str(zone))))
+        return rows
 
 
 def _views(backend: Backend, asset: Asset, views: dict[str, View]) -> Iterator[tuple[str, Dated]]:
@@ -84,7 +91,7 @@ def _findings(backend: Backend, asset: Asset, views: dict[str, View]) -> Iterato
 def _history_text(history: list[findings.HistoryEntry]) -> str:
     """A line for each entry, as many as fit one cell."""
     lines = (
-        " · ".join(filter(None, (f"{entry.at.astimezone(UTC):%Y-%m-%d}", entry.person, entry.title, entry.note)))
+        " · ".join(filter(None, (f"{local(entry.at):%Y-%m-%d}", entry.person, entry.title, entry.note)))
         for entry in history
     )
     return "\n".join(lines)[:MAX_CELL_LENGTH]
@@ -109,8 +116,9 @@ MAX_ROWS = 500_000  # within a spreadsheet's million rows, and a worker's memory
 class Export(Scope):
     table: TableName
     format: Literal["csv", "xlsx"] = "csv"
-    since: date = Field(default=date.min, description="The first day (UTC) of capture, or of a finding's opening.")
+    since: date = Field(default=date.min, description="The first day of capture, or of a finding's opening.")
     until: date = Field(default=date.max, description="The last such day.")
+    local_times: bool = Field(default=False, description="Times and days are those of each site, and not of UTC.")
 
 
 class Exported(BaseModel):
@@ -129,10 +137,14 @@ def write_export(work: Work, order: Export) -> Exported:
     backend, table, exported = work.backend, TABLES[order.table], Exported()
     assets = assets_in(backend, work.caller, order)
 
+    @cache
+    def zone_at(site: str) -> tzinfo:
+        return time_zone_of(backend.store, site) if order.local_times else UTC
+
     def rows() -> Iterator[Row]:
         yield table.head
-        for dated in read_in_threads(work, lambda asset: table.rows(backend, asset), assets):
-            wanted = [row for at, row in dated if not at or order.since <= at.astimezone(UTC).date() <= order.until]
+        for dated in read_in_threads(work, lambda asset: table.rows(backend, asset, zone_at(asset.site)), assets):
+            wanted = [row for at, row in dated if not at or order.since <= at.date() <= order.until]
             exported.rows += len(wanted)
             if exported.rows > MAX_ROWS:
                 raise Invalid(
@@ -141,5 +153,6 @@ def write_export(work: Work, order: Export) -> Exported:
             yield from wanted
 
     data = as_csv(rows()) if order.format == "csv" else as_xlsx(rows(), order.table)
-    work.attach(f"{name_of(backend, work.caller, order)} {order.table} {backend.now():%Y-%m-%d}.{order.format}", data)
+    today = backend.now().astimezone(zone_of_scope(backend, work.caller, order))
+    work.attach(f"{name_of(backend, work.caller, order)} {order.table} {today:%Y-%m-%d}.{order.format}", data)
     return exported

@@ -2,6 +2,8 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from datetime import tzinfo
+from functools import cache, partial
 from itertools import groupby, islice
 
 from relook.assets.findings import STATUS_LABELS, findings_of
@@ -19,8 +21,10 @@ from relook.platform.backends import Backend
 from relook.platform.errors import Invalid
 from relook.platform.i18n import _, translate
 from relook.platform.inputs import search_form
+from relook.platform.local_time import use_time_zone
 from relook.platform.pdf import Document, Picture, Text, Tone
 from relook.platform.records import scan
+from relook.platform.sites import time_zone_of
 from relook.platform.tasks import Work
 
 MOST_CHECKS = 25  # of a view; the export has them all
@@ -31,7 +35,8 @@ def asset_report(work: Work, subject_id: str) -> Document:
     asset = get_subject(backend, work.caller, subject_id)
     views = views_of(backend, asset)
     names = {view.id: view.name for view in views}
-    found = [LocatedFinding(each, names[each.view_id]) for each in findings_of(backend.store, asset.id)]
+    zone = time_zone_of(backend.store, asset.site)
+    found = [LocatedFinding(each, names[each.view_id], zone) for each in findings_of(backend.store, asset.id)]
     still_open = [each for each in found if not each.finding.closure]
     ended = {
         translate(STATUS_LABELS[status].text): [each for each in found if each.finding.status is status]
@@ -124,7 +129,12 @@ def site_report(work: Work, scope: Scope) -> Document:
     ids = {asset.id for asset in assets}
     queue = scan(backend.store, QueueEntry, QUEUE)
     reviews = [with_current_title(backend.store, review) for review in queue if review.subject_id in ids]
-    found = [LocatedFinding(each, f"{line.asset.name} · {line.view.name}") for line in lines for each in line.findings]
+    zone_of = cache(partial(time_zone_of, backend.store))
+    found = [
+        LocatedFinding(each, f"{line.asset.name} · {line.view.name}", zone_of(line.asset.site))
+        for line in lines
+        for each in line.findings
+    ]
 
     document = sections.new_document(work, name_of(backend, work.caller, scope))
     in_use = [line for line in lines if not line.view.retired]
@@ -140,13 +150,19 @@ def site_report(work: Work, scope: Scope) -> Document:
     )
     if reviews:
         document.heading(_("Reviews waiting"))
-        rows = ((each.title, sections.severity(each.severity), day(each.opened_at)) for each in reviews)
+        rows = (_review_row(each, zone_of(each.site)) for each in reviews)
         document.table([_("Where"), _("Severity"), _("Waiting since")], rows, [4, 1, 1.2])
     sections.add_findings(work, document, _("Open findings"), found)
     for site, at_site in groupby(in_use, lambda line: line.asset.site):
         document.heading(_("Assets at {site}", site=site) if site else _("Assets"))
-        _add_inventory(document, list(at_site), pictured)
+        with use_time_zone(zone_of(site)):
+            _add_inventory(document, list(at_site), pictured)
     return document
+
+
+def _review_row(review: QueueEntry, zone: tzinfo) -> list[str | Text]:
+    with use_time_zone(zone):
+        return [review.title, sections.severity(review.severity), day(review.opened_at)]
 
 
 def _lines(backend: Backend, asset: Asset, pictured: bool) -> list[_Line]:

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from datetime import UTC, tzinfo
 from typing import TypeVar
 
 from pydantic import Field
@@ -16,7 +17,7 @@ from relook.platform.i18n import _, current_language, use_language
 from relook.platform.inputs import Id, SiteName
 from relook.platform.records import Value
 from relook.platform.records.people import Access
-from relook.platform.sites import site_to_show
+from relook.platform.sites import site_to_show, time_zone_of, time_zones
 from relook.platform.tasks import Work
 
 Asset = Subject | SubjectEntry
@@ -56,6 +57,16 @@ def name_of(backend: Backend, caller: Caller, scope: Scope) -> str:
     if scope.subject_id:
         return get_subject(backend, caller, scope.subject_id).name
     return site_to_show(backend.store, caller, scope.site) or (_("Every site") if scope.site is None else _("No site"))
+
+
+def zone_of_scope(backend: Backend, caller: Caller, scope: Scope) -> tzinfo:
+    """The time zone of the asset's or the site's clocks. For every site it is UTC, unless they all share one."""
+    if scope.subject_id:
+        return time_zone_of(backend.store, get_subject(backend, caller, scope.subject_id).site)
+    if (site := site_to_show(backend.store, caller, scope.site)) is not None:
+        return time_zone_of(backend.store, site)
+    zones = set(time_zones(backend.store).values())
+    return zones.pop() if len(zones) == 1 else UTC
 
 
 _THREADS = 4  # on AWS nearly all the time goes to waiting for the table and the bucket

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from datetime import UTC, date, datetime
+from datetime import date, datetime, tzinfo
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -18,6 +18,7 @@ from relook.checks.wording import SEVERITY_LABELS, STATE_LABELS, Label, kind_nam
 from relook.platform.backends import Backend
 from relook.platform.backends.blobs import MissingBlob
 from relook.platform.i18n import Language, _, current_language, translate
+from relook.platform.local_time import local, use_time_zone
 from relook.platform.pdf import Document, Picture, Text, Tone
 from relook.platform.records import find
 from relook.platform.tasks import Work
@@ -35,16 +36,17 @@ class LocatedFinding:
 
     finding: Finding
     where: str
+    zone: tzinfo  # of its site
 
 
 def new_document(work: Work, name: str) -> Document:
-    now = work.backend.now().astimezone(UTC)
-    made = _("Made on {day} at {time} UTC for {name}", day=day(now), time=f"{now:%H:%M}", name=work.caller.person.name)
+    now = local(work.backend.now())
+    made = _("Made on {day} at {time} for {name}", day=day(now), time=f"{now:%H:%M %Z}", name=work.caller.person.name)
     return Document(_("Inspection report: {name}", name=name), made)
 
 
 def day(moment: datetime | None) -> str:
-    return _format_day(moment.astimezone(UTC).date(), current_language()) if moment else ""
+    return _format_day(local(moment).date(), current_language()) if moment else ""
 
 
 @lru_cache(1000)
@@ -96,7 +98,7 @@ def add_findings(work: Work, document: Document, heading: str, located: Sequence
     pictured, listed = located[:MOST_PICTURED], located[MOST_PICTURED:]
     evidence = read_in_threads(work, lambda each: _read_evidence(work.backend, each.finding), pictured)
     for each, (history, marked, repaired) in zip(pictured, evidence, strict=True):
-        with document.together():
+        with use_time_zone(each.zone), document.together():
             if each is pictured[0]:
                 document.heading(heading)
             document.heading(f"{kind_name(each.finding.kind)} · {each.where}", level=2)
@@ -116,8 +118,9 @@ def add_findings(work: Work, document: Document, heading: str, located: Sequence
 def _finding_row(located: LocatedFinding) -> list[str]:
     finding = located.finding
     notes = filter(None, [finding.note, *(update.note for update in finding.updates)])
-    facts = (text for _label, text in findings.facts_of(finding))
-    return [located.where, *facts, day(finding.opened_at), "\n".join(notes)]
+    with use_time_zone(located.zone):
+        facts = (text for _label, text in findings.facts_of(finding))
+        return [located.where, *facts, day(finding.opened_at), "\n".join(notes)]
 
 
 class _Evidence(NamedTuple):

@@ -25,6 +25,7 @@ from relook.platform.backends import Backend
 from relook.platform.backends.blobs import Blob, MissingBlob
 from relook.platform.errors import UnreadablePhoto
 from relook.platform.records import load, save
+from relook.platform.sites import time_zone_of
 from relook.policy.ledger import Ledger, Refusal
 from relook.policy.review import CapturePolicy, is_fresh
 
@@ -62,7 +63,7 @@ def intake(backend: Backend, check: Check) -> Branch:
     view = view_if_any(backend.store, check)
     policy, ledger = policy_for(backend.store, check, view), Ledger()
     shot = _best_shot(backend, check, view, shots)
-    check = _with_capture_time(check, upload, policy.capture, ledger)
+    check = _with_capture_time(backend, check, upload, policy.capture, ledger)
     check = check.but(photo=_store_photo(backend, check, upload, shots[shot], shot))
     if view and rules_for(view).reads_labels:
         identity = check_labels(shots[shot], check.subject_id, policy)
@@ -91,7 +92,7 @@ def _is_provisional(check: Check, view: View) -> bool:
     return (check.retake or not view.baseline) and not (check.as_baseline or check.loaded)
 
 
-def _with_capture_time(check: Check, upload: Blob, policy: CapturePolicy, ledger: Ledger) -> Check:
+def _with_capture_time(backend: Backend, check: Check, upload: Blob, policy: CapturePolicy, ledger: Ledger) -> Check:
     """The check, dated by the file's own time stamp if that is much older than the claimed time.
 
     An old photo then counts for the day on which it was taken, both in the history and against the view's interval.
@@ -99,7 +100,7 @@ def _with_capture_time(check: Check, upload: Blob, policy: CapturePolicy, ledger
     stamp = taken(upload.data)
     if stamp is None or is_fresh(check.captured_at - stamp.latest, policy, ledger):
         return check
-    return check.but(old_photo=True, captured_at=stamp.at)
+    return check.but(old_photo=True, captured_at=stamp.at_site(time_zone_of(backend.store, check.site)))
 
 
 def _copy_disputed_verdict(backend: Backend, check: Check, upload: Blob, shots: list[Photo]) -> Branch:

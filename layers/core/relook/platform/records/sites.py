@@ -17,7 +17,7 @@ class Site(Record):
     id: str
     name: str
     merged_into: str = ""  # set once it was merged or renamed: its name then stands for the site of this name
-    time_zone: str = "UTC"  # an IANA name, such as Europe/Madrid
+    time_zone: str = ""  # an IANA name, such as Europe/Madrid; without one its days are those of UTC
 
     @classmethod
     def named(cls, name: str) -> Self:

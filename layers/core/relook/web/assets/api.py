@@ -205,9 +205,9 @@ def add_site(backend: BackendDep, caller: CallerDep, new: NewSite) -> SiteOut:
 
 
 @router.patch("/sites/{site_id}", openapi_extra=roles.ADMIN_OF_ALL_SITES)
-def rename_site(backend: BackendDep, caller: CallerDep, site_id: PathId, changes: SiteChanges) -> SiteOut:
-    """Rename a site. Its old name goes on meaning it."""
-    return site_out(backend, caller, sites.rename_site(backend, caller, site_id, changes).id)
+def change_site(backend: BackendDep, caller: CallerDep, site_id: PathId, changes: SiteChanges) -> SiteOut:
+    """Rename a site, or set its time zone. Its old name goes on meaning it."""
+    return site_out(backend, caller, sites.change_site(backend, caller, site_id, changes).id)
 
 
 @router.post("/sites/{site_id}/merge", openapi_extra=roles.ADMIN_OF_ALL_SITES)
@@ -386,7 +386,7 @@ def make_export(backend: BackendDep, caller: CallerDep, order: Export) -> TaskOu
 
 @reports_router.get("/digest", openapi_extra=roles.REVIEW)
 def get_digest(backend: BackendDep, caller: CallerDep, day: date | None = None) -> Digest:
-    """Read one day's checks (UTC; today by default), with what is waiting and overdue now."""
+    """Read one day's checks (by each site's clock; today by default), with what is waiting and overdue now."""
     return digest.get_digest(backend, caller, day)
 
 

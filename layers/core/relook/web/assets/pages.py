@@ -17,6 +17,7 @@ from relook.checks.records.subjects import Use, policy_of
 from relook.platform.access import Caller
 from relook.platform.backends import Backend
 from relook.platform.inputs import ID_PATTERN, search_form
+from relook.platform.local_time import time_zone_names
 from relook.platform.paging import Window
 from relook.platform.records.people import Access
 from relook.web.assets import api, plots
@@ -170,7 +171,7 @@ def sites_page(request: Request, backend: BackendDep, caller: CallerDep, edit: s
     sites = api.list_sites(backend, caller)
     spellings = Counter(search_form(site.name) for site in sites)
     twins = {site.name for site in sites if spellings[search_form(site.name)] > 1}
-    return render(request, "sites", sites=sites, twins=twins, editing=edit)
+    return render(request, "sites", sites=sites, twins=twins, editing=edit, time_zones=time_zone_names())
 
 
 @router.get("/import")

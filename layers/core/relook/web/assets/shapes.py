@@ -257,6 +257,7 @@ class SiteOut(Shape):
 
     id: str
     name: str = Field(description="Empty, like the id, for the assets that have no site.")
+    time_zone: str = Field(description="An IANA name, or empty for none.")
     assets: int
     due: int = Field(description="Views, the overdue ones among them.")
     overdue: int

@@ -7,8 +7,12 @@ import { language } from "./words.js";
 // The browser's own region, if it speaks the page's language: 1/2 is not the same day in London and Boston.
 const locale = navigator.languages.find((each) => each.startsWith(language)) ?? language;
 for (const time of document.querySelectorAll("time[datetime]")) {
-  const timeStyle = "day" in time.dataset ? undefined : "short";
-  time.textContent = new Date(time.dateTime).toLocaleString(locale, { dateStyle: "medium", timeStyle });
+  const style = { dateStyle: "medium", timeStyle: "day" in time.dataset ? undefined : "short" };
+  const here = new Date(time.dateTime).toLocaleString(locale, style);
+  // A time that has a zone is shown as its site's clocks show it. The zone is named if the reader's own differ.
+  const { zone } = time.dataset;
+  const there = zone ? new Date(`${time.dateTime.slice(0, 19)}Z`).toLocaleString(locale, { ...style, timeZone: "UTC" }) : here;
+  time.textContent = there === here || !style.timeStyle ? there : `${there} ${zone.replace(/^[+-]/, "UTC$&")}`;
 }
 
 // A form's fields as JSON. A named fieldset becomes a list of one object; `data-empty` is the JSON for a blank field.
