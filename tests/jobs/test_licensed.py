@@ -3,8 +3,8 @@ from pathlib import Path
 import pytest
 
 from relook.jobs.licensed import licensed_work_in, screen_plan
-from relook.jobs.licensed_words import Trade
 from relook.jobs.plans import Plan, PlanStep
+from relook.platform.trades import Trade
 
 # Model-written and model-labelled. A heading names the trade of the lines below it.
 SECTIONS = Path(__file__).with_name("wordings.txt").read_text(encoding="utf-8").split("# ")[1:]

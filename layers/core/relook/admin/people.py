@@ -11,6 +11,7 @@ from relook.platform.inputs import Days, Email, Name, SiteName
 from relook.platform.records import Value, find, load, new_id, retrying, save
 from relook.platform.records.people import Access, Person, mint
 from relook.platform.sites import find_or_add_site, site_to_save
+from relook.platform.trades import Trades
 
 OWNER_ID = "owner"
 OWNER_LINK_LIFE = timedelta(days=1)  # it is printed, and what a server prints may be kept
@@ -23,6 +24,7 @@ class NewPerson(Value):
     email: Email = ""
     site: SiteName = ""
     stand_in: bool = False
+    trades: Trades = ()
     days: Days | None = None
 
 
@@ -34,6 +36,7 @@ class PersonChanges(Value):
     email: Email | None = None
     site: SiteName | None = None
     stand_in: bool | None = None
+    trades: Trades | None = None
     days: Days | None = None
 
 

@@ -11,10 +11,11 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import cache
 
-from relook.jobs.licensed_words import CAUTION_WARNING, LOOK_ALIKES, PLACES, WARNING_SIGNS, WORDINGS, Trade
+from relook.jobs.licensed_words import CAUTION_WARNING, LOOK_ALIKES, PLACES, WARNING_SIGNS, WORDINGS
 from relook.jobs.plans import Plan
 from relook.messages import Message, shortened
 from relook.platform.inputs import search_form
+from relook.platform.trades import Trade
 
 REASONS = {
     Trade.MAINS: Message("Work on mains wiring needs a licensed electrician."),

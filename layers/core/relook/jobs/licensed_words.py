@@ -4,17 +4,7 @@ They are matched on whole words, in lower case and without accents. One space st
 a hyphen counts as a space.
 """
 
-from enum import StrEnum
-
-
-class Trade(StrEnum):
-    MAINS = "mains"
-    GAS = "gas"
-    ROOFING = "roofing"
-    STRUCTURAL = "structural"
-    REFRIGERANT = "refrigerant"
-    ASBESTOS = "asbestos"
-    LIFE_SAFETY = "life_safety"
+from relook.platform.trades import Trade
 
 
 def _any(*patterns: str) -> str:

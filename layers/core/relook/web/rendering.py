@@ -19,6 +19,7 @@ from relook.platform import limits
 from relook.platform.i18n import Language, catalog, current_language
 from relook.platform.records.people import Access
 from relook.platform.sites import sites_for
+from relook.platform.trades import TRADE_NAMES
 from relook.web.language import preferences_of
 from relook.web.times import PageTimes, at_site, page_times
 
@@ -96,6 +97,7 @@ def environment(language: Language) -> Environment:
         language=language,
         query_with=_query_with,
         wording=wording,
+        trade_names=TRADE_NAMES,
         finding_statuses=findings.STATUS_LABELS,
         growth_text=findings.growth_text,
         state_labels={code: (tone, words.translate(text)) for code, (tone, text) in wording.STATE_LABELS.items()},

@@ -5,14 +5,15 @@ import secrets
 from collections.abc import Iterator
 from datetime import datetime, timedelta
 from enum import StrEnum
-from typing import Literal
+from typing import Annotated, Literal
 
 from pydantic import Field
 
 from relook.platform.backends import utc_now
 from relook.platform.backends.store import Key, Store
 from relook.platform.i18n import Language
-from relook.platform.records import OwnedKey, Record, Stored, Value, find, sortable_time
+from relook.platform.records import OMITTED_IF_EMPTY, OwnedKey, Record, Stored, Value, find, sortable_time
+from relook.platform.trades import Trades
 
 PEOPLE = Key("people", "")
 CREDENTIAL_EXPIRIES = Key("credential#expiries", "")
@@ -36,6 +37,7 @@ class Person(Record):
     email: str = ""
     site: str = ""  # empty for every site
     stand_in: bool = False  # mailed only about reviews that the others leave unanswered
+    trades: Annotated[Trades, OMITTED_IF_EMPTY] = ()  # those that an administrator has marked them qualified for
     expires_at: datetime | None = None
     revoked: bool = False
     key_generation: int = 0  # each new link counts it up, which ends their credentials of earlier generations

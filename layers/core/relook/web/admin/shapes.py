@@ -11,6 +11,7 @@ from relook.admin.records import Delivery, DeliveryStatus
 from relook.platform.qr import svg_of
 from relook.platform.records.events import Topic
 from relook.platform.records.people import Access, Person
+from relook.platform.trades import Trade
 from relook.web.language import TranslatedStr
 from relook.web.shapes import Shape
 
@@ -25,6 +26,7 @@ class PersonOut(Shape):
     email_unconfirmed: bool = Field(description="Review mail waits until they confirm the address. Only on AWS.")
     site: str
     stand_in: bool
+    trades: tuple[Trade, ...] = Field(description="The licensed trades whose job templates they may run.")
     expires_at: datetime | None
     revoked: bool
     active: bool = Field(description="Neither revoked nor expired.")

@@ -1,6 +1,7 @@
-// Making a person's link, and showing it the one time that it can be seen.
+// Making a person's link, showing it the one time that it can be seen, and saving their trades.
 
 import { call, onSubmit } from "./api.js";
+import { reloadKeepingDrafts } from "./forms.js";
 import { t } from "./words.js";
 
 const dialog = document.getElementById("invitation");
@@ -18,6 +19,13 @@ for (const form of document.querySelectorAll("form[data-invites]")) {
   onSubmit(form, async () => {
     const filled = Object.fromEntries([...new FormData(form)].filter(([, value]) => value));
     show(await call("POST", form.dataset.invites, filled));
+  });
+}
+
+for (const form of document.querySelectorAll("form[data-trades]")) {
+  onSubmit(form, async () => {
+    await call("PATCH", form.dataset.trades, { trades: new FormData(form).getAll("trades") });
+    reloadKeepingDrafts();
   });
 }
 
