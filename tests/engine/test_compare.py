@@ -112,7 +112,8 @@ def test_a_stored_baseline_and_separate_steps_give_the_very_same_answer():
     restored = engine.Prepared.restore(relook.prepare(sources).to_bytes(), [lambda: shot(1), lambda: shot(2)])
     first = engine.comparer_for(restored, photo, settings).first()
     assert engine.wants_closer_look(first)
-    assert engine.comparer_for(restored, photo, settings).closer(first) == relook.compare(sources, photo, policy=policy)
+    in_steps = engine.comparer_for(restored, photo, settings).closer(first)
+    assert in_steps.to_dict() == relook.compare(sources, photo, policy=policy).to_dict()
 
 
 class TestSecondShot:

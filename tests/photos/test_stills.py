@@ -204,7 +204,7 @@ def test_an_encoded_jpeg_has_no_metadata():
         ("no/such/photo.jpg", "No such file"),
         (".", "directory"),
         (None, "not NoneType"),
-        (np.zeros((8, 8, 3)), "float64"),
+        (np.zeros((8, 8, 3), np.int64), "int64"),
         (np.zeros((3, 8, 8), np.uint8), "shape"),
         (np.zeros((0, 8, 3), np.uint8), "empty"),
         (saved(Image.new("F", (8, 8)), "TIFF"), "measurements"),

@@ -7,7 +7,7 @@ from relook.platform.errors import MissingWeights, UnreadablePhoto
 from relook.results import Comparison, Decision, Kind, Mode, Region, Severity, Verdict
 
 if TYPE_CHECKING:
-    from relook.engine import Prepared, compare, prepare
+    from relook.engine import Prepared, Result, compare, prepare
     from relook.policy import Policy
     from relook.zones import Zone
 
@@ -21,6 +21,7 @@ __all__ = [
     "Policy",
     "Prepared",
     "Region",
+    "Result",
     "Severity",
     "UnreadablePhoto",
     "Verdict",
@@ -30,7 +31,14 @@ __all__ = [
 ]
 
 # Loaded on first use, so that `relook --help` and the API never pay for OpenCV.
-_HOMES = {"Prepared": "engine", "compare": "engine", "prepare": "engine", "Policy": "policy", "Zone": "zones"}
+_HOMES = {
+    "Prepared": "engine",
+    "Result": "engine",
+    "compare": "engine",
+    "prepare": "engine",
+    "Policy": "policy",
+    "Zone": "zones",
+}
 
 
 def __getattr__(name: str) -> Any:

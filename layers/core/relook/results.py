@@ -1,7 +1,9 @@
 """What a comparison answers. Plain values, so that records and pages need no OpenCV to read them."""
 
-from dataclasses import dataclass, field, replace
+import json
+from dataclasses import asdict, dataclass, field, replace
 from enum import StrEnum
+from typing import Any
 
 from relook.messages import MessageStr
 
@@ -107,3 +109,8 @@ class Comparison:
     # For a part that was inspected: how far it lies from the good ones, and the most that passes unquestioned.
     score: float | None = None
     limit: float | None = None
+
+    def to_dict(self) -> dict[str, Any]:
+        """The fields as plain JSON values, as `relook compare --json` prints them."""
+        fields: dict[str, Any] = json.loads(json.dumps(asdict(self), default=lambda number: number.item()))
+        return fields

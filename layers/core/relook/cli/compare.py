@@ -1,7 +1,7 @@
 """`relook compare`: two photos in, a verdict out."""
 
 import json
-from dataclasses import asdict, replace
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -43,7 +43,6 @@ def compare(
     import cv2
 
     from relook import engine
-    from relook.photos.marks import draw_marked
 
     references = [baseline, *(reference or ())]
     if out:
@@ -56,9 +55,8 @@ def compare(
         prepared, shot, aside, settings.zones, policy=settings.policy, thermal=thermal, mode=mode
     )
     if out:
-        marked = draw_marked(prepared.photos[0].working, shot.working, comparison, settings.zones)
-        common.write_output(out, cv2.imencode(out.suffix, marked)[1].tobytes())
-    typer.echo(json.dumps(asdict(comparison)) if as_json else plain_answer(comparison))
+        common.write_output(out, cv2.imencode(out.suffix, comparison.draw())[1].tobytes())
+    typer.echo(json.dumps(comparison.to_dict()) if as_json else plain_answer(comparison))
     raise typer.Exit(EXIT_CODES[comparison.verdict])
 
 

@@ -8,6 +8,7 @@ from relook.engine.align import Aligner, Alignment
 from relook.engine.baseline_match import usable_references
 from relook.engine.modes import comparer_for
 from relook.engine.prepared import PREPARED_VERSION, Baseline, Prepared, prepare
+from relook.engine.result import Result
 from relook.engine.settings import Settings
 from relook.engine.verdicts import NEEDS_CLOSER_LOOK, SECOND_UNUSABLE, refuse
 from relook.messages import Message
@@ -25,6 +26,7 @@ __all__ = [
     "SECOND_UNUSABLE",
     "Match",
     "Prepared",
+    "Result",
     "Settings",
     "choose_shot",
     "compare",
@@ -55,23 +57,24 @@ def compare(
     policy: Policy | Mapping[str, Any] | None = None,
     thermal: bool = False,
     mode: Mode | str = Mode.AUTO,
-) -> Comparison:
+) -> Result:
     """Says whether the photo shows the same as the baseline.
 
-    An image is a path, bytes or a BGR array, and `photo` may be a short clip. `second` is one more shot from a little
-    aside, which is looked at only if the first leaves doubt. `policy` overrides thresholds. `mode` is `scene` for
-    the same place seen again, `part` for another part of the baseline's kind, or `auto` to guess. Raises
-    `UnreadablePhoto`, or `MissingWeights` if the pretrained weights are not here and cannot be downloaded.
+    An image is a path, bytes, an open file, a Pillow image or a BGR array, and `photo` may be a short clip. `second` is
+    one more shot from a little aside, which is looked at only if the first leaves doubt. `policy` overrides thresholds.
+    `mode` is `scene` for the same place seen again, `part` for another part of the baseline's kind, or `auto` to guess.
+    Raises `UnreadablePhoto`, or `MissingWeights` if the pretrained weights are not here and cannot be downloaded.
     """
     checked_zones = ZONES.validate_python(tuple(zones or ()))
     settings = Settings(checked_zones, Policy.model_validate(policy or {}), thermal, Mode(mode))
     prepared = prepare(baseline)
-    comparer = comparer_for(prepared, choose_shot(prepared, open_shots(photo), settings), settings)
+    shot = choose_shot(prepared, open_shots(photo), settings)
+    comparer = comparer_for(prepared, shot, settings)
     second_shots = None if second is None else open_shots(second)
     result = comparer.from_one_shot()
     if second_shots and result.verdict is Verdict.UNSURE:
         result = comparer.again(result, choose_shot(prepared, second_shots, settings))
-    return result
+    return Result.of(result, prepared.photos[0], shot, checked_zones)
 
 
 def wants_closer_look(comparison: Comparison) -> bool:

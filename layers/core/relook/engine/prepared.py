@@ -32,6 +32,13 @@ class Reference:
     quality: Quality
     _placed: Floats | Frame  # the first photo's frame, until this one is aligned with it; good parts never are
 
+    @classmethod
+    def of(cls, photo: Photo, first: "Reference | None") -> "Reference":
+        """A further photo of the baseline that starts with `first`, or with None its first."""
+        frame = Frame.of(photo.working)
+        _ = frame.orb  # found now, so that no comparison pays for it
+        return cls(photo, frame, measure(photo.working), first.frame if first else np.eye(3))
+
     @property
     def to_first(self) -> Floats:
         """The homography to the first photo, on which zones are drawn, in fractions. Zeros if the two do not align."""
@@ -96,10 +103,7 @@ def prepare(baseline: Baseline) -> Prepared:
     photos = [open_photo(source) for source in sources]
     bit_depth = max(photo.bit_depth for photo in photos)
     for photo in (each.at_bit_depth(bit_depth) for each in photos):
-        frame = Frame.of(photo.working)
-        _ = frame.orb  # found now, so that no comparison pays for it
-        placed = references[0].frame if references else np.eye(3)
-        references.append(Reference(photo, frame, measure(photo.working), placed))
+        references.append(Reference.of(photo, references[0] if references else None))
     return Prepared(tuple(references))
 
 

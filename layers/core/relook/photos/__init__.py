@@ -1,28 +1,29 @@
-"""Files, bytes and arrays in; upright sRGB pictures out. Whatever cannot be read raises `UnreadablePhoto`."""
+"""Files, bytes, images and arrays in; upright sRGB pictures out. Whatever cannot be read raises `UnreadablePhoto`."""
 
+import io
 import os
 import stat
 from pathlib import Path
-from typing import Any
+from typing import IO, Any
 
-import cv2
 import numpy as np
 from numpy.typing import NDArray
+from PIL import Image as Pillow
 
 from relook.messages import Message
 from relook.photos.clips import spread_frames
 from relook.photos.colour import from_array
 from relook.photos.formats import Format, format_of
 from relook.photos.photo import DETAIL_PX, WORKING_PX, Photo
-from relook.photos.stills import decode_still
+from relook.photos.stills import decode_still, encode_jpeg, from_pillow
 from relook.platform.errors import UnreadablePhoto
 from relook.platform.limits import MAX_BYTES
-from relook.vision.arrays import Image, grey, shrunk, size_of
+from relook.vision.arrays import grey, shrunk, size_of
 from relook.vision.focus import frame_sharpness
 
 __all__ = ["DETAIL_PX", "WORKING_PX", "Photo", "Source", "encode_jpeg", "open_photo", "open_shots"]
 
-Source = str | os.PathLike[str] | bytes | NDArray[Any] | Photo
+Source = str | os.PathLike[str] | bytes | IO[bytes] | NDArray[Any] | Pillow.Image | Photo
 
 
 def open_shots(source: Source, *, vet: bool = True) -> list[Photo]:
@@ -32,8 +33,8 @@ def open_shots(source: Source, *, vet: bool = True) -> list[Photo]:
     """
     if isinstance(source, Photo):
         return [source]
-    if isinstance(source, np.ndarray):
-        image = from_array(source)
+    if isinstance(source, np.ndarray | Pillow.Image):
+        image = from_array(source) if isinstance(source, np.ndarray) else from_pillow(source)
         return [Photo(shrunk(image, WORKING_PX), size_of(image), lambda: image)]
     data = _content(source)
     file_format = format_of(data)
@@ -52,19 +53,19 @@ def open_photo(source: Source) -> Photo:
     return open_shots(source)[0]
 
 
-def encode_jpeg(image: Image, quality: int = 90) -> bytes:
-    """The image as a JPEG with no metadata."""
-    return cv2.imencode(".jpg", image, [cv2.IMWRITE_JPEG_QUALITY, quality])[1].tobytes()
-
-
 def _content(source: object) -> bytes:
     if isinstance(source, bytes | bytearray | memoryview):
         data = bytes(source)
     elif isinstance(source, str | os.PathLike):
         data = _read(Path(source))
+    elif hasattr(source, "read"):
+        data = _read_open_file(source)
     else:
         raise UnreadablePhoto(
-            Message("A photo is a path, bytes or a NumPy array, not {type}.", type=type(source).__name__)
+            Message(
+                "A photo is a path, bytes, an open file, a Pillow image or a NumPy array, not {type}.",
+                type=type(source).__name__,
+            )
         )
     _check_length(len(data))
     return data
@@ -78,6 +79,21 @@ def _read(path: Path) -> bytes:
             return file.read(status.st_size if stat.S_ISREG(status.st_mode) else MAX_BYTES + 1)
     except OSError as error:
         raise UnreadablePhoto(Message("Cannot read {path}: {cause}.", path=path, cause=error.strerror)) from error
+
+
+def _read_open_file(file: Any) -> bytes:
+    """All of an open file, from its start where it has one: it may just have been written, or compared before."""
+    try:
+        if isinstance(file.read(0), str):
+            raise UnreadablePhoto('The file is open as text. Open it with "rb".')
+        if isinstance(file, io.IOBase) and file.seekable():
+            file.seek(0)
+        data = bytearray()
+        while len(data) <= MAX_BYTES and (piece := file.read(MAX_BYTES + 1 - len(data))):
+            data += piece
+    except (OSError, ValueError) as error:
+        raise UnreadablePhoto(Message("The open file cannot be read: {cause}", cause=error)) from error
+    return bytes(data)
 
 
 def _check_length(length_bytes: int) -> None:

@@ -22,6 +22,7 @@ ToSrgb = Callable[[Image], Image]
 
 _SRGB = ImageCms.ImageCmsProfile(ImageCms.createProfile("sRGB"))
 _LEVELS = np.arange(256) / 255
+_OVERSHOOT = 0.25  # of white: how far resizing or sharpening may carry floats past black and white
 _LINEAR_MAX = 65535
 _SHORTCUT_TOLERANCE_LEVELS = 1.0  # mean error at which a curve and a matrix may stand in for a profile
 
@@ -142,16 +143,33 @@ def _eased(light: Floats) -> Floats:
 
 def from_array(array: NDArray[Any]) -> Image:
     """A caller's array as a BGR image. It is a copy, since a camera loop fills the same buffer again."""
-    if array.dtype != np.uint8 or array.ndim < 2 or array.shape[2:] not in ((), (1,), (3,), (4,)):
+    is_float = array.dtype.kind == "f"
+    if not (array.dtype == np.uint8 or is_float) or array.ndim < 2 or array.shape[2:] not in ((), (1,), (3,), (4,)):
         raise UnreadablePhoto(
             Message(
-                "An array must be uint8, rows by columns, in grey, BGR or BGRA. This one is {type} of shape {shape}.",
+                "An array must be uint8 or float, rows by columns, in grey, BGR or BGRA. "
+                "This one is {type} of shape {shape}.",
                 type=array.dtype,
                 shape=array.shape,
             )
         )
     check_size(size_of(array), MAX_PIXELS)
-    return opaque_bgr(np.array(array, order="C"))
+    return opaque_bgr(_floats_as_levels(array) if is_float else np.array(array, order="C"))
+
+
+def _floats_as_levels(array: NDArray[Any]) -> Image:
+    """Floats as 8-bit levels. White is 1, or else 255 if they reach past that."""
+    low, high = float(array.min()), float(array.max())
+    white = 1 if high <= 1 + _OVERSHOOT else 255
+    if not -_OVERSHOOT * max(1, high) <= low <= high <= (1 + _OVERSHOOT) * white:  # or is not a number
+        raise UnreadablePhoto(
+            Message(
+                "A float array must run from 0 to 1, or from 0 to 255. This one runs from {low} to {high}.",
+                low=f"{low:.3g}",
+                high=f"{high:.3g}",
+            )
+        )
+    return np.ascontiguousarray(np.rint(array * np.float32(255 / white)).clip(0, 255), np.uint8)
 
 
 def opaque_bgr(pixels: NDArray[Any]) -> Image:

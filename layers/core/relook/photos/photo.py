@@ -3,12 +3,13 @@
 import struct
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 
 import numpy as np
 
 from relook.photos.clips import frame_at
 from relook.photos.formats import Format, format_of
-from relook.photos.stills import decode_still
+from relook.photos.stills import decode_still, encode_jpeg
 from relook.platform.errors import UnreadablePhoto
 from relook.vision.arrays import Image, shrunk, size_of
 
@@ -30,6 +31,10 @@ class Photo:
     file_format: Format | None = None  # None for an array
     clip_time_ms: int = 0
     bit_depth: int = 0  # how many bits of a 16-bit file were taken to be in use; 0 for any other file
+
+    @cached_property
+    def working_jpeg(self) -> bytes:
+        return encode_jpeg(self.working)
 
     def at_bit_depth(self, bit_depth: int) -> "Photo":
         """The photo read at another one's depth, so that a level means the same in both.

@@ -1,4 +1,4 @@
-"""Decodes a still picture: as little of it as the wanted size needs, then upright and in sRGB."""
+"""Decodes a still picture: as little of it as the wanted size needs, then upright and in sRGB. Also writes JPEGs."""
 
 import io
 import warnings
@@ -11,6 +11,7 @@ import numpy as np
 from PIL import ExifTags, ImageFile
 from PIL import Image as Pillow
 
+from relook.messages import Message
 from relook.photos import colour
 from relook.photos.colour import opaque_bgr
 from relook.photos.depth import load_in_8_bits
@@ -70,6 +71,26 @@ def decode_still(
         raise (cut_off if "truncated" in str(error).lower() else damaged)(file_format) from error
 
 
+def from_pillow(picture: Pillow.Image) -> Image:
+    """A caller's Pillow image at full size, read as its file would be: upright, and in sRGB."""
+    check_size(picture.size, MAX_PIXELS)
+    try:
+        loaded = load_in_8_bits(picture, b"", Format.BMP, 0)[0]  # a format whose bytes need no second look
+    except (OSError, ValueError) as error:
+        raise UnreadablePhoto(Message("The Pillow image cannot be loaded: {cause}", cause=error)) from error
+    if picture.mode in ("F", "I"):
+        return colour.from_array(np.asarray(picture))
+    image = _small_bgr(loaded, max(picture.size))
+    if picture.mode != "CMYK":
+        image = _to_srgb(picture.info.get("icc_profile"), None)(image)
+    return _upright(Still(image, picture.size), picture).image
+
+
+def encode_jpeg(image: Image, quality: int = 90) -> bytes:
+    """The image as a JPEG with no metadata."""
+    return cv2.imencode(".jpg", image, [cv2.IMWRITE_JPEG_QUALITY, quality])[1].tobytes()
+
+
 def _decode_heic(data: bytes, long_side_px: int) -> Still:
     item = primary_item(data)
     image, size = decode_heic(item, long_side_px)
@@ -99,6 +120,12 @@ def _decode_other(data: bytes, file_format: Format, long_side_px: int, bit_depth
     if picture.mode != "CMYK":
         code_points = primary_item(data).code_points() if file_format is Format.AVIF else None  # Pillow omits them
         image = _to_srgb(picture.info.get("icc_profile"), code_points)(image)
+    return _upright(Still(image, (width, height), bit_depth), picture)
+
+
+def _upright(still: Still, picture: Pillow.Image) -> Still:
+    """The still, turned as the picture's metadata says."""
+    image, (width, height), bit_depth = still
     swapped, flip = _UPRIGHT.get(_orientation(picture), (False, None))
     if swapped:
         image, width, height = cv2.transpose(image), height, width
