@@ -36,7 +36,7 @@ class Libraries(StrEnum):
     MODEL = "model"
 
 
-_EVERYWHERE = ("aws-lambda-powertools", "babel", "boto3", "cryptography", "pydantic")
+_EVERYWHERE = ("aws-lambda-powertools", "babel", "boto3", "cryptography", "pydantic", "tzdata")
 _FOR_DOCUMENTS = ("openpyxl", "python-bidi", "reportlab", "segno", "uharfbuzz")
 _FOR_PICTURES = ("numpy", "onnxruntime", "opencv-python-headless", "pillow", "simplejpeg", "zxing-cpp")
 _PACKAGES = {
@@ -56,6 +56,7 @@ _UNUSED = (
     *(f"onnxruntime/{name}" for name in ("backend", "datasets", "quantization", "tools", "transformers")),
     *("google", "flatbuffers"),  # only those use them
     *("numpy/_core/_*_tests.*.so", "numpy/_core/_simd.*.so", "numpy/testing"),
+    *("tzdata/zoneinfo/tzdata.zi", "tzdata/zoneinfo/*.tab"),  # zoneinfo reads only the compiled zones
     "PIL/_imagingft.*.so",  # nothing is written with Pillow's fonts
     *(f"pillow.libs/lib{name}*" for name in ("freetype", "harfbuzz", "brotli", "png16")),
     "aws_lambda_powertools/event_handler/openapi/swagger_ui",
