@@ -20,7 +20,6 @@ import relook
 from relook.assets.importing.grids import DELIMITERS
 from relook.assets.importing.options import LONGEST_DAYS, Column, ReadOptions, Unit, UnreadableTable, days_in
 from relook.assets.importing.tables import read_table
-from relook.assets.loading.paths import time_in
 from relook.checks.photo_library import PhotoLibrary
 from relook.checks.records.photos import StoredPhoto
 from relook.jobs.records.templates import Template
@@ -29,6 +28,7 @@ from relook.photos.taken import taken
 from relook.platform.backends.blobs import Blob, MissingBlob
 from relook.platform.backends.store import Key
 from relook.platform.errors import BadInput, Invalid
+from relook.platform.folders import time_in
 from relook.platform.paging import Window, paged_from, sort_key_in
 from relook.platform.qr import label_text, subject_in
 from relook.platform.spreadsheets import as_csv, as_xlsx

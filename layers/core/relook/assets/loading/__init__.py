@@ -15,7 +15,6 @@ from typing import Literal
 
 from pydantic import Field
 
-from relook.assets.loading.paths import time_in
 from relook.checks.lookup import baseline_of
 from relook.checks.records.checks import Check, CheckEntry, Outcome, Status
 from relook.checks.records.subjects import Subject, SubjectEntry, SubjectList, View
@@ -26,6 +25,7 @@ from relook.platform.backends import Backend
 from relook.platform.backends.blobs import MissingBlob
 from relook.platform.backends.store import Store
 from relook.platform.errors import NoRoom, NotFound, TooLate
+from relook.platform.folders import time_in
 from relook.platform.i18n import translate
 from relook.platform.inputs import search_form
 from relook.platform.records import Value, derived_id, find, load, scan

@@ -1,10 +1,8 @@
-"""What a photo's path says: which asset and view it is of, and perhaps when it was taken."""
+"""What a photo's path says: which asset and view it is of."""
 
 import re
 from collections import defaultdict
 from collections.abc import Iterator
-from contextlib import suppress
-from datetime import UTC, datetime, tzinfo
 from pathlib import PurePosixPath
 
 from relook.assets.search import EVERY_ASSET, search_subjects
@@ -20,11 +18,6 @@ from relook.platform.sites import all_sites
 Words = tuple[str, ...]
 
 _WORD = re.compile(r"[^\W_]+")
-# Year first only: 01-02-2024 is January to some and February to others.
-_TIME = re.compile(
-    r"(?<![0-9])((?:19|20)[0-9]{2})[-_./]?(0[1-9]|1[0-2])[-_./]?([0-3][0-9])"
-    r"(?:[-_ T]?([0-2][0-9])[-_.]?([0-5][0-9])[-_.]?([0-5][0-9])[0-9]{0,3})?(?![0-9])"
-)
 _BREAK = re.compile(r"\s*[_(,]|\s+-\s")  # after which a file's name may go on with anything
 
 
@@ -35,15 +28,6 @@ def is_photo(path: str) -> bool:
 def is_hidden(path: str) -> bool:
     """Whether a file is one that nobody put there, such as the ._ twins that a Mac leaves on a memory stick."""
     return any(part.startswith((".", "@eaDir")) for part in PurePosixPath(path).parts)
-
-
-def time_in(path: str, zone: tzinfo = UTC) -> datetime | None:
-    """The date and time in a path, read as local to `zone`. Of several, the one nearest to its end."""
-    for found in reversed(_TIME.findall(path)):
-        with suppress(ValueError):
-            year, month, day, hour, minute, second = (int(part or 0) for part in found)
-            return datetime(year, month, day, hour if found[3] else 12, minute, second, tzinfo=zone).astimezone(UTC)
-    return None
 
 
 class PathMatcher:

@@ -18,9 +18,10 @@ from relook.parts.station.desk import Desk, Order
 from relook.parts.station.executor import Inspection, no_operator
 from relook.parts.station.inbox import WatchedFolder
 from relook.parts.station.line import Station
-from relook.parts.station.recipe import Recipe, is_picture
+from relook.parts.station.recipe import Recipe
 from relook.photos.cameras import Camera, CameraFault, EndOfVideo, LiveCamera, VideoCamera
 from relook.platform.errors import BadInput, TooLate
+from relook.platform.folders import is_picture
 from relook.policy.parts import ABSENT
 from relook.policy.station import StationPolicy
 from relook.samples.cell import Cell

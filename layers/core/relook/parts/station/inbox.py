@@ -7,10 +7,10 @@ from pathlib import Path
 
 from relook.messages import Message
 from relook.parts.station.journal import Journal
-from relook.parts.station.recipe import is_hidden, is_picture
 from relook.photos import Photo, open_photo
 from relook.photos.cameras import CameraFault, StillCamera
 from relook.platform.errors import UnreadablePhoto
+from relook.platform.folders import is_hidden, is_picture
 
 log = logging.getLogger(__name__)
 

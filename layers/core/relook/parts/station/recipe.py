@@ -12,14 +12,13 @@ import cv2
 
 from relook.checks.records.subjects import Overrides, policy_of
 from relook.engine import Settings, parts
-from relook.messages import Message
 from relook.parts.records.part_types import MAX_GOOD_PARTS, MAX_KNOWN_DEFECTS, with_limit
 from relook.photos import DETAIL_PX, Photo, Source, encode_jpeg, open_photo
 from relook.photos.faces import FOR_PAGES, NoDetector, blur_faces, without_faces
 from relook.photos.formats import Format
 from relook.photos.marks import draw_part
 from relook.platform.errors import BadInput, UnreadablePhoto
-from relook.platform.limits import STILL_SUFFIXES
+from relook.platform.folders import entries_of, is_picture
 from relook.policy import read_policy, read_zones
 from relook.results import Comparison
 from relook.vision.arrays import Image
@@ -113,24 +112,9 @@ def recipe_from(good: Sequence[Path], options: RecipeOptions) -> Recipe:
     )
 
 
-def is_hidden(path: Path) -> bool:
-    """Whether its name is one that programs write to before they rename the finished file."""
-    return path.name.startswith((".", "~"))
-
-
-def is_picture(path: Path) -> bool:
-    """Whether a file is a picture, by its name."""
-    return path.suffix.lower() in STILL_SUFFIXES and not is_hidden(path) and not path.is_dir()
-
-
 def pictures_in(folder: Path) -> list[Path]:
     """The pictures in a folder, by name: at least one. Whatever else it holds is logged as skipped."""
-    try:
-        entries = sorted(path for path in folder.iterdir() if not is_hidden(path))
-    except OSError as error:
-        raise BadInput(
-            Message("Cannot read the folder {folder}: {cause}.", folder=folder, cause=error.strerror)
-        ) from error
+    entries = entries_of(folder)
     if skipped := [path.name for path in entries if not is_picture(path)]:
         log.warning("Skipped in %s, as folders or no pictures: %s", folder, ", ".join(skipped))
     if not (pictures := list(filter(is_picture, entries))):
