@@ -10,7 +10,7 @@ from relook.platform.errors import BadInput
 from relook.platform.limits import STILL_SUFFIXES
 
 # Year first only: 01-02-2024 is January to some and February to others.
-_TIME = re.compile(
+TIME_IN_NAME = re.compile(
     r"(?<![0-9])((?:19|20)[0-9]{2})[-_./]?(0[1-9]|1[0-2])[-_./]?([0-3][0-9])"
     r"(?:[-_ T]?([0-2][0-9])[-_.]?([0-5][0-9])[-_.]?([0-5][0-9])[0-9]{0,3})?(?![0-9])"
 )
@@ -38,7 +38,7 @@ def is_picture(path: Path) -> bool:
 
 def time_in(path: str, zone: tzinfo = UTC) -> datetime | None:
     """The date and time in a path, read as local to `zone`. Of several, the one nearest to its end."""
-    for found in reversed(_TIME.findall(path)):
+    for found in reversed(TIME_IN_NAME.findall(path)):
         with suppress(ValueError):
             year, month, day, hour, minute, second = (int(part or 0) for part in found)
             return datetime(year, month, day, hour if found[3] else 12, minute, second, tzinfo=zone).astimezone(UTC)

@@ -11,6 +11,7 @@ from relook.checks.records.subjects import SubjectEntry, View
 from relook.messages import Message
 from relook.platform.access import Caller
 from relook.platform.backends import Backend
+from relook.platform.folders import TIME_IN_NAME
 from relook.platform.inputs import search_form
 from relook.platform.limits import SUFFIXES
 from relook.platform.sites import all_sites
@@ -56,7 +57,7 @@ class PathMatcher:
             if folder and not self._names_a_view(folder, found):
                 sites |= self._sites.get(folder, set())
                 found |= {entry.id: (entry, after) for entry in self._assets_called(folder) if entry.id not in found}
-        if not self._names_a_view(_words(_TIME.sub("", named.stem)), found):
+        if not self._names_a_view(_words(TIME_IN_NAME.sub("", named.stem)), found):
             found |= {
                 entry.id: (entry, after)
                 for entry, after in self._assets_in_file_name(named.stem)
@@ -86,7 +87,7 @@ class PathMatcher:
 
         The longest start that ends at a clear break wins, so P-10-A is not P-10.
         """
-        for text in dict.fromkeys((search_form(stem), search_form(_TIME.sub("_", stem)))):
+        for text in dict.fromkeys((search_form(stem), search_form(TIME_IN_NAME.sub("_", stem)))):
             spans = list(_WORD.finditer(text))
             words = tuple(span[0] for span in spans)
             for count in range(len(words), 0, -1):
