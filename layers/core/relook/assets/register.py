@@ -9,6 +9,7 @@ from relook.assets.moving import carry_out_move, new_move
 from relook.assets.search import DUE_NOW, EVERY_ASSET, DueSearch, Search, due_entries, search_subjects
 from relook.checks.lookup import changeable_subject, get_view, views_in_use
 from relook.checks.records.baselines import Baseline, Descriptor
+from relook.checks.records.questions import Questions
 from relook.checks.records.subjects import (
     PROVISIONAL,
     DueEntry,
@@ -49,6 +50,7 @@ class NewView(Value):
     zones: Zones = ()
     policy: PolicyOverrides = Field(default_factory=dict)
     interval_days: Days | None = None
+    questions: Questions = ()
 
 
 class NewSubject(Value):

@@ -98,7 +98,7 @@ def _outdated_reviews(backend: Backend, closing: Check, view: View) -> Iterator[
             continue
         review, check = load(store, Review, Review.at(entry.id)), load(store, Check, Check.at(entry.id))
         only_the_finding = check.regions and check.regions == _regions_of(backend, check, view, closing.closes)
-        if not review.answer and (only_the_finding or check.closes == closing.closes):
+        if not (review.answer or check.faults_to_review) and (only_the_finding or check.closes == closing.closes):
             yield review, check
 
 

@@ -63,7 +63,7 @@ def restore_asset(backend: Backend, caller: Caller, subject_id: str) -> Subject:
 
 
 def replace_asset(backend: Backend, caller: Caller, subject_id: str, replacement: Replacement) -> Subject:
-    """Gives the new asset. It has the old one's views, intervals and thresholds, and no baselines or zones."""
+    """Gives the new asset. It has the old one's views, intervals, questions and thresholds; no baselines or zones."""
 
     def retire() -> Subject:
         old = _retirable_asset(backend, caller, subject_id)
@@ -82,9 +82,7 @@ def replace_asset(backend: Backend, caller: Caller, subject_id: str, replacement
         for view_id in old.retired_views:
             if find(backend.store, View, View.at(new.id, view_id)) is None:
                 view = load(backend.store, View, View.at(old.id, view_id))
-                like = NewView(
-                    name=view.name, thermal=view.thermal, policy=view.policy, interval_days=view.interval_days
-                )
+                like = NewView(**view.model_dump(include={"name", "thermal", "policy", "interval_days", "questions"}))
                 save(backend.store, new_view(backend, new, like, view_id))
         return new
 

@@ -49,6 +49,15 @@ class NewAnswer(Value):
     )
     separate: bool = Field(default=False, description="Open a finding of its own, though it touches an open one.")
     harmless: bool = Field(default=False, description="With a repair: open no finding for the changes elsewhere.")
+    readings_confirmed: bool | None = Field(
+        default=None,
+        description="Needed where the review has `decides_readings`: true opens a finding for the faulty readings.",
+    )
+
+
+def decides_readings_too(review: Review, check: Check) -> bool:
+    """Whether a review about the photo needs a second decision, about faults in the readings."""
+    return bool(check.faults_to_review) and review.question is not Question.READING
 
 
 def get_review(backend: Backend, caller: Caller, check_id: str) -> tuple[Review, Check]:
@@ -94,12 +103,16 @@ def _ensure_allowed(backend: Backend, caller: Caller, review: Review, check: Che
     if review.question in DECIDED_AT:
         raise _decided_elsewhere(review)
     ensure_may_decide(caller, review)
+    if decides_readings_too(review, check) and new.readings_confirmed is None:
+        raise Invalid("Say also whether the readings show a fault.", field="readings_confirmed")
+    if new.readings_confirmed is not None and not decides_readings_too(review, check):
+        raise Invalid("This review needs no separate decision about readings.", field="readings_confirmed")
     if new.confirmed and not check.view_id:
         raise Invalid("The photo is of no known view, so there is nothing to open a finding on. Retry or dismiss it.")
     as_first_photo = new.confirmed and review.question is Question.BASELINE and not check.as_baseline
     if as_first_photo and view_of(backend.store, check).baseline:
         raise TooLate("The view has a baseline by now, from another photo. Dismiss this one.")
-    if new.confirmed and check.closes and not check.error:
+    if new.confirmed and check.closes and not (check.error or check.photo_outcome):
         repairs.ensure_may_close(backend.store, check, view_of(backend.store, check))
     if new.add_reference and new.confirmed:
         raise Invalid("Only a dismissal can add the photo to the baseline's references.")

@@ -9,7 +9,7 @@ from datetime import datetime, timedelta
 from enum import StrEnum
 
 from relook.checks.details import look_alike_subject
-from relook.checks.lookup import baseline_of
+from relook.checks.lookup import baseline_of, view_of
 from relook.checks.records.checks import CLOCK_SLACK, Check, CheckEntry, Outcome, Status, notes_on
 from relook.checks.records.reviews import QUEUE, QueueEntry, Review
 from relook.checks.records.subjects import DueEntry, Subject, View
@@ -21,6 +21,7 @@ from relook.platform.records import find, load, scan, sortable_time
 
 AHEAD_DAYS = 1  # a round that is fetched in the morning must last until the phone has a signal again
 STEP_ASIDE = Message("Move a small step to one side, and keep the same things in the picture.")
+ANSWERS_NEEDED = Message("This view has questions that were not answered. Take another photo, and answer them.")
 
 
 class Need(StrEnum):
@@ -84,6 +85,10 @@ def next_step_of_view(store: Store, view: View, now: datetime) -> NextStep | Non
     after = f"{history.sort}{sortable_time(view.inspected_at)}#~" if view.inspected_at else None
     entries = [each for each in scan(store, CheckEntry, history, after=after) if each.captured_at <= now + CLOCK_SLACK]
     waiting = {entry.status: entry for entry in entries}  # the newest of each status
+    if entries and entries[-1].readings_state and entries[-1].status is Status.IN_REVIEW:
+        step = next_step(store, load(store, Check, Check.at(entries[-1].id)))
+        if step and step.need is Need.PHOTO:
+            return step  # the review is about its readings alone
     if first_shot := waiting.get(Status.AWAITING_SHOT):
         return next_step(store, load(store, Check, Check.at(first_shot.id)))
     if in_review := waiting.get(Status.IN_REVIEW):
@@ -100,6 +105,9 @@ def next_step(store: Store, check: Check) -> NextStep | None:
     """What this check is waiting for, or why its view needs another photo. None if it needs nothing."""
     if check.proof:
         return None
+    falls_short = check.photo_outcome is Outcome.SENT_BACK or (check.photo_outcome and check.out_of_frame)
+    if falls_short and not _was_inspected_since(store, check):
+        return NextStep(Need.PHOTO, check.id, check.out_of_frame or message_of(check))
     if check.status is Status.IN_REVIEW:
         return NextStep(Need.REVIEW, check.id)
     if check.status is Status.AWAITING_SHOT:
@@ -110,12 +118,20 @@ def next_step(store: Store, check: Check) -> NextStep | None:
         return NextStep(Need.PHOTO, check.id, message_of(check))
     if check.out_of_frame:
         return NextStep(Need.PHOTO, check.id, check.out_of_frame)
-    if check.outcome is Outcome.DISMISSED and not check.usable:
+    if check.outcome is Outcome.DISMISSED and not (check.usable or check.photo_outcome):
         answer = load(store, Review, Review.at(check.id)).answer
         if answer:
             why = Message("{person} dismissed the last photo: “{reason}”", person=answer.person, reason=answer.reason)
             return NextStep(Need.PHOTO, check.id, why)
+    lacks_answers = check.outcome and check.checklist and not check.checklist.is_complete
+    if lacks_answers and not _was_inspected_since(store, check):
+        return NextStep(Need.PHOTO, check.id, ANSWERS_NEEDED)
     return None
+
+
+def _was_inspected_since(store: Store, check: Check) -> bool:
+    inspected_at = view_of(store, check).inspected_at
+    return inspected_at is not None and inspected_at >= check.captured_at
 
 
 def deciding_check(store: Store, check: Check) -> Check:

@@ -7,8 +7,11 @@ from relook.assets import repairs
 from relook.assets.coverage import with_coverage
 from relook.assets.effects import effect_of
 from relook.assets.growth import growth_in, most_severe
+from relook.assets.reading_reviews import after_own_review, severity_of_readings, with_readings
 from relook.assets.twin_reviews import review_to_join
 from relook.checks.lookup import subject_of
+from relook.checks.reading_text import fault_lines
+from relook.checks.readings import with_unasked
 from relook.checks.records.checks import Check
 from relook.checks.records.reviews import Question
 from relook.checks.records.subjects import View
@@ -36,6 +39,7 @@ class AssetRules(CheckRules):
 
     def admit(self, backend: Backend, check: Check, view: View) -> Admission:
         """A retake that comes after the baseline was accepted is compared like any photo."""
+        check = with_unasked(backend.store, check, view)
         return Admission(check.but(retake=check.retake and view.may_retake), view)
 
     def judge(self, inputs: "CheckInputs", first: Comparison | None = None) -> "Judgement":
@@ -58,19 +62,23 @@ class AssetRules(CheckRules):
     def question(self, backend: Backend, check: Check, view: View | None) -> ReviewRequest:
         name = subject_of(backend.store, check).name if check.subject_id else Message("Unidentified photo")
         question = _question(check, view)
-        severity = _severity(backend, check, view, question)
+        of_photo = None if question is Question.READING else _severity(backend, check, view, question)
+        severity = most_severe(filter(None, (of_photo, severity_of_readings(check)))) or Severity.MEDIUM
         return ReviewRequest(
             check,
             title=f"{name} · {view.name}" if view else name,
             question=question,
             severity=severity,
-            joins=review_to_join(backend.store, check, question, severity),
+            joins=None if check.faults_to_review else review_to_join(backend.store, check, question, severity),
+            reported=tuple(fault_lines(check.faults_to_review)),
             first_mail=_first_mail(check),
         )
 
     def effect(self, backend: Backend, check: Check, view: View | None) -> Effect:
+        if view and check.photo_outcome:
+            return after_own_review(backend.store, check, view)
         effect = effect_of(backend, check, view)
-        return with_coverage(backend.store, effect, view) if view else effect
+        return with_readings(backend.store, with_coverage(backend.store, effect, view), view) if view else effect
 
 
 def _first_mail(check: Check) -> FirstMail:
@@ -80,6 +88,8 @@ def _first_mail(check: Check) -> FirstMail:
 
 
 def _question(check: Check, view: View | None) -> Question:
+    if check.photo_outcome:
+        return Question.READING
     if check.error:
         return Question.FAILED
     if check.closes:

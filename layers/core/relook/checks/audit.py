@@ -12,6 +12,7 @@ from pydantic import ValidationError
 from relook.checks.records.baselines import Baseline
 from relook.checks.records.checks import Check, CheckEntry, LogEntry, Status
 from relook.checks.records.photos import AlteredPhoto, read_original
+from relook.checks.records.readings import ReadingsEntry
 from relook.checks.records.reviews import QUEUE, QueueEntry, Review
 from relook.checks.records.subjects import SubjectEntry, SubjectList, View
 from relook.checks.records.trace_keys import key_for
@@ -144,14 +145,16 @@ def _fault_in(backend: Backend, check: Check, trusted: Ed25519PublicKey) -> str 
     assert check.seal
     if check.seal.final != (check.status is Status.FINISHED):
         return "its record and its seal differ on whether it is finished"
-    if not running and (fault := summary_fault(check.summary(), trace)):
+    removable = {"readings": ""} if "readings" in trace.events[-1].facts else {}  # a summary has them only if it does
+    if not running and (fault := summary_fault({**removable, **check.summary()}, trace)):
         return fault
     return _fault_in_other_records(backend.store, check) or _fault_in_photo(backend, check)
 
 
 def _fault_in_other_records(store: Store, check: Check) -> str | None:
     """A fault in the list entries, the review or the baseline, which all repeat what the trace says."""
-    if has_altered_entry(store, check, (each for each in check.listings() if isinstance(each, CheckEntry | LogEntry))):
+    entries = (each for each in check.listings() if isinstance(each, CheckEntry | LogEntry | ReadingsEntry))
+    if has_altered_entry(store, check, entries):
         return "its entry in a history or in the log was edited or removed"
     if decided := next((event for event in check.events if event.branch is Branch.DECIDED), None):
         review = find(store, Review, Review.at(check.id))

@@ -43,7 +43,7 @@ def check_details(backend: Backend, check: Check) -> CheckDetails:
 
 def look_alike_subject(backend: Backend, check: Check) -> Subject | None:
     """The other asset that a new baseline looks like, unless that has been deleted or has left the site."""
-    if not (check.looks_like and check.outcome is Outcome.BASELINE):
+    if not (check.looks_like and Outcome.BASELINE in (check.outcome, check.photo_outcome)):
         return None
     subject = find(backend.store, Subject, Subject.at(check.looks_like))
     return subject if subject and subject.site == check.site else None

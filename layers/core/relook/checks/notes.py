@@ -40,7 +40,7 @@ def add_note(backend: Backend, caller: Caller, check_id: str, new: NewNote) -> N
             save(backend.store, *_unless_saved(backend, note))
         elif refusal := why_not_disputed(check):
             raise refusal
-        elif check.status is Status.FINISHED:
+        elif check.status is Status.FINISHED or check.photo_outcome:
             _dispute_finished(backend, caller, check, note)
         else:
             save(backend.store, *_unless_saved(backend, note.but(disputed_in=check.id)), unchanged=[check])
@@ -63,9 +63,10 @@ def why_not_disputed(check: Check) -> Invalid | TooLate | None:
     """The error that a dispute of this check would get, or None if it can be disputed."""
     if check.proof:
         return Invalid("A job's photo is put to a reviewer from the job's page.")
-    if was_decided(check):
+    reviews_the_photo = not check.photo_outcome  # and not its readings alone
+    if was_decided(check) and reviews_the_photo:
         return TooLate(_ALREADY_DECIDED)
-    if check.status is Status.IN_REVIEW:
+    if check.status is Status.IN_REVIEW and reviews_the_photo:
         return None
     if check.status is Status.RUNNING or check.verdict is None or not check.view_id:
         return Invalid("There is no verdict on a view here to dispute.")

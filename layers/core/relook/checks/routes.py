@@ -99,7 +99,7 @@ ROUTES: dict[Stage, dict[Branch, Stage | None]] = {
         Branch.DONE: END,
         Branch.WAIT: END,  # the check was deleted with its subject
         Branch.SUPERSEDED: Stage.COMPARE,
-        Branch.REVIEW: Stage.ASK_PERSON,  # it failed, and nobody has been asked yet
+        Branch.REVIEW: Stage.ASK_PERSON,  # it failed, or its readings need a reviewer, and nobody has been asked yet
         Branch.ERROR: END,  # what was decided stands: the sweep tries again
     },
 }

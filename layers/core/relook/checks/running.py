@@ -68,7 +68,7 @@ def fail_stage(backend: Backend, check_id: str, stage: Stage, cause: str) -> Bra
             return Branch.WAIT
         if check.stage is not stage or check.status is Status.FINISHED:
             return check.branch_from(stage) or Branch.ERROR
-        if stage is Stage.ASK_PERSON or was_decided(check) or check.outcome:
+        if stage is Stage.ASK_PERSON or was_decided(check) or check.outcome or check.photo_outcome:
             return Branch.ERROR  # there is nothing more to ask, so it stays where it is for the sweep
         branch = Branch.REVIEW if stage is Stage.RECORD else Branch.ERROR
         error = Message("{stage} failed: {cause}", stage=stage, cause=cause)

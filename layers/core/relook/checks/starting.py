@@ -5,10 +5,12 @@ from typing import Annotated
 
 from pydantic import AwareDatetime, Field
 
-from relook.checks.lookup import get_check, get_subject, get_view, views_in_use
+from relook.checks.lookup import get_check, get_subject, get_view, view_if_any, views_in_use
 from relook.checks.progress import STUCK_AFTER
+from relook.checks.readings import with_answers
 from relook.checks.records.checks import Check, CheckEntry, LogEntry, Status, newest_checks
 from relook.checks.records.photos import upload_key
+from relook.checks.records.questions import ReadingValue
 from relook.checks.records.traces import Trace
 from relook.checks.rules import rules_of_use
 from relook.checks.stages.asking import stop_waiting
@@ -44,6 +46,12 @@ class NewCheck(Value):
     )
     closes: Id | None = Field(default=None, description="The finding that the photo shows repaired. Needs review.")
     review_first: bool = Field(default=False, description="With `closes`: open a review even if it looks repaired.")
+    readings: dict[Id, ReadingValue] | None = Field(
+        default=None,
+        description="The answers to the view's questions, by their ids. A number may be text, with a decimal comma. "
+        "Left out of a second shot or a retake, they are the first photo's.",
+    )
+    questions_version: int | None = Field(default=None, description="Of the questions that were answered.")
 
 
 class ViewChoice(Value):
@@ -112,6 +120,9 @@ def draft_check(backend: Backend, caller: Caller, new: NewCheck, check_id: str) 
     )
     if subject:
         rules_of_use(subject.use).ensure_may_start(backend, check)
+    if new.readings is not None:
+        view = view_if_any(backend.store, check)
+        check = with_answers(backend.store, check, view, new.readings, new.questions_version)
     return check
 
 

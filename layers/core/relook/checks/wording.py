@@ -3,6 +3,7 @@
 from typing import Literal, NamedTuple, Protocol
 
 from relook.checks.records.checks import Check, Outcome, Status
+from relook.checks.records.questions import ReadingState
 from relook.checks.records.reviews import Question
 from relook.checks.records.traces import Event
 from relook.checks.routes import Branch, Stage
@@ -33,9 +34,17 @@ STATE_LABELS: dict[str, Label] = {
     Outcome.CONFIRMED: Label("bad", Message("Damage confirmed")),
     Outcome.DISMISSED: Label("plain", Message("Dismissed")),
     Outcome.SETTLED: Label("plain", Message("Settled by the repair")),
+    Outcome.READING_CONFIRMED: Label("bad", Message("Fault confirmed")),
+    Outcome.INCOMPLETE: Label("warn", Message("Answers needed")),
     Outcome.PROVED: Label("good", Message("Step proved")),
     Outcome.CLEARED: Label("plain", Message("Hazard cleared")),
     "overruled": Label("warn", Message("Overruled by a reviewer")),
+}
+READING_LABELS = {
+    ReadingState.OUT_OF_LIMITS: Label("bad", Message("Out of limits")),
+    ReadingState.MISSING: Label("warn", Message("Answer missing")),
+    ReadingState.OK: Label("good", Message("Within limits")),
+    ReadingState.SKIPPED: Label("plain", Message("Skipped")),
 }
 SEVERITY_LABELS = {
     Severity.LOW: Label("info", Message("Low")),
@@ -76,6 +85,7 @@ QUESTIONS = {
     Question.FAILED: Message("The check could not be finished. Does the photo show damage?"),
     Question.DISPUTED: Message("The photographer disputes the verdict. Is this real damage?"),
     Question.REPAIR: Message("Is it repaired?"),
+    Question.READING: Message("An answer is out of limits or missing. Is something wrong?"),
     Question.STEP: Message("Does the photo prove this step of the job?"),
     Question.HAZARD: Message("A hazard stopped this job. Is it safe to go on?"),
     Question.LOT: Message("A critical defect was found. Put the lot on hold?"),
@@ -136,6 +146,8 @@ def event_text(event: Event) -> str:
     facts, sentences = event.facts, [BRANCHES.get(event.branch, "")]
     if "settled_by" in facts:
         sentences = [Message("A later photo showed the damage repaired.")]
+    if "photo_outcome" in facts:
+        sentences = [Message("The photo took effect, but its readings need a reviewer.")]
     if "anchor_showed" in facts:
         sentences.append(
             ANCHOR_SHOWED.get(str(facts["anchor_showed"]), Message("The starting photo could not settle anything."))
@@ -163,7 +175,7 @@ def message_of(check: Check) -> str:
         return Message(
             "{error}. The photo is kept, and a person was asked to look at it.", error=Message.of(check.error)
         )
-    if check.outcome is Outcome.BASELINE:
+    if Outcome.BASELINE in (check.outcome, check.photo_outcome):
         return Message("Later photos of this view are compared with this one.")
     if check.refusal:
         return check.refusal.instruction

@@ -15,6 +15,8 @@ from relook.checks.geometry import Homography
 from relook.checks.records.baselines import Description
 from relook.checks.records.photos import StoredPhoto
 from relook.checks.records.proofs import Proof, Work
+from relook.checks.records.questions import Checklist, Reading, ReadingState, gravest_state
+from relook.checks.records.readings import ReadingsEntry
 from relook.checks.records.subjects import in_subject
 from relook.checks.records.traces import Event, Facts, Seal, Trace
 from relook.checks.routes import Branch, Stage
@@ -49,6 +51,8 @@ class Outcome(StrEnum):
     CONFIRMED = "confirmed"
     DISMISSED = "dismissed"
     SETTLED = "settled"  # what it showed was repaired while its review waited
+    READING_CONFIRMED = "reading_confirmed"  # a reviewer confirmed a fault in its readings, and none in its photo
+    INCOMPLETE = "incomplete"  # the photo is unchanged, but came without the view's required answers
     PROVED = "proved"  # a job's step
     CLEARED = "cleared"  # a job's hazard
 
@@ -83,6 +87,7 @@ class CheckEntry(Stored):
     old_photo: bool = False
     photos_expired: bool = False
     overruled_by: str = ""
+    readings_state: Annotated[ReadingState | None, OMITTED_IF_EMPTY] = None
 
     @staticmethod
     def all(subject_id: str, view_id: str = "") -> Key:
@@ -195,6 +200,9 @@ class Check(Record):
     joined_to: Annotated[str, OMITTED_IF_EMPTY] = ""  # the check whose review shows this photo too
     looks_like: Annotated[str, OMITTED_IF_EMPTY] = ""  # for a first photo, another subject whose baseline it matches
     out_of_frame: Annotated[MessageStr, OMITTED_IF_EMPTY] = ""  # which piece it left out, so that the view stays due
+    checklist: Annotated[Checklist | None, OMITTED_IF_EMPTY] = None
+    # What came of the photo, if the check then went to a review about its readings alone.
+    photo_outcome: Annotated[Outcome | None, OMITTED_IF_EMPTY] = None
     outcome: Outcome | None = None
     new_baseline: int = 0
     finding_id: str = ""
@@ -274,6 +282,25 @@ class Check(Record):
         return self.outcome is Outcome.SENT_BACK and self.photo is not None and not self.view_id
 
     @property
+    def readings(self) -> tuple[Reading, ...]:
+        return self.checklist.readings if self.checklist else ()
+
+    @property
+    def readings_state(self) -> ReadingState | None:
+        return gravest_state(self.readings)
+
+    @property
+    def has_answers(self) -> bool:
+        """Whether someone was asked the view's questions."""
+        return self.checklist is not None and self.checklist.asked
+
+    @property
+    def faults_to_review(self) -> tuple[Reading, ...]:
+        """The readings out of limits or left blank, unless an earlier check's review has them."""
+        checklist = self.checklist
+        return checklist.faults if checklist and checklist.asked and not checklist.reviewed_in else ()
+
+    @property
     def decisions(self) -> tuple[Decision, ...]:
         return tuple(decision for event in self.events for decision in event.decisions)
 
@@ -298,7 +325,8 @@ class Check(Record):
             "regions_sha256": hashlib.sha256(regions.encode()).hexdigest() if self.regions else "",
             "outcome": self.outcome or "",
         }
-        return {name: str(value) for name, value in facts.items()}
+        readings = {"readings": self.checklist.signed_text} if self.checklist else {}
+        return {name: str(value) for name, value in facts.items()} | readings
 
     def listings(self) -> Iterator[Stored]:
         if self.subject_id:
@@ -318,6 +346,8 @@ class Check(Record):
         # A check is listed from its first seal on, which spares an unchanged photo the writes in between.
         if self.seal and self.view_id:
             yield CheckEntry.model_validate(self, from_attributes=True)
+        if self.seal and self.checklist and self.checklist.asked and not self.checklist.repeats:
+            yield from self._readings_listings()
         if self.status is Status.FINISHED and self.outcome:
             yield LogEntry(
                 id=self.id,
@@ -331,6 +361,20 @@ class Check(Record):
             )
             facts = {name: getattr(self, name) for name in ("view_id", "outcome", "verdict", "reason", "severity")}
             yield WebhookEvent.of(Topic.CHECK_FINISHED, self.events[-1].at, self.id, self.subject_id, **facts)
+
+    def _readings_listings(self) -> Iterator[Stored]:
+        shared = self.model_dump(include={"subject_id", "view_id", "captured_at", "sender"})
+        yield ReadingsEntry(check_id=self.id, readings=self.readings, **shared)
+        yield WebhookEvent.of(
+            Topic.CHECK_READINGS,
+            self.created_at,
+            self.id,
+            self.subject_id,
+            view_id=self.view_id,
+            captured_at=self.captured_at.isoformat(),
+            state=self.readings_state,
+            readings=[{**each.model_dump(mode="json"), "state": each.state} for each in self.readings],
+        )
 
 
 def _signed_fields(region: Region) -> dict[str, object]:

@@ -30,6 +30,7 @@ class Question(StrEnum):
     FAILED = "failed"
     DISPUTED = "disputed"  # the photographer does not accept the verdict
     REPAIR = "repair"  # sent to close a finding
+    READING = "reading"  # the photo needed nobody, but an answer is out of limits or was left blank
     STEP = "step"  # this and the next are about a job
     HAZARD = "hazard"
     LOT = "lot"  # this and the next are about a station's result, and have no check behind them
@@ -62,6 +63,7 @@ class Answer(Value):
     ignore: tuple[Box, ...] = ()  # on the photo; they became ignore zones with the decision
     separate: bool = False  # a defect of its own, though it touches a known one
     harmless: bool = False  # what a closing photo shows beside the repair opens no finding
+    readings_confirmed: bool | None = None  # the decision on faults in the readings, beside that on the photo
     settled_by: str = ""  # the closing photo that answered this review, by showing its damage repaired
     person_id: str
     person: str
@@ -73,7 +75,8 @@ class Answer(Value):
         """The answer as the trace holds it. Later fields are left out unless set, so that old traces still match."""
         optional = self.model_dump(include={"separate", "harmless", "settled_by"})
         optional["ignore"] = json.dumps(self.ignore) if self.ignore else ""
-        facts = self.model_dump(exclude={"at", *optional})
+        unasked = ["readings_confirmed"] if self.readings_confirmed is None else []
+        facts = self.model_dump(exclude={"at", *optional, *unasked})
         return facts | {name: value for name, value in optional.items() if value}
 
 

@@ -10,6 +10,7 @@ from typing import Annotated, ClassVar, Literal, Self
 from pydantic import AfterValidator, JsonValue, ValidationError
 
 from relook.checks.geometry import Outline
+from relook.checks.records.questions import ViewQuestion
 from relook.platform.backends.store import Key
 from relook.platform.inputs import explain, search_form
 from relook.platform.records import OMITTED_IF_EMPTY, OwnedKey, Record, Stored, Value, sortable_time
@@ -198,6 +199,8 @@ class View(Record):
     zones: tuple[Zone, ...] = ()  # on the current baseline; they move with it
     policy: Overrides = {}  # noqa: RUF012
     interval_days: int | None = None
+    questions: Annotated[tuple[ViewQuestion, ...], OMITTED_IF_EMPTY] = ()
+    questions_version: Annotated[int, OMITTED_IF_EMPTY] = 0  # how often they have been changed
     retired: bool = False
     created_at: datetime
 

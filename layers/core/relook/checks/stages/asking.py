@@ -37,6 +37,9 @@ def recapture(backend: Backend, check: Check) -> Branch:
 
 def ask_again(backend: Backend, check: Check) -> Branch:
     """Waits for one more shot. That shot's check, or the sweep, moves this one on."""
+    if check.faults_to_review:  # they must not wait, and the reviewer can settle the doubt too
+        save(backend.store, advance(backend, check, Branch.REVIEW, facts={"why": "its readings need a reviewer"}))
+        return Branch.REVIEW
     if check.status is not Status.AWAITING_SHOT:
         until = backend.now() + timedelta(hours=policy_for(backend.store, check).review.second_shot_hours)
         waiting = pause(backend, check, Status.AWAITING_SHOT, {"until": until.isoformat()})

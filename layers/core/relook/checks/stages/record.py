@@ -11,7 +11,7 @@ from relook.checks.routes import Branch, Stage
 from relook.checks.rules import rules_for
 from relook.messages import Message
 from relook.platform.backends import Backend
-from relook.platform.records import load, save
+from relook.platform.records import Record, load, save
 
 DISTRUSTED = Message("The comparison is failing its self-test, so its verdict was not taken")
 # The branches that end with no person seeing the photo. A first baseline waits for a reviewer anyway.
@@ -21,10 +21,8 @@ _UNREVIEWED = (Branch.SAME, Branch.MINOR, Branch.SENT_BACK, Branch.PROVED)
 def record(backend: Backend, check: Check) -> Branch:
     """Finishes the check. One that writes a baseline passes through twice: to write it, and to read it back."""
     view = view_if_any(backend.store, check)
-    if check.new_baseline:
-        check, view = finish(backend, check, view, _verify_new_baseline(backend, check))
-        save(backend.store, *filter(None, (check, view)))
-        return Branch.DONE
+    if check.events[-1].branch is Branch.WRITTEN:
+        return _conclude(backend, check, view, _verify_new_baseline(backend, check))
     if view and _is_outdated(check, view):
         save(backend.store, advance(backend, check, Branch.SUPERSEDED))
         return Branch.SUPERSEDED
@@ -33,14 +31,23 @@ def record(backend: Backend, check: Check) -> Branch:
         return Branch.REVIEW
 
     effect = rules_for(view).effect(backend, check, view)
-    if effect.check.new_baseline:
+    if effect.check.new_baseline != check.new_baseline:
         written = add_event(backend, effect.check, Branch.WRITTEN, facts=effect.facts)
         save(backend.store, *filter(None, (written, effect.view)), *effect.records)
         for check_id in effect.resumes:
             backend.runner.resume(check_id)
         return record(backend, load(backend.store, Check, check.key))
-    check, view = finish(backend, effect.check, effect.view, effect.facts)
-    save(backend.store, *filter(None, (check, view)), *effect.records)
+    return _conclude(backend, effect.check, effect.view, effect.facts, *effect.records)
+
+
+def _conclude(backend: Backend, check: Check, view: View | None, facts: Facts, *records: Record) -> Branch:
+    """Seals the check or, if its readings still need a reviewer, sends it on to one. `records` are saved either way."""
+    if check.photo_outcome and not check.outcome:
+        asking = advance(backend, check, Branch.REVIEW, facts={**facts, "photo_outcome": check.photo_outcome.value})
+        save(backend.store, *filter(None, (asking, view)), *records)
+        return Branch.REVIEW
+    check, view = finish(backend, check, view, facts)
+    save(backend.store, *filter(None, (check, view)), *records)
     return Branch.DONE
 
 

@@ -9,16 +9,19 @@ from datetime import datetime
 from enum import StrEnum
 from typing import Self
 
+from pydantic import JsonValue
+
 from relook.platform.backends.store import Key
 from relook.platform.records import Stored, sortable_time
 
 WEBHOOK_EVENTS = Key("news", "")
 
-Fact = str | int | float | bool | None
+Fact = str | int | float | bool | list[dict[str, JsonValue]] | None
 
 
 class Topic(StrEnum):
     CHECK_FINISHED = "check.finished"
+    CHECK_READINGS = "check.readings"
     REVIEW_OPENED = "review.opened"
     REVIEW_DECIDED = "review.decided"
     FINDING_OPENED = "finding.opened"
