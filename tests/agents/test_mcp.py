@@ -67,11 +67,13 @@ def test_no_tool_takes_a_threshold_a_stage_or_a_decision(agent):
     tools = agent.portal.call(agent.client.list_tools).tools
     assert {tool.name for tool in tools if not tool.annotations.read_only_hint} == {"compare_with_memory"}
     assert {tool.name for tool in tools if tool.annotations.read_only_hint} == {
-        *("identify", "assess_quality", "align", "look_closer", "classify_severity", "history", "list_subjects")
+        *("identify", "assess_quality", "align", "look_closer", "classify_severity", "history", "list_subjects"),
+        *("list_due", "list_reviews", "compare_files"),
     }
     assert {name for tool in tools for name in tool.input_schema["properties"]} == {
         *("photo", "subject_id", "view_id", "check_id", "region", "second_to", "request_id"),
-        *("cursor", "limit", "name_contains"),
+        *("cursor", "limit", "name_contains", "site", "overdue", "within_days"),
+        *("baseline", "mode", "thermal", "detail"),
     }
     for smuggled in ({"policy": {"change": {"changed_score": 1}}}, {"as_baseline": True}, {"closes": "abc"}):
         assert "Extra inputs are not permitted" in agent.refusal("compare_with_memory", shot(1), **smuggled)
@@ -111,6 +113,20 @@ def test_an_agent_inspects_a_changed_wall_and_a_person_is_asked(relook, agent):
     assert [past["verdict"] for past in agent.call("history", **wall)["checks"]] == ["retake", "changed", None]
 
 
+def test_two_files_are_compared_in_brief_unless_more_is_asked_for(agent):
+    (agent.folder / "before.jpg").write_bytes(shot(0))
+    brief = agent.raw("compare_files", shot(2, LEFT), baseline="before.jpg")
+    assert len(brief.content[0].text.encode()) <= 1024
+    assert brief.structured_content["verdict"] == "changed"
+    x0, _, x1, _ = brief.structured_content["regions"][0]["box"]
+    assert x0 < LEFT[0] < x1
+    assert agent.call("compare_files", shot(2, LEFT), baseline="before.jpg", detail=True)["decisions"]
+    (agent.folder / "notes.txt").write_text("private words")
+    refusal = agent.refusal("compare_files", "before.jpg", baseline="notes.txt")
+    assert refusal.startswith("The baseline cannot be read.")
+    assert "private words" not in refusal
+
+
 def test_a_bad_photo_gets_an_instruction(relook, agent):
     assert agent.call("assess_quality", dark(3))["reason"] == "dark"
     assert not agent.call("align", shot(3, place=3), subject_id=relook.wall["subject_id"])["aligned"]
@@ -139,6 +155,8 @@ def test_it_reads_only_from_its_folders(agent, tmp_path):
     (agent.folder / "link.jpg").symlink_to(tmp_path / "outside.jpg")
     for name in (str(tmp_path / "outside.jpg"), f"../{tmp_path.name}/outside.jpg", "link.jpg"):
         assert "read only from" in agent.refusal("identify", name)
+        assert "read only from" in agent.refusal("compare_files", shot(1), baseline=name)
+        assert "read only from" in agent.refusal("compare_files", name, baseline="photo 1+é.jpg")
     assert agent.refusal("identify", "missing.jpg") == "There is no file missing.jpg."
 
 

@@ -36,7 +36,7 @@ class AssetToolbox(Toolbox):
     of_a_job = False
 
     def offered_tools(self) -> dict[str, Action]:
-        return {name: self._action(tool) for name, tool in TOOLS.items() if name != "list_subjects"}
+        return {name: self._action(tool) for name, tool in TOOLS.items() if tool.of_one_subject}
 
     def briefing(self) -> dict[str, JsonValue]:
         subject = get_subject(self.context.backend, self.context.caller, self.subject_id)

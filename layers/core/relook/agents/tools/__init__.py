@@ -6,7 +6,7 @@ None takes a threshold, a zone or a stage, and none decides anything that is a p
 from collections.abc import Mapping
 from dataclasses import dataclass
 from importlib import import_module
-from typing import TypeVar
+from typing import Literal, TypeVar
 
 from pydantic import JsonValue, ValidationError
 
@@ -36,11 +36,16 @@ class Tool:
     description: str
     takes: type[Value]
     gives: type[shapes.Answer]
-    needs_opencv: bool = False  # it needs OpenCV
+    module: Literal["memory", "measuring", "work_lists"] = "memory"  # which holds the function of its name
     records: bool = False
+    of_one_subject: bool = True  # only these are offered to the guide
+
+    @property
+    def needs_opencv(self) -> bool:
+        return self.module == "measuring"
 
     def __call__(self, context: ToolContext, arguments: Mapping[str, JsonValue]) -> shapes.Answer:
-        run = getattr(import_module(f"{__name__}.{'measuring' if self.needs_opencv else 'memory'}"), self.name)
+        run = getattr(import_module(f"{__name__}.{self.module}"), self.name)
         answer: shapes.Answer = run(context, parse_arguments(self.takes, arguments))
         return answer
 
@@ -51,7 +56,7 @@ _TABLE = (
         "Find which subject and view a photo shows, by its QR label or else by its picture. Keeps nothing.",
         shapes.OfPhoto,
         shapes.Identified,
-        needs_opencv=True,
+        module="measuring",
     ),
     Tool(
         "assess_quality",
@@ -59,7 +64,7 @@ _TABLE = (
         "framing are judged too, against its baseline. Keeps nothing, and gives no verdict.",
         shapes.OfPhotoAndView,
         shapes.Assessed,
-        needs_opencv=True,
+        module="measuring",
     ),
     Tool(
         "align",
@@ -67,13 +72,14 @@ _TABLE = (
         "verdict.",
         shapes.ToAlign,
         shapes.Aligned,
-        needs_opencv=True,
+        module="measuring",
     ),
     Tool(
         "compare_with_memory",
-        "Check a photo against what is remembered of its view. This is the only source of a verdict: same, changed, "
-        "unsure, retake or different. It runs every stage and is recorded like any upload, so it may open a review "
-        "for a person, and a photo sent twice is refused as resent. Without a subject, that is found first.",
+        "Check a photo against what is remembered of its view. This is the only source of a verdict on an asset: "
+        "same, changed, unsure, retake or different. It runs every stage and is recorded like any upload, so it may "
+        "open a review for a person, and a photo sent twice is refused as resent. Without a subject, that is found "
+        "first.",
         shapes.ToCompare,
         shapes.Checked,
         records=True,
@@ -97,6 +103,37 @@ _TABLE = (
         shapes.OfHistory,
         shapes.History,
     ),
-    Tool("list_subjects", "The subjects and their views, with their ids.", shapes.OfSubjects, shapes.Subjects),
+    Tool(
+        "list_subjects",
+        "The subjects and their views, with their ids.",
+        shapes.OfSubjects,
+        shapes.Subjects,
+        of_one_subject=False,
+    ),
+    Tool(
+        "list_due",
+        "How many views are due for a photo, and the first of them.",
+        shapes.OfDue,
+        shapes.DueViews,
+        module="work_lists",
+        of_one_subject=False,
+    ),
+    Tool(
+        "list_reviews",
+        "How many reviews wait for a person, and the first of them. Needs a reviewer's key.",
+        shapes.OfList,
+        shapes.WaitingReviews,
+        module="work_lists",
+        of_one_subject=False,
+    ),
+    Tool(
+        "compare_files",
+        "Compare a photo with an earlier one, both given as files: same, changed, unsure, retake or different. Keeps "
+        "nothing, and counts as no asset's inspection.",
+        shapes.OfFiles,
+        shapes.Compared,
+        module="measuring",
+        of_one_subject=False,
+    ),
 )
 TOOLS = {tool.name: tool for tool in _TABLE}

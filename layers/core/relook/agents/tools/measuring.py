@@ -1,7 +1,8 @@
 """The tools that measure a photo and keep nothing. They need OpenCV."""
 
+from relook import engine
 from relook.agents.tools import shapes
-from relook.agents.tools.memory import ToolContext, place_of
+from relook.agents.tools.memory import ToolContext, place_of, spots_of
 from relook.checks.judging import settings_of
 from relook.checks.lookup import baseline_of, get_subject
 from relook.checks.photo_library import PhotoLibrary
@@ -14,7 +15,7 @@ from relook.engine.align import Aligner, Alignment
 from relook.engine.baseline_match import match_baseline
 from relook.messages import Message
 from relook.photos import Photo, open_photo
-from relook.platform.errors import Invalid, NotFound
+from relook.platform.errors import Invalid, NotFound, UnreadablePhoto
 from relook.platform.records import load, scan
 from relook.platform.records.people import Access
 from relook.policy import Policy
@@ -25,6 +26,8 @@ from relook.policy.ledger import Ledger, Refusal
 from relook.vision import coverage
 from relook.vision.frame import Frame
 from relook.vision.quality import measure
+
+REGIONS_IN_BRIEF = 3
 
 
 def identify(context: ToolContext, asked: shapes.OfPhoto) -> shapes.Identified:
@@ -94,6 +97,29 @@ def align(context: ToolContext, asked: shapes.ToAlign) -> shapes.Aligned:
             )
         refusal = found
     return shapes.Aligned(aligned=False, message=refusal.instruction, decisions=tuple(ledger.decisions))
+
+
+def compare_files(context: ToolContext, asked: shapes.OfFiles) -> shapes.Compared:
+    context.caller.require(Access.CAPTURE)
+    # The engine gets bytes. Given a name, it would read any file.
+    before, after = context.read_photo(asked.baseline), context.read_photo(asked.photo)
+    try:
+        prepared = engine.prepare(before)
+    except UnreadablePhoto as error:
+        raise Invalid(Message("The baseline cannot be read. {why}", why=Message.of(error))) from None
+    comparison = engine.compare(prepared, after, thermal=asked.thermal, mode=asked.mode)
+    spots = spots_of(comparison.regions if asked.detail else comparison.regions[:REGIONS_IN_BRIEF])
+    return shapes.Compared(
+        verdict=comparison.verdict,
+        reason=comparison.reason,
+        message=comparison.message,
+        compared_share=round(comparison.compared_share, 3),
+        region_count=len(comparison.regions),
+        regions=tuple(
+            spot.but(box=tuple(round(edge, 4) for edge in spot.box), score=round(spot.score, 3)) for spot in spots
+        ),
+        decisions=comparison.decisions if asked.detail else (),
+    )
 
 
 def _photo(context: ToolContext, asked: shapes.OfPhoto) -> Photo:

@@ -1,7 +1,7 @@
 """The tools that start and read checks. They need no OpenCV."""
 
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 
 from relook.agents.tools import shapes
@@ -23,6 +23,7 @@ from relook.platform.errors import Invalid
 from relook.platform.paging import Window
 from relook.platform.records import new_id, scan
 from relook.platform.records.people import Access
+from relook.results import Region
 
 
 @dataclass(frozen=True)
@@ -93,7 +94,7 @@ def look_closer(context: ToolContext, asked: shapes.OfRegion) -> shapes.Magnifie
         else Message("The first look settled this, so the check did not score it again.")
     )
     return shapes.Magnified(
-        check_id=check.id, spot=_spots(check)[asked.region - 1], message=message, decisions=decisions
+        check_id=check.id, spot=spots_of(check.regions)[asked.region - 1], message=message, decisions=decisions
     )
 
 
@@ -151,7 +152,7 @@ def check_answer(context: ToolContext, check: Check) -> shapes.Checked:
         message=STILL_RUNNING if running else message_of(check),
         severity=None if running else check.severity,
         compared_share=compared.compared_share if compared else None,
-        regions=() if running else _spots(check),
+        regions=() if running else spots_of(check.regions),
         hazards=check.opinion.hazards if check.opinion else (),
         stages=tuple(f"{event.stage} {event.branch}" for event in check.events),
         decisions=check.decisions,
@@ -159,9 +160,9 @@ def check_answer(context: ToolContext, check: Check) -> shapes.Checked:
     )
 
 
-def _spots(check: Check) -> tuple[shapes.Spot, ...]:
+def spots_of(regions: Iterable[Region]) -> tuple[shapes.Spot, ...]:
     names = shapes.Spot.model_fields.keys() - {"region"}
     return tuple(
         shapes.Spot(region=number, **{name: getattr(region, name) for name in names})
-        for number, region in enumerate(check.regions, 1)
+        for number, region in enumerate(regions, 1)
     )

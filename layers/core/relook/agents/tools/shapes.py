@@ -5,12 +5,14 @@ from typing import Annotated
 
 from pydantic import Field
 
+from relook.assets.round import DueState
 from relook.checks.records.checks import Outcome, Status
+from relook.checks.records.reviews import Question
 from relook.messages import MessageStr
 from relook.model.records import Hazard
-from relook.platform.inputs import Id, RequestId
+from relook.platform.inputs import Id, RequestId, SiteName
 from relook.platform.records import Value
-from relook.results import Box, Decision, Kind, Role, Severity, Verdict
+from relook.results import Box, Decision, Kind, Mode, Role, Severity, Verdict
 
 PhotoName = Annotated[str, Field(min_length=1, max_length=4096, description="The photo's or short clip's file name.")]
 ViewId = Annotated[Id | None, Field(description="Needed only where the subject has several views.")]
@@ -55,6 +57,25 @@ class OfSubjects(Value):
     name_contains: str = Field(default="", max_length=120, description="Words of its name, tag or site.")
     cursor: Cursor = ""
     limit: Limit = 20
+
+
+class OfList(Value):
+    cursor: Cursor = ""
+    limit: Limit | None = Field(default=None, description="By default, as many rows as fit in 1 KB.")
+
+
+class OfDue(OfList):
+    site: SiteName | None = None
+    overdue: bool = Field(default=False, description="Only what is overdue.")
+    within_days: int = Field(default=0, ge=0, le=366, description="Also what falls due this soon.")
+
+
+class OfFiles(Value):
+    baseline: PhotoName
+    photo: PhotoName
+    mode: Mode = Field(default=Mode.AUTO, description="The same scene again, another part of its kind, or a guess.")
+    thermal: bool = False
+    detail: bool = Field(default=False, description="Give every region and number, and not only the strongest regions.")
 
 
 class Answer(Value):
@@ -116,6 +137,14 @@ class Checked(Answer):
     url: str = Field(description="The check's page, for a person.")
 
 
+class Compared(Answer):
+    verdict: Verdict
+    reason: str
+    compared_share: float
+    region_count: int
+    regions: tuple[Spot, ...] = Field(description="The strongest first.")
+
+
 class Magnified(Answer):
     check_id: str
     spot: Spot
@@ -144,6 +173,33 @@ class History(Answer):
     checks: tuple[PastCheck, ...] = Field(description="Newest first.")
     open_findings: tuple[OpenFinding, ...]
     due_at: datetime | None
+    cursor: str | None
+
+
+class DueView(Place):
+    site: str
+    due_at: datetime | None
+    state: DueState
+
+
+class DueViews(Answer):
+    total: int
+    views: tuple[DueView, ...] = Field(description="The longest due first.")
+    cursor: str | None
+
+
+class WaitingReview(Value):
+    check_id: str
+    title: str
+    question: Question
+    severity: Severity
+    opened_at: datetime
+
+
+class WaitingReviews(Answer):
+    total: int
+    reviews: tuple[WaitingReview, ...] = Field(description="The most severe first, and then the oldest.")
+    url: str = Field(description="The queue's page, for a person.")
     cursor: str | None
 
 
