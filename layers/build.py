@@ -41,7 +41,7 @@ _FOR_DOCUMENTS = ("openpyxl", "python-bidi", "reportlab", "segno", "uharfbuzz")
 _FOR_PICTURES = ("numpy", "onnxruntime", "opencv-python-headless", "pillow", "simplejpeg", "zxing-cpp")
 _PACKAGES = {
     Libraries.BASE: _EVERYWHERE,
-    Libraries.WEB: (*_EVERYWHERE, "fastapi", "httpx", "jinja2", "mangum", *_FOR_DOCUMENTS),
+    Libraries.WEB: (*_EVERYWHERE, "authlib", "fastapi", "httpx", "jinja2", "mangum", *_FOR_DOCUMENTS),
     Libraries.VISION: (*_EVERYWHERE, *_FOR_PICTURES),
     Libraries.MODEL: (*_EVERYWHERE, "httpx", "openai", "pypdf", "strands-agents"),
 }

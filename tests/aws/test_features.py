@@ -17,6 +17,7 @@ from relook.samples.cell import Cell
 from tests.support.assets import imported, loaded
 from tests.support.client import until
 from tests.support.guided import FOR_ANYONE, ask, draft
+from tests.support.identity_provider import providing
 from tests.support.installation import twin_reviews
 from tests.support.jobs import Doing
 from tests.support.manuals import pdf
@@ -167,3 +168,15 @@ def test_the_api_cannot_have_a_checks_trace_sealed(cloud):
     signer = cloud.stack.handlers["api"].module.backend.signer
     with pytest.raises(PermissionError, match="only a part's or a lot's"):
         signer.sign(f"relook-trace 1\n{check['id']}\n{{}}".encode())
+
+
+def test_a_reviewer_signs_in_with_a_company_account(cloud):
+    with providing() as provider:
+        cloud.call("PUT", "/company-sign-in", provider.settings())
+        cloud.post("/company-sign-in/groups", {"group": "techs", "role": "review", "site": "North"})
+        assert provider.sign_in(cloud.http).headers["location"] == "/"
+    person = cloud.http.get("/api/session").json()
+    assert (person["role"], person["site"], person["company_account"]) == ("review", "North", True)
+    assert cloud.post(f"/people/{person['id']}/reset")["active"]
+    assert cloud.http.get("/api/session").status_code == 401
+    assert cloud.request("DELETE", "/api/company-sign-in").status_code == 204

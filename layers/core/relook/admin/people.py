@@ -125,6 +125,7 @@ def change_person(backend: Backend, caller: Caller, person_id: str, changes: Per
     def attempt() -> Person:
         before = _managed_person(backend, caller, person_id)
         person = before.but(**given)
+        _require_no_provider_field_changed(before, person)
         if person.id == caller.person.id and _rights(person) != _rights(before):
             raise Invalid("You cannot change your own role, site or end date. Ask another administrator.")
         if _end_of(person) > (latest_end := max(_end_of(caller.person), _end_of(before))):
@@ -146,6 +147,8 @@ def renew_link(backend: Backend, caller: Caller, person_id: str) -> Invitation:
     def attempt() -> Invitation:
         person = _managed_person(backend, caller, person_id)
         _require_not_outlasted(caller, person)
+        if person.account:
+            raise Invalid("They sign in with their company account. A link would outlast their groups.")
         person = person.but(revoked=False, key_generation=person.key_generation + 1, keys_since=None)
         secret, credential = mint(person, backend.now(), None)
         if not person.active(backend.now()):
@@ -156,6 +159,28 @@ def renew_link(backend: Backend, caller: Caller, person_id: str) -> Invitation:
     invitation = retrying(attempt)
     end_upload_forms(backend, person_id)
     return invitation
+
+
+def reset_account(backend: Backend, caller: Caller, person_id: str) -> Person:
+    """Ends the cookies and forms of someone with a company account. If they were revoked, they may sign in again."""
+
+    def attempt() -> Person:
+        person = _managed_person(backend, caller, person_id)
+        _require_not_outlasted(caller, person)
+        if not person.account:
+            raise Invalid("They have no company account. Make a new link instead.")
+        save(backend.store, person := person.but(revoked=False, key_generation=person.key_generation + 1))
+        return person
+
+    person = retrying(attempt)
+    end_upload_forms(backend, person_id)
+    return person
+
+
+def _require_no_provider_field_changed(before: Person, after: Person) -> None:
+    for field in ("name", "role", "site") if before.account else ():
+        if getattr(before, field) != getattr(after, field):
+            raise Invalid("Their company account sets this, each time that they sign in.", field=field)
 
 
 def _managed_person(backend: Backend, caller: Caller, person_id: str) -> Person:

@@ -1,17 +1,21 @@
-"""What is stored about webhooks, their deliveries, and how far retention has come."""
+"""What is stored about webhooks, their deliveries, company sign-in, and how far retention has come."""
 
 from collections.abc import Iterator
 from datetime import date, datetime
 from enum import StrEnum
 from typing import Literal, get_args
 
+from pydantic import Field
+
 from relook.checks.records.subjects import Subject
 from relook.messages import MessageStr
-from relook.platform.backends.store import Key
-from relook.platform.records import OwnedKey, Record, Stored, Value, sortable_time
+from relook.platform.backends.store import Key, Store
+from relook.platform.records import OwnedKey, Record, Stored, Value, derived_id, find, sortable_time
 from relook.platform.records.events import Topic
+from relook.platform.records.people import Access
 
 WEBHOOKS = Key("webhooks", "")
+IDENTITY_PROVIDER = Key("identity", "provider")
 
 
 def in_webhook(webhook_id: str, sort: str) -> Key:
@@ -90,6 +94,51 @@ class Delivery(Record):
             yield OwnedKey(
                 owner=Subject.at(self.subject_id).partition, partition=self.key.partition, sort=self.key.sort
             )
+
+
+class ProviderEndpoints(Value):
+    """What relook needs of an identity provider's discovery document, under its names there."""
+
+    issuer: str
+    authorization_endpoint: str
+    token_endpoint: str
+    jwks_uri: str
+    userinfo_endpoint: str = ""
+    token_endpoint_auth_methods_supported: tuple[str, ...] = ("client_secret_basic",)
+
+
+class GroupRule(Value):
+    """The role and the site that the members of one of the provider's groups get."""
+
+    group: str
+    role: Access
+    site: str  # empty for every site; it may be a site's former name
+
+    @property
+    def id(self) -> str:
+        return derived_id(self.group)
+
+
+class IdentityProvider(Record):
+    """The company's OpenID Connect provider."""
+
+    label: str
+    endpoints: ProviderEndpoints
+    client_id: str
+    secret: str = Field(repr=False)  # not hashed, since the provider asks for it; empty after a restore without one
+    scopes: str
+    groups_claim: str
+    session_hours: int
+    allow_private: bool
+    groups: tuple[GroupRule, ...]
+
+    @property
+    def key(self) -> Key:
+        return IDENTITY_PROVIDER
+
+
+def identity_provider(store: Store) -> IdentityProvider | None:
+    return find(store, IdentityProvider, IDENTITY_PROVIDER)
 
 
 RetentionPass = Literal["retention", "unmatched"]  # over routine photos, and over those that matched no view

@@ -27,12 +27,12 @@ if TYPE_CHECKING:
 
 _PASSPHRASE = "RELOOK_PASSPHRASE"  # no option takes it, since others on the machine can read a command line
 _NO_SECRETS = (
-    "It holds every photo: keep it secret. It has no passphrase, so the keys, the webhooks' secrets and the outbox "
-    "were left out. --encrypt includes them."
+    "It holds every photo: keep it secret. It has no passphrase, so the keys, the outbox, and the secrets of "
+    "webhooks and of company sign-in were left out. --encrypt includes them."
 )
 _NEW_SECRETS = (
     "The backup had no passphrase, and so no secrets. New traces get another key (`relook trace key`), each webhook "
-    "needs a new secret, and phones must install a new certificate."
+    "needs a new secret, company sign-in needs its client secret again, and phones must install a new certificate."
 )
 
 

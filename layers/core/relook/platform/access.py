@@ -69,12 +69,15 @@ def _valid_credential(backend: Backend, secret: str) -> tuple[Credential, Person
         raise NotSignedIn("This link or key is not known here. Check that it was copied whole.")
     if credential.used:
         raise LinkAlreadyUsed("This link works once, and has been used. The server prints a new one at each start.")
-    if credential.expires_at and credential.expires_at <= backend.now():
+    person = load(backend.store, Person, Person.at(credential.person_id))
+    has_expired = credential.expires_at is not None and credential.expires_at <= backend.now()
+    if person.account and not person.revoked and (has_expired or credential.was_replaced(person)):
+        raise NotSignedIn("Your sign-in has ended. Sign in again.")
+    if credential.expires_at and has_expired:
         sentences = [Message("This link or key expired on {day}.", day=credential.expires_at.date())]
         if credential.review_id:
             sentences.append(Message("Its review can still be decided by someone who is signed in."))
         raise NotSignedIn(Message.joined(sentences))
-    person = load(backend.store, Person, Person.at(credential.person_id))
     if not person.active(backend.now()):
         raise NotSignedIn("This access was revoked or has expired. Ask an administrator for a new link.")
     if credential.was_replaced(person):

@@ -5,7 +5,7 @@ from fastapi import FastAPI, Response
 import relook
 from relook.platform.access import RateLimiter
 from relook.platform.backends import Backend, DiskSpace
-from relook.web import errors, guide, language, reference, roles, round, session
+from relook.web import company_sign_in, errors, guide, language, reference, roles, round, session
 from relook.web.admin import api as admin_api
 from relook.web.admin import pages as admin_pages
 from relook.web.assets import api as assets_api
@@ -26,6 +26,7 @@ API_ROUTERS = (
     *admin_api.ROUTERS,
     round.api,
     guide.api,
+    company_sign_in.api,
     session.api,
     session.tasks_api,
 )
@@ -37,6 +38,7 @@ PAGE_ROUTERS = (
     admin_pages.router,
     round.pages,
     guide.pages,
+    company_sign_in.pages,
     session.pages,
     language.pages,
     reference.pages,

@@ -10,6 +10,7 @@ from fastapi.responses import JSONResponse
 from pydantic import BaseModel, Field
 from starlette.exceptions import HTTPException
 
+from relook.admin.records import identity_provider
 from relook.messages import Message
 from relook.platform.access import TooFast
 from relook.platform.backends.store import Conflict
@@ -65,7 +66,10 @@ def refused(status: int, request: Request, why: object, fields: Sequence[FieldEr
         return JSONResponse(problem.model_dump(exclude_defaults=True), status, headers)
     if not all(field.standalone for field in fields):  # a page has no body, so the fault is in its address
         detail = _("Part of this page's address is not valid. Go back, and check what you entered.")
-    return render(request, "refused", status_code=status, status=status, why=detail)
+    provider = identity_provider(request.app.state.backend.store) if status == 401 else None
+    here = "" if request.url.path.startswith("/enter") else f"{request.url.path}?{request.url.query}".removesuffix("?")
+    company = provider and provider.label
+    return render(request, "refused", status_code=status, status=status, why=detail, company=company, here=here)
 
 
 def _answer_other_error(request: Request, error: Exception) -> Response:

@@ -5,6 +5,7 @@ from datetime import timedelta
 from fastapi import APIRouter, Request, Response
 from pydantic import BaseModel, Field
 
+from relook.admin.records import identity_provider
 from relook.checks.review_mail import LINK_LIFE
 from relook.platform import access
 from relook.platform.access import Caller, LinkAlreadyUsed
@@ -49,22 +50,31 @@ def sign_in(backend: BackendDep, link: Link, request: Request, response: Respons
         caller = authenticate_request(request, backend, link.key)
     except LinkAlreadyUsed:
         if signed_in := visitor(request, backend, bearer=None):  # most likely the browser that used it
-            return _home_of(signed_in)
+            return home_of(signed_in)
         raise
-    if (kept := profile_of(backend.store, caller.person.id).preferences) != Preferences():
-        _set_preferences_cookie(backend, response, kept)
     if not caller.review_id:
-        secret = access.open_session(backend, link.key)
-        set_cookie(backend, response, session_cookie(backend), secret, access.SESSION_LIFE)
-        access.save_preferences(backend, caller, None, language.language_for(request))
-        return _home_of(caller)
+        welcome(backend, caller, access.open_session(backend, link.key), request, response)
+        return home_of(caller)
+    _restore_preferences(backend, caller, response)
     page = f"/reviews/{caller.review_id}"
     for path in (page, f"/api{page}"):
         set_cookie(backend, response, REVIEW_COOKIE, link.key, LINK_LIFE, path)
     return Entered(next=page)
 
 
-def _home_of(caller: Caller) -> Entered:
+def welcome(backend: Backend, caller: Caller, session: str, request: Request, response: Response) -> None:
+    """Gives a browser that has just signed in its session's cookie and its person's preferences."""
+    set_cookie(backend, response, session_cookie(backend), session, access.SESSION_LIFE)
+    _restore_preferences(backend, caller, response)
+    access.save_preferences(backend, caller, None, language.language_for(request))
+
+
+def _restore_preferences(backend: Backend, caller: Caller, response: Response) -> None:
+    if (kept := profile_of(backend.store, caller.person.id).preferences) != Preferences():
+        _set_preferences_cookie(backend, response, kept)
+
+
+def home_of(caller: Caller) -> Entered:
     return Entered(next="/" if caller.has(Access.REVIEW) else "/round")
 
 
@@ -123,8 +133,9 @@ def confirm_upload(backend: BackendDep, caller: CallerDep, task_id: PathId) -> T
 
 @pages.get("/enter")
 @pages.get("/enter/{check_id}")
-def enter(request: Request) -> Response:
-    return render(request, "enter", check_id=request.path_params.get("check_id"))
+def enter(request: Request, backend: BackendDep) -> Response:
+    provider = identity_provider(backend.store)
+    return render(request, "enter", check_id=request.path_params.get("check_id"), company=provider and provider.label)
 
 
 @pages.get("/preferences")

@@ -22,7 +22,7 @@ from relook.admin.backup.container import (
     add_records,
     line_of,
 )
-from relook.admin.records import WEBHOOKS
+from relook.admin.records import IDENTITY_PROVIDER, WEBHOOKS
 from relook.checks.records.checks import Check
 from relook.checks.records.health import HEALTH
 from relook.checks.records.photos import upload_key
@@ -104,7 +104,7 @@ def _dump_records(store: Store, lines: IO[bytes], *, secrets: bool) -> tuple[int
         body, pinned = _PIN.subn(r'"\1":""', item.body)
         if pinned:
             pins.update(_pins_in(item))
-        if not secrets and item.key.partition == WEBHOOKS.partition:
+        if not secrets and item.key.partition in (WEBHOOKS.partition, IDENTITY_PROVIDER.partition):
             body = json.dumps(json.loads(body) | {"secret": ""}, separators=(",", ":"), ensure_ascii=False)
         lines.write(line := line_of(replace(item, body=body)))
         checksum ^= int.from_bytes(hashlib.sha256(line).digest())

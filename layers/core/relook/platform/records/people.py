@@ -30,6 +30,14 @@ class Access(StrEnum):
         return list(Access).index(self) >= list(Access).index(other)
 
 
+class CompanyAccount(Value):
+    """Who a person is at the company's identity provider."""
+
+    issuer: str
+    subject: str
+    trusted_until: datetime  # each sign-in moves it on
+
+
 class Person(Record):
     id: str
     name: str
@@ -40,6 +48,7 @@ class Person(Record):
     trades: Annotated[Trades, OMITTED_IF_EMPTY] = ()  # those that an administrator has marked them qualified for
     expires_at: datetime | None = None
     revoked: bool = False
+    account: Annotated[CompanyAccount | None, OMITTED_IF_EMPTY] = None  # None for someone who has a link
     key_generation: int = 0  # each new link counts it up, which ends their credentials of earlier generations
     keys_since: datetime | None = None  # what format 1 has in its place: credentials minted before this have ended
     created_at: datetime
@@ -53,7 +62,8 @@ class Person(Record):
         return self.at(self.id)
 
     def active(self, now: datetime) -> bool:
-        return not self.revoked and (self.expires_at is None or now < self.expires_at)
+        ends = (self.expires_at, self.account.trusted_until if self.account else None)
+        return not self.revoked and all(now < end for end in ends if end)
 
     @property
     def gets_reviews(self) -> bool:

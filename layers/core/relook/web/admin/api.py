@@ -55,6 +55,12 @@ def renew_link(backend: BackendDep, caller: CallerDep, person_id: PathId) -> Inv
     return invitation_out(backend, people.renew_link(backend, caller, person_id))
 
 
+@people_router.post("/people/{person_id}/reset", openapi_extra=roles.ADMIN)
+def reset_account(backend: BackendDep, caller: CallerDep, person_id: PathId) -> PersonOut:
+    """Sign someone with a company account out everywhere. If they were revoked, they may sign in again."""
+    return person_out(backend, people.reset_account(backend, caller, person_id))
+
+
 @people_router.post("/people/{person_id}/revoke", openapi_extra=roles.ADMIN)
 def revoke(backend: BackendDep, caller: CallerDep, person_id: PathId) -> PersonOut:
     """End every link, key and cookie that a person holds."""

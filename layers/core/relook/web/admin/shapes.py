@@ -30,10 +30,13 @@ class PersonOut(Shape):
     expires_at: datetime | None
     revoked: bool
     active: bool = Field(description="Neither revoked nor expired.")
+    company_account: bool = Field(description="They sign in through the identity provider, and have no link.")
 
     @classmethod
     def of(cls, person: Person, now: datetime, *, email_unconfirmed: bool) -> Self:
-        return cls.like(person, active=person.active(now), email_unconfirmed=email_unconfirmed)
+        return cls.like(
+            person, active=person.active(now), company_account=bool(person.account), email_unconfirmed=email_unconfirmed
+        )
 
 
 class InvitationOut(Shape):
