@@ -147,7 +147,7 @@ def test_an_import_that_is_handed_from_run_to_run_counts_each_asset_once(relook,
     monkeypatch.setattr(work, "TURN_S", -1)
     content = "tag,interval\n" + "".join(f"P-{number},30\n" for number in range(70))
     assert counts(imported(relook, content)) == (70, 0, 0, 0)
-    assert relook.get("/sites") == [{"id": "", "name": "", "assets": 70, "due": 70, "overdue": 0}]
+    assert relook.get("/sites") == [{"id": "", "name": "", "time_zone": "", "assets": 70, "due": 70, "overdue": 0}]
 
 
 def test_a_view_that_changes_during_the_import_keeps_both_changes(relook, monkeypatch):

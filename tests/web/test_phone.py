@@ -63,7 +63,7 @@ def test_a_scan_leads_through_lining_up_to_a_verdict_that_can_be_disputed(server
     assert_accessible(phone.page)
     phone.see(held_up(qr_cells("https://example.com")))
     phone.press("Scan a label")
-    phone.hints("That code is not a relook label")
+    phone.hints("No asset has the tag “https://example.com”")
     phone.see(held_up(qr_cells(label_text(view["subject_id"]))))
     phone.shows("Pump <b>7</b> · Main")
     phone.see(shot(1, aside=0.11))

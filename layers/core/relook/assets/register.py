@@ -5,6 +5,7 @@ from typing import Annotated
 
 from pydantic import Field, JsonValue, ValidationError
 
+from relook.assets.fields import FieldChanges, with_fields
 from relook.assets.moving import carry_out_move, new_move
 from relook.assets.search import DUE_NOW, EVERY_ASSET, DueSearch, Search, due_entries, search_subjects
 from relook.checks.lookup import changeable_subject, get_view, views_in_use
@@ -57,6 +58,7 @@ class NewSubject(Value):
     name: Name
     tag: Tag = Field(default="", description="Its id in your own register. No two assets at a site share one.")
     site: SiteName = ""
+    fields: FieldChanges = Field(default_factory=dict, description="Your own, such as a serial number, as text.")
     policy: PolicyOverrides = Field(default_factory=dict)
     views: tuple[NewView, ...] = Field(default=(NewView(),), min_length=1, max_length=MAX_NEW_VIEWS)
 
@@ -67,6 +69,7 @@ class SubjectChanges(Value):
     name: Name | None = None
     tag: Tag | None = None
     site: SiteName | None = Field(default=None, description="Its checks, reviews and findings move with it.")
+    fields: FieldChanges = Field(default_factory=dict, description="Sets single fields. Null or empty removes one.")
     policy: PolicyOverrides | None = None
     policy_changes: PolicyChanges = Field(default_factory=dict)
 
@@ -85,8 +88,11 @@ class ViewChanges(Value):
 
 def create_subject(backend: Backend, caller: Caller, new: NewSubject) -> Subject:
     caller.require(Access.ADMIN)
+    fields = with_fields({}, new.fields)
     site = site_to_save(backend.store, caller, new.site)
-    subject = Subject(id=new_id(), name=new.name, tag=new.tag, site=site, policy=new.policy, created_at=backend.now())
+    subject = Subject(
+        id=new_id(), name=new.name, tag=new.tag, site=site, fields=fields, policy=new.policy, created_at=backend.now()
+    )
     views = [new_view(backend, subject, view, new_id()) for view in new.views]
     _require_distinct_names(views)
 
@@ -129,16 +135,18 @@ def list_subjects(backend: Backend, caller: Caller, window: Window, search: Sear
 
 
 def change_subject(backend: Backend, caller: Caller, subject_id: str, changes: SubjectChanges) -> Subject:
-    given = changes.model_dump(exclude_none=True, exclude={"policy_changes"})
+    given = changes.model_dump(exclude_none=True, exclude={"policy_changes", "fields"})
     if changes.site is not None:
         given["site"] = site_to_save(backend.store, caller, changes.site)
 
     def attempt() -> Subject:
         before = changeable_subject(backend, caller, subject_id)
-        subject = before.but(**given)
+        subject = before.but(**given, fields=with_fields(before.fields, changes.fields))
         subject = subject.but(policy=_with_changes(subject.policy, changes.policy_changes))
         if subject.site != before.site and subject.use is not Use.ASSET:
             raise Invalid("Only an asset can move to another site.")
+        if subject.fields and subject.use is not Use.ASSET:
+            raise Invalid("Only an asset has fields.", field="fields")
         require_free_tag(backend, subject)
         moves = [] if changes.site is None else [new_move(backend.store, subject.id)]
         save(backend.store, subject, *moves)

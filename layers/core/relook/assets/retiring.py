@@ -143,6 +143,7 @@ def _successor(backend: Backend, old: Subject, replacement: Replacement) -> Subj
         name=old.name,
         tag=old.tag,
         site=old.site,
+        fields=old.fields,
         policy=old.policy,
         replaces=old.id,
         created_at=backend.now(),

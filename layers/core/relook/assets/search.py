@@ -21,7 +21,7 @@ from relook.platform.sites import site_to_show, sites_for
 
 @dataclass(frozen=True)
 class Search:
-    text: str = ""  # each of its words must be part of the name, the tag or the site
+    text: str = ""  # each of its words must be part of the name, the tag, the site or a field
     site: str | None = None  # None for every site, and empty for what has none
     shelf: SubjectList = SubjectList.ASSET
 

@@ -41,6 +41,9 @@ def import_file(
         list[str] | None,
         typer.Option(help="Read tag, name, site, view, interval or thermal from this column.", metavar="WHAT=HEADING"),
     ] = None,
+    skip_column: Annotated[
+        list[str] | None, typer.Option(help="Do not keep this column as a field of each asset.", metavar="HEADING")
+    ] = None,
     sheet: Annotated[str, typer.Option(help="Of a workbook with several.", metavar="NAME")] = "",
     encoding: Annotated[str, typer.Option(help="Of a CSV file, such as windows-1252.", metavar="NAME")] = "utf-8",
     interval_unit: Annotated[
@@ -62,6 +65,7 @@ def import_file(
         stop('Write --column like name="Equipment description".')
     given = {
         "columns": dict(each.split("=", 1) for each in column or ()),
+        "skip_columns": skip_column or (),
         "site": site,
         "sheet": sheet,
         "encoding": encoding,
@@ -204,13 +208,17 @@ def _what_was_read(report: "ImportReport", remarks: list["Remark"]) -> Iterator[
     from relook.assets.importing import line_about
 
     yield "Read " + ", ".join(f'{column} from "{heading}"' for column, heading in report.columns.items()) + "."
-    if unread := [heading for heading in report.headings if heading not in report.columns.values()]:
+    if report.fields:
+        yield f"Kept as fields: {', '.join(report.fields)}."
+    if unread := [heading for heading in report.headings if heading not in (*report.columns.values(), *report.fields)]:
         yield f"Not read: {', '.join(unread)}."
     if report.new_sites:
         yield f"New sites: {', '.join(report.new_sites)}."
     yield from map(_asset_line, report.assets)
     if more := report.added + report.updated - len(report.assets):
         yield f"  and {more:,} more"
+    for each in report.not_kept:
+        yield f'Not kept from "{each.column}": {each.cells:,}, the first in row {each.first_row}. {each.message}'
     yield from map(line_about, remarks)
 
 

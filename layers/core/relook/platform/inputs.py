@@ -12,8 +12,12 @@ from relook.messages import Message
 from relook.platform.errors import BadInput
 
 
+def is_one_line(text: str) -> bool:
+    return not any(character < " " or character in "\x7f\x85\u2028\u2029" for character in text)
+
+
 def _one_line(text: str) -> str:
-    if any(character < " " or character in "\x7f\x85\u2028\u2029" for character in text):
+    if not is_one_line(text):
         raise ValueError(Message("must be one line, without control characters"))
     return text
 
@@ -58,6 +62,8 @@ def _explain_fault(fault: Mapping[str, Any]) -> Message:
 ID_PATTERN = r"^[a-z0-9-]{1,40}$"
 MAX_NAME_LENGTH = 120
 MAX_TAG_LENGTH = 64
+
+OneLine = AfterValidator(_one_line)
 
 Id = Annotated[str, StringConstraints(pattern=ID_PATTERN)]
 Name = Annotated[

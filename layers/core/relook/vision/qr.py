@@ -1,4 +1,4 @@
-"""QR codes in a picture, and signs of one that is too small to read."""
+"""Barcodes in a picture, and signs of a QR code that is too small to read."""
 
 import cv2
 import numpy as np
@@ -15,6 +15,13 @@ def codes(picture: Grey) -> list[str]:
         picture, formats=zxingcpp.BarcodeFormats(zxingcpp.BarcodeFormat.QRCode), try_invert=False
     )
     return [code.text for code in found]
+
+
+def tag_codes(picture: Grey) -> list[str]:
+    """The text of each code of the kinds that owners put on their assets. The phone's scanner reads the same kinds."""
+    kind = zxingcpp.BarcodeFormat
+    kinds = zxingcpp.BarcodeFormats([kind.QRCode, kind.DataMatrix, kind.Code128, kind.Code39Std])
+    return [code.text for code in zxingcpp.read_barcodes(picture, formats=kinds)]
 
 
 def small_codes(picture: Grey) -> list[str]:

@@ -1,6 +1,8 @@
 """Importing assets from a spreadsheet. Importing the same file again changes nothing."""
 
+from collections import Counter
 from collections.abc import Iterator
+from itertools import islice
 
 from pydantic import Field
 
@@ -11,6 +13,7 @@ from relook.assets.importing.report import (
     SHOWN_ASSETS,
     SHOWN_REMARKS,
     ImportReport,
+    NotKept,
     RowRemark,
     ShownAsset,
     ShownView,
@@ -93,6 +96,7 @@ def import_assets(
         new_sites=tuple(sorted(sites.new & {asset.site for asset in assets})[:SHOWN_ASSETS]),
         headings=table.header.headings,
         columns={column: table.header.heading(column) for column in table.header.columns},
+        fields=tuple(column.heading for column in table.other_columns if not column.fault),
         interval_unit=table.unit,
         error_count=len(errors),
         errors=tuple(_shown_remarks(errors)),
@@ -194,7 +198,19 @@ def _add_to_tally(tally: Tally, step: list[ListedAsset], changes: list[Change]) 
         updated=tally.updated + len(touched) - added,
         unchanged=tally.unchanged + len(step) - len(touched),
         assets=(*tally.assets, *(_shown_asset(*pair) for pair in touched[: SHOWN_ASSETS - len(tally.assets)])),
+        not_kept=_add_not_kept(tally.not_kept, changes),
     )
+
+
+def _add_not_kept(earlier: tuple[NotKept, ...], changes: list[Change]) -> tuple[NotKept, ...]:
+    """Counts the cells that are not kept, by their column and reason."""
+    groups = {(each.column, each.message): each for each in earlier}
+    counts = Counter({key: each.cells for key, each in groups.items()})
+    for cell in (cell for change in changes for cell in change.not_kept):
+        if (key := (cell.name, translate(cell.fault))) not in groups:
+            groups[key] = NotKept(column=cell.name, message=key[1], cells=0, first_row=cell.row)
+        counts[key] += 1
+    return tuple(group.but(cells=counts[key]) for key, group in islice(groups.items(), SHOWN_REMARKS))
 
 
 def _shown_asset(asset: ListedAsset, change: Change) -> ShownAsset:

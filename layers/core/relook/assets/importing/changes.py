@@ -5,7 +5,9 @@ from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 from datetime import timedelta
 
+from relook.assets.fields import fit_fields
 from relook.assets.importing.matching import EVERY_VIEW, ListedAsset, ListedView
+from relook.assets.importing.tables import FieldCell
 from relook.assets.moving import new_move
 from relook.assets.register import NewView
 from relook.checks.records.subjects import Move, Subject, View
@@ -21,6 +23,7 @@ class Change:
     subject: Subject
     subject_changed: bool
     views: list[View]  # the new and the changed
+    not_kept: list[FieldCell]
     move: Move | None = None
 
     @property
@@ -41,14 +44,23 @@ def change_for(backend: Backend, asset: ListedAsset, used_ids: Collection[str]) 
             site=asset.site,
             created_at=backend.now(),
         )
-        return Change(subject, True, list(_views(backend, subject, [], asset)))
+        subject, not_kept = _with_fields(subject, asset)
+        return Change(subject, True, list(_views(backend, subject, [], asset)), not_kept)
     before = load(backend.store, Subject, Subject.at(asset.stored.id))
     subject = before.but(name=asset.name or before.name, tag=asset.tag, site=asset.site)
+    subject, not_kept = _with_fields(subject, asset)
     stored = list(scan(backend.store, View, View.at(subject.id)))
     moved = subject.site != before.site or any(view.site != subject.site for view in stored)
     move = new_move(backend.store, subject.id) if moved else None
-    changed = (subject.name, subject.tag, subject.site) != (before.name, before.tag, before.site)
-    return Change(subject, changed, list(_views(backend, subject, stored, asset)), move)
+    return Change(subject, dict(subject) != dict(before), list(_views(backend, subject, stored, asset)), not_kept, move)
+
+
+def _with_fields(subject: Subject, asset: ListedAsset) -> tuple[Subject, list[FieldCell]]:
+    """The subject with the file's fields, and the cells that are not kept."""
+    fields, refused = fit_fields(subject.fields, {name: cell.value for name, cell in asset.fields.items()})
+    cells = {search_form(name): cell for name, cell in asset.fields.items()} if refused else {}
+    no_room = (cells[search_form(name)]._replace(fault=why) for name, why in refused.items())
+    return subject.but(fields=fields), [*asset.not_kept, *no_room]
 
 
 def _id_for(asset: ListedAsset, used_ids: Collection[str]) -> str:

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 from enum import StrEnum
 from typing import Literal
 
-from relook.assets.importing.tables import Remark, Row
+from relook.assets.importing.tables import FieldCell, Remark, Row
 from relook.assets.register import MAX_NEW_VIEWS
 from relook.checks.records.subjects import SubjectEntry, SubjectList
 from relook.messages import Message
@@ -53,6 +53,16 @@ class ListedAsset:
     site: str
     stored: SubjectEntry | None
     views: dict[str, ListedView] = field(default_factory=dict)
+    fields: dict[str, FieldCell] = field(default_factory=dict)
+    not_kept: list[FieldCell] = field(default_factory=list)
+
+    def add_fields(self, cells: Iterable[FieldCell]) -> None:
+        for cell in cells:
+            if cell.fault:
+                self.not_kept.append(cell)
+            elif self.fields.setdefault(cell.name, cell).value != cell.value:
+                why = Message("An earlier row gives the same asset another value, which stands.")
+                self.not_kept.append(cell._replace(fault=why))
 
 
 class NeedsChoice(ValueError):
@@ -188,8 +198,9 @@ class Matcher:
                     "Row {row} gives the same tag to {name}. Each asset needs its own.", row=asset.row, name=asset.name
                 )
             )
-        views = _views_with(asset, row)
-        if views == asset.views:
+        views, known_fields = _views_with(asset, row), len(asset.fields)
+        asset.add_fields(row.fields)
+        if views == asset.views and len(asset.fields) == known_fields:
             self._skip(row, Message("It repeats row {row}.", row=asset.row))
         asset.name, asset.views = asset.name or row.name, views
         self.assets[key] = asset
@@ -294,7 +305,7 @@ def _views_with(asset: ListedAsset, row: Row) -> dict[str, ListedView]:
         if not row.tag and earlier.other_cells != view.other_cells:
             raise ValueError(
                 Message(
-                    "Row {row} has the same name and site, but differs in a column that is not read. "
+                    "Row {row} has the same name and site, but differs in another column. "
                     "If these are two assets, give each a tag or a name of its own. If not, remove one row.",
                     row=earlier.row,
                 )

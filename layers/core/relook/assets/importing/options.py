@@ -14,8 +14,9 @@ from relook.platform.records import Value
 MAX_FILE_BYTES = 20_000_000
 MAX_ROWS = 100_000
 MAX_COLUMNS = 256  # those further to the right are not looked at
+MAX_HEADING_LENGTH = 200
 
-Heading = Annotated[str, StringConstraints(max_length=200)]
+Heading = Annotated[str, StringConstraints(max_length=MAX_HEADING_LENGTH)]
 Choice = Literal["", "encoding", "sheet", "columns"]
 
 
@@ -52,6 +53,11 @@ class ReadOptions(Value):
     sheet: Heading = Field(default="", description="Needed where several sheets of a workbook list assets.")
     columns: dict[Column, Heading] = Field(
         default_factory=dict, description="The heading to read each from; an empty one for none."
+    )
+    skip_columns: tuple[Heading, ...] = Field(
+        default=(),
+        max_length=MAX_COLUMNS,
+        description="The headings of other columns that are not to be kept as fields.",
     )
     interval_unit: Unit | None = Field(default=None, description="Of intervals that are bare numbers.")
     site: SiteName = Field(default="", description="For rows that name none.")

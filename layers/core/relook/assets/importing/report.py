@@ -31,11 +31,21 @@ class RowRemark(Value):
     message: str
 
 
+class NotKept(Value):
+    """The cells of one column that did not become fields, for one reason."""
+
+    column: str
+    message: str
+    cells: int
+    first_row: int
+
+
 class Tally(Value):
     added: int = 0
     updated: int = 0
     unchanged: int = 0
     assets: tuple[ShownAsset, ...] = Field(default=(), description="The first that are added or updated.")
+    not_kept: tuple[NotKept, ...] = Field(default=(), description="Their assets are imported without them.")
 
     @property
     def count(self) -> int:
@@ -52,6 +62,7 @@ class ImportReport(Tally):
     new_sites: tuple[str, ...] = Field(default=(), description="The first of the sites that the file adds.")
     headings: tuple[str, ...] = ()
     columns: dict[Column, str] = Field(default_factory=dict, description="The heading that each was read from.")
+    fields: tuple[str, ...] = Field(default=(), description="The headings of the columns that are kept as fields.")
     interval_unit: Unit | None = None
     error_count: int = 0
     errors: tuple[RowRemark, ...] = ()

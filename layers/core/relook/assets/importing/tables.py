@@ -4,7 +4,9 @@ import re
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from functools import lru_cache
+from typing import NamedTuple
 
+from relook.assets.fields import MAX_FIELD_VALUE_LENGTH
 from relook.assets.importing.grids import DELIMITERS, DateCell, Line, csv_lines, text_of
 from relook.assets.importing.headings import Header, best_header, implies_days, require_usable, units_column, words_of
 from relook.assets.importing.options import (
@@ -17,9 +19,10 @@ from relook.assets.importing.options import (
     days_in,
     unit_in,
 )
+from relook.assets.importing.other_columns import OtherColumn, exported_columns, other_columns
 from relook.assets.importing.workbooks import Sheet, sheets_of
 from relook.messages import Message
-from relook.platform.inputs import MAX_NAME_LENGTH, MAX_TAG_LENGTH, search_form
+from relook.platform.inputs import MAX_NAME_LENGTH, MAX_TAG_LENGTH, is_one_line, search_form
 
 _BLANKS = {"", "-", "--", "\u2013", "\u2014", "n/a", "N/A", "NULL", "null", "\\N"}
 _NO_VALUE = {"na", "nan", "none", "never", "ninguno", "ninguna", "nunca"}  # as a site, NA may be a continent
@@ -29,6 +32,15 @@ _FAILED_FORMULA = re.compile(r"#(?:N/[AD]|¡?REF!|¡?VAL(?:UE|OR)!|NAME\?|¿NOMB
 _ROUNDED = re.compile(r"[0-9](?:[.,][0-9]+)?E\+[0-9]+", re.IGNORECASE)
 _LETTER_OR_DIGIT = re.compile(r"[^\W_]")
 _TOTAL = re.compile(r"(?:grand |sub ?)?total(?:es|s| general)?:?(?: [0-9]+(?: \w+)?)?", re.IGNORECASE)
+
+
+class FieldCell(NamedTuple):
+    """A filled cell of a column that is kept as a field."""
+
+    row: int
+    name: str
+    value: str
+    fault: str  # why it is not kept, if it is not
 
 
 @dataclass(frozen=True)
@@ -42,7 +54,8 @@ class Row:
     views: tuple[str, ...]
     interval_days: int | None
     thermal: bool | None
-    other_cells: int = 0  # a hash of the cells that are not read, such as a room
+    other_cells: int = 0  # a hash of the cells of all other columns, whether they are kept or not
+    fields: tuple[FieldCell, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -66,6 +79,9 @@ class RowReader:
         self.unit = stated or (Unit.DAYS if implies_days(interval) and self._units_at is None else None)
         view = words_of(header.heading(Column.VIEW)) if Column.VIEW in header.columns else ""
         self._between_views = "[;|,]" if view.endswith("s") else "[;|]"
+        self._retired_at = exported_columns(header).get("retired")
+        read_at = self._read_at if self._units_at is None else {*self._read_at, self._units_at}
+        self.other_columns = other_columns(header, read_at, options.skip_columns)
 
     def read(self, lines: Iterable[Line]) -> Iterator[Row | Remark]:
         count, after_gap, sparse = 0, False, False  # sparse: an asset has already had one cell alone
@@ -93,6 +109,8 @@ class RowReader:
         """Why a line is no asset, such as a total or a footer. Empty if it is one."""
         if tuple(filled) == self._header.headings:
             return Message("It repeats the headings.")
+        if self._retired_at is not None and search_form(_raw_cell(line, self._retired_at)) in _YES:
+            return Message("It is retired, and stays so.")
         if _TOTAL.fullmatch(filled[0]) and not any(re.search(r"[^\W\d]", cell) for cell in filled[1:]):
             return Message("It is a total.")
         if len(filled) == 1 and len(self._header.headings) > 1:
@@ -135,12 +153,34 @@ class RowReader:
             _days(interval, self.unit),
             _yes_or_no(thermal),
             hash(tuple((at, cell) for at, cell in enumerate(line.cells) if cell and at not in self._read_at)),
+            tuple(_field_cells(line, self.other_columns)),
         )
+
+
+def _field_cells(line: Line, columns: list[OtherColumn]) -> Iterator[FieldCell]:
+    for column in columns:
+        if (cell := _raw_cell(line, column.at)) not in _BLANKS:
+            yield FieldCell(line.number, column.name, str(cell), column.fault or _fault_of_field(cell))
+
+
+def _fault_of_field(cell: str) -> str:
+    """Why a cell cannot be a field's value. That is no error of its row, whose asset is imported without it."""
+    if len(cell) > MAX_FIELD_VALUE_LENGTH:
+        return Message("A field holds at most {most} characters.", most=MAX_FIELD_VALUE_LENGTH)
+    if _FAILED_FORMULA.fullmatch(cell) or "\ufffd" in cell or not (cell.isprintable() or is_one_line(cell)):
+        return Message("A formula has failed, or the cell holds something that is not text.")
+    if _ROUNDED.fullmatch(cell):
+        return Message("The spreadsheet has rounded a long number. Format the column as text, and type it in.")
+    return ""
+
+
+def _raw_cell(line: Line, at: int) -> str:
+    return line.cells[at] if at < len(line.cells) else ""
 
 
 def _cell(line: Line, at: int) -> str:
     """A cell's text. Raises ValueError if a spreadsheet has spoiled it."""
-    cell = line.cells[at] if at < len(line.cells) else ""
+    cell = _raw_cell(line, at)
     if isinstance(cell, DateCell):
         raise ValueError(
             Message(
@@ -192,6 +232,7 @@ _HEADINGS_WITHIN = 200_000  # characters
 class Table:
     header: Header
     unit: Unit | None  # of intervals that are bare numbers
+    other_columns: list[OtherColumn]
     rows: list[Row]
     remarks: list[Remark]
 
@@ -251,7 +292,7 @@ def _table(
 ) -> Table:
     require_usable(header, options.columns)
     reader = RowReader(header, options, delimited=delimited)
-    table = Table(header, reader.unit, [], [])
+    table = Table(header, reader.unit, reader.other_columns, [], [])
     for read in reader.read(lines):
         if isinstance(read, Row):
             on_row(read.number)

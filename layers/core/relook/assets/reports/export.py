@@ -4,7 +4,8 @@ Columns and codes are the API's in every language, so programs can rely on them.
 the words of the pages, in the reader's language. A new column goes at the end.
 """
 
-from collections.abc import Callable, Iterator
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from datetime import UTC, date, datetime, tzinfo
 from enum import StrEnum
@@ -16,15 +17,16 @@ from pydantic import BaseModel, Field
 from relook.assets import findings
 from relook.assets.reports.scope import Asset, Scope, assets_in, name_of, read_in_threads, require_scope, zone_of_scope
 from relook.checks.records.checks import CheckEntry
-from relook.checks.records.subjects import View
+from relook.checks.records.subjects import Subject, View
 from relook.checks.wording import state_label
 from relook.messages import Message
 from relook.platform.access import Caller
 from relook.platform.backends import Backend
 from relook.platform.errors import Invalid
 from relook.platform.i18n import translate
+from relook.platform.inputs import search_form
 from relook.platform.local_time import local, use_time_zone
-from relook.platform.records import scan
+from relook.platform.records import find, scan
 from relook.platform.records.tasks import Task
 from relook.platform.sites import time_zone_of
 from relook.platform.spreadsheets import Cell, as_csv, as_xlsx
@@ -51,22 +53,24 @@ class Table:
     def head(self) -> Row:
         return ("name", "tag", "site", "view", *self.columns.split(), "time_zone")
 
-    def rows(self, backend: Backend, asset: Asset, zone: tzinfo) -> list[Dated]:
-        """The asset's rows, with all their times in `zone`."""
+    def rows(self, backend: Backend, asset: Asset, zone: tzinfo, last_cells: Row) -> list[Dated]:
+        """The asset's rows, with all their times in `zone`. Each ends with `last_cells`."""
         views = {view.id: view for view in scan(backend.store, View, View.at(asset.id))}
         rows: list[Dated] = []
         with use_time_zone(zone):
             for view_id, (at, own) in self.own_rows(backend, asset, views):
                 cells = (local(cell) if isinstance(cell, datetime) else cell for cell in own)
                 view = views[view_id].name if view_id in views else ""
-                rows.append((at and local(at), (asset.name, asset.tag, asset.site, view, *cells, str(zone))))
+                rows.append(
+                    (at and local(at), (asset.name, asset.tag, asset.site, view, *cells, str(zone), *last_cells))
+                )
         return rows
 
 
 def _views(backend: Backend, asset: Asset, views: dict[str, View]) -> Iterator[tuple[str, Dated]]:
     for view in sorted(views.values(), key=lambda view: view.created_at):
         state = (view.interval_days, view.inspected_at, view.due_at, view.baseline, view.provisional, view.retired)
-        yield view.id, (None, (*state, f"{backend.public_url}/subjects/{asset.id}"))
+        yield view.id, (None, (*state, f"{backend.public_url}/subjects/{asset.id}", view.thermal))
 
 
 def _checks(backend: Backend, asset: Asset, views: dict[str, View]) -> Iterator[tuple[str, Dated]]:
@@ -98,7 +102,7 @@ def _history_text(history: list[findings.HistoryEntry]) -> str:
 
 
 TABLES = {
-    TableName.ASSETS: Table("interval_days inspected_at due_at baseline provisional retired url", _views),
+    TableName.ASSETS: Table("interval_days inspected_at due_at baseline provisional retired url thermal", _views),
     TableName.CHECKS: Table(
         "captured_at sender status outcome verdict reason severity old_photo url result_text", _checks
     ),
@@ -111,6 +115,32 @@ TABLES = {
 
 MAX_CELL_LENGTH = 32_767  # Excel's limit
 MAX_ROWS = 500_000  # within a spreadsheet's million rows, and a worker's memory and time
+
+
+FIELD_PREFIX = "field: "  # heads a field that an import would otherwise take for one of the export's own columns
+
+
+class FieldColumns:
+    """The columns that follow the assets' own, one for each field that any of them has."""
+
+    def __init__(self, subjects: Iterable[Subject | None]) -> None:
+        self._names: dict[str, str] = {}  # by their search forms, as are each subject's values
+        self._values: defaultdict[str, dict[str, str]] = defaultdict(dict)
+        for subject in filter(None, subjects):
+            for name, value in subject.fields.items():
+                self._names.setdefault(key := search_form(name), name)
+                self._values[subject.id][key] = value
+
+    @property
+    def head(self) -> Row:
+        own = TABLES[TableName.ASSETS].head
+        return tuple(
+            FIELD_PREFIX + name if key in own or name.startswith(FIELD_PREFIX) else name
+            for key, name in self._names.items()
+        )
+
+    def cells_of(self, asset: Asset) -> Row:
+        return tuple(self._values[asset.id].get(key, "") for key in self._names)
 
 
 class Export(Scope):
@@ -136,14 +166,20 @@ def start_export(backend: Backend, caller: Caller, order: Export) -> Task:
 def write_export(work: Work, order: Export) -> Exported:
     backend, table, exported = work.backend, TABLES[order.table], Exported()
     assets = assets_in(backend, work.caller, order)
+    with_fields = assets if order.table is TableName.ASSETS else []
+    fields = FieldColumns(
+        read_in_threads(work, lambda asset: find(backend.store, Subject, Subject.at(asset.id)), with_fields)
+    )
 
     @cache
     def zone_at(site: str) -> tzinfo:
         return time_zone_of(backend.store, site) if order.local_times else UTC
 
     def rows() -> Iterator[Row]:
-        yield table.head
-        for dated in read_in_threads(work, lambda asset: table.rows(backend, asset, zone_at(asset.site)), assets):
+        yield (*table.head, *fields.head)
+        for dated in read_in_threads(
+            work, lambda asset: table.rows(backend, asset, zone_at(asset.site), fields.cells_of(asset)), assets
+        ):
             wanted = [row for at, row in dated if not at or order.since <= at.date() <= order.until]
             exported.rows += len(wanted)
             if exported.rows > MAX_ROWS:

@@ -115,6 +115,7 @@ class Subject(Record):
     use: Use = Use.ASSET
     site: str = ""
     tag: str = ""  # its id in the owner's own register
+    fields: Annotated[dict[str, str], OMITTED_IF_EMPTY] = {}  # noqa: RUF012 (the rest of what that register says)
     policy: Overrides = {}  # noqa: RUF012 (pydantic copies defaults)
     sample: str = ""  # the drawn sample that this subject shows, if it is one
     created_at: datetime
@@ -137,7 +138,7 @@ class Subject(Record):
         return SubjectList.RETIRED if self.retired_at else SubjectList(self.use)
 
     def listings(self) -> Iterator[Stored]:
-        words = search_form(f"{self.name} {self.tag} {self.site}")
+        words = search_form(" ".join((self.name, self.tag, self.site, *self.fields.values())))
         for kind in (SubjectEntry, SiteEntry):
             yield kind(id=self.id, name=self.name, site=self.site, tag=self.tag, shelf=self.shelf, words=words)
         if self.tag and self.shelf is SubjectList.ASSET:

@@ -1,4 +1,4 @@
-"""Identify: find the view that a photo is of, by its label or else by its picture."""
+"""Identify: find the view that a photo is of, by its label or else by its picture, which a barcode can help."""
 
 from dataclasses import replace
 from functools import partial
@@ -10,14 +10,16 @@ from relook.checks.records.checks import Check
 from relook.checks.records.subjects import SiteEntry, Subject, SubjectList, View
 from relook.checks.records.traces import Facts
 from relook.checks.routes import Branch
+from relook.checks.tags import MAX_CODES, assets_tagged
 from relook.checks.view_index import view_index_of
 from relook.engine import Prepared
+from relook.engine.barcodes import barcodes_in
 from relook.engine.identify import identify
 from relook.photos import Photo
 from relook.platform.backends import Backend
 from relook.platform.records import find, load, save, scan
 from relook.policy import Policy
-from relook.policy.identity import Identity, ViewKey
+from relook.policy.identity import LOOK_ALIKE, UNIDENTIFIED, Identity, ViewKey
 from relook.policy.ledger import Refusal
 
 UNKNOWN_LABEL = Refusal("unknown_label", "The label in the picture is of no subject here. Choose the subject.")
@@ -26,7 +28,7 @@ NO_VIEW = Refusal("unidentified", "It is not clear which view of this subject th
 
 
 def identify_view(backend: Backend, check: Check) -> Branch:
-    identity = _recognise(backend, check)
+    identity, by_tag = _recognise(backend, check)
     if identity.refusal:
         cause = identity.decisions[-1] if identity.decisions else None
         check = check.but(refusal=replace(identity.refusal, cause=cause))
@@ -34,6 +36,8 @@ def identify_view(backend: Backend, check: Check) -> Branch:
         check = _with_subject_and_view(backend, check, identity)
     branch = Branch.REFUSED if check.refusal else Branch.NAMED
     facts: Facts = {"subject": check.subject_id, "view": check.view_id, "by_label": identity.by_label}
+    if by_tag:
+        facts["by_tag"] = True
     save(backend.store, advance(backend, check, branch, identity.decisions, facts))
     return branch
 
@@ -48,15 +52,29 @@ def look_alike_of(backend: Backend, check: Check, photo: Photo, policy: Policy) 
     return match.subject_id if match and match.subject_id in others else ""
 
 
-def _recognise(backend: Backend, check: Check) -> Identity:
+def _recognise(backend: Backend, check: Check) -> tuple[Identity, bool]:
+    """What the photo shows, and whether it took a barcode to tell."""
     assert check.photo
     among = _assets_at(backend, check.site) if check.site and not check.subject_id else None
     library = PhotoLibrary.for_check(backend.blobs, check.id)
     photo, index = library.photo(check.photo), view_index_of(backend).index()
     policy = policy_for(backend.store, check)
-    identity = identify(photo, index, partial(_baseline, backend), policy, check.subject_id or None, among=among)
+    search = partial(identify, photo, index, partial(_baseline, backend), policy)
+    identity, by_tag = search(check.subject_id or None, among=among), False
+    if identity.subject_id is None and identity.refusal in (LOOK_ALIKE, UNIDENTIFIED):
+        # A maker's code may happen to be a tag. So a code only says which asset to try, and the picture must match it.
+        tagged_id = _only_tagged_asset(backend, photo, check.site)
+        if tagged_id and not (narrowed := search(among={tagged_id})).refusal:
+            identity, by_tag = narrowed, True
     library.keep_warm(check.id)
-    return identity
+    return identity, by_tag
+
+
+def _only_tagged_asset(backend: Backend, photo: Photo, site: str) -> str:
+    """The id of the asset whose tag is in a barcode in the picture. Empty unless exactly one asset's is."""
+    codes = barcodes_in(photo)
+    tagged = assets_tagged(backend.store, codes, site) if len(codes) <= MAX_CODES else []
+    return tagged[0].subject_id if len(tagged) == 1 else ""
 
 
 def _assets_at(backend: Backend, site: str) -> set[str]:

@@ -27,9 +27,10 @@ from relook.assets.round import due_state, look_alike_of_baseline, next_step_of_
 from relook.assets.search import MAX_SEARCH_LENGTH, DueSearch, Search
 from relook.checks import lookup, starting
 from relook.checks.records.subjects import Overrides, Subject, SubjectList, View, policy_of
+from relook.checks.tags import MAX_CODES, assets_tagged
 from relook.platform.access import Caller
 from relook.platform.backends import Backend
-from relook.platform.inputs import MAX_NAME_LENGTH
+from relook.platform.inputs import MAX_NAME_LENGTH, Tag
 from relook.platform.records import Value
 from relook.platform.records.people import Access
 from relook.web import roles
@@ -42,6 +43,7 @@ from relook.web.assets.shapes import (
     NextStepOut,
     SiteOut,
     SubjectOut,
+    TaggedOut,
     ViewOut,
     WalkOut,
     WearOut,
@@ -64,7 +66,7 @@ _Site = Annotated[str | None, Query(max_length=MAX_NAME_LENGTH, description="Emp
 
 
 async def _search(
-    q: Annotated[str, Query(max_length=MAX_SEARCH_LENGTH, description="Words of the name, tag or site.")] = "",
+    q: Annotated[str, Query(max_length=MAX_SEARCH_LENGTH, description="Words of the name, tag, site or fields.")] = "",
     site: _Site = None,
     shelf: SubjectList = SubjectList.ASSET,
 ) -> Search:
@@ -130,6 +132,16 @@ def create_subject(backend: BackendDep, caller: CallerDep, new: NewSubject) -> S
     return subject_out(backend, register.create_subject(backend, caller, new))
 
 
+@router.get("/tagged", openapi_extra=roles.CAPTURE)
+def list_tagged(
+    backend: BackendDep, caller: CallerDep, tag: Annotated[list[Tag], Query(max_length=MAX_CODES)]
+) -> list[TaggedOut]:
+    """List the assets in use that have one of these tags, as after scanning a barcode. Case does not matter."""
+    caller.require(Access.CAPTURE)
+    claims = assets_tagged(backend.store, tag, caller.person.site)
+    return [TaggedOut.like(claim, name=lookup.get_subject(backend, caller, claim.subject_id).name) for claim in claims]
+
+
 @router.get("/subjects/{subject_id}", openapi_extra=roles.CAPTURE)
 def get_subject(backend: BackendDep, caller: CallerDep, subject_id: PathId) -> SubjectOut:
     """Read a subject, with its views and its open findings."""
@@ -138,7 +150,7 @@ def get_subject(backend: BackendDep, caller: CallerDep, subject_id: PathId) -> S
 
 @router.patch("/subjects/{subject_id}", openapi_extra=roles.ADMIN)
 def change_subject(backend: BackendDep, caller: CallerDep, subject_id: PathId, changes: SubjectChanges) -> SubjectOut:
-    """Change an asset's name, tag, site or thresholds."""
+    """Change an asset's name, tag, site, fields or thresholds."""
     return subject_out(backend, register.change_subject(backend, caller, subject_id, changes))
 
 

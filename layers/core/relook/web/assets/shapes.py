@@ -233,6 +233,7 @@ class SubjectOut(Shape):
     use: Use
     tag: str
     site: str
+    fields: dict[str, str] = Field(description="Your own, as imported or set.")
     retired_at: datetime | None
     replaces: str = Field(description="The id of the asset whose place it took, if any.")
     replaced_by: str
@@ -250,6 +251,15 @@ class SubjectOut(Shape):
             views=[ViewOut.of(blobs, view, details.due_states[view.id]) for view in details.views],
             findings=[FindingOut.of(details.subject, views[each.view_id], each) for each in details.findings],
         )
+
+
+class TaggedOut(Shape):
+    """An asset whose tag was asked for."""
+
+    subject_id: str
+    name: str
+    tag: str
+    site: str = Field(description="Assets at two sites can share a tag.")
 
 
 class SiteOut(Shape):

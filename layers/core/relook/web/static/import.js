@@ -10,12 +10,13 @@ const [output, doing] = ["report", "doing"].map((id) => document.getElementById(
 const columns = [...form.querySelectorAll("[data-column]")];
 const reveal = (choice) => form.querySelector(`[data-for="${choice}"]`)?.removeAttribute("hidden");
 let chosenColumns = {};
+const skippedColumns = new Set();
 let fileName = "";
 let latest = 0; // an earlier dry run may still be on its way
 
 function options() {
   const given = ["encoding", "sheet", "elsewhere", "new_tag", "interval_unit", "site"].map((name) => [name, form.elements[name].value]);
-  return { ...Object.fromEntries(given.filter(([, value]) => value)), columns: chosenColumns };
+  return { ...Object.fromEntries(given.filter(([, value]) => value)), columns: chosenColumns, skip_columns: [...skippedColumns] };
 }
 
 function run(dryRun) {
@@ -38,6 +39,18 @@ function offer(select, none, texts, value) {
   select.value = value ?? "";
 }
 
+// A tick for each column that can be kept as a field. They are drawn again only if they differ, so the focus stays.
+function offerFields({ headings, fields }) {
+  const list = document.getElementById("kept-columns");
+  const offered = [...new Set(headings)].filter((heading) => fields.includes(heading) || skippedColumns.has(heading));
+  list.parentElement.hidden = !offered.length;
+  const shown = [...list.querySelectorAll("input")].map((tick) => [tick.value, tick.checked]);
+  const wanted = offered.map((heading) => [heading, !skippedColumns.has(heading)]);
+  if (JSON.stringify(shown) === JSON.stringify(wanted)) return;
+  const tick = ([value, checked]) => make("label", { className: "tick" }, make("input", { type: "checkbox", name: "keep", value, checked }), value);
+  list.replaceChildren(...wanted.map(tick));
+}
+
 function show({ result: report, file }) {
   reveal(report.choice);
   if (report.sheets.length) offer(form.elements.sheet, t("Choose one"), report.sheets);
@@ -49,6 +62,7 @@ function show({ result: report, file }) {
     }
     if (report.interval_unit) form.elements.interval_unit.value = report.interval_unit;
   }
+  offerFields(report);
   if (report.fault) return output.append(Object.assign(note("bad", report.fault), { role: "alert" }));
   const all = file && make("a", { href: file.url, download: file.name }, t("Download the whole list"));
   const remarks = (title, rows, count) =>
@@ -62,6 +76,11 @@ function show({ result: report, file }) {
       [report.error_count, t("Rows with errors"), "bad"],
     ),
     report.new_sites.length ? note("info", t("New sites: {names}", { names: report.new_sites.join(", ") })) : "",
+    tableCard(
+      t("Cells that are not kept"),
+      [t("Column"), t("Cells"), t("First row"), t("Why")],
+      report.not_kept.map(({ column, cells, first_row: row, message }) => [column, figure(cells), row, message]),
+    ),
     nextSteps(report),
     remarks(t("Rows with errors"), report.errors, report.error_count),
     assetTable(report),
@@ -89,6 +108,7 @@ function assetTable({ assets, added, updated }) {
 form.addEventListener("change", ({ target }) => {
   const { file, sheet, interval_unit: unit } = form.elements;
   if (target.dataset.column) chosenColumns[target.dataset.column] = target.value;
+  if (target.name === "keep") skippedColumns[target.checked ? "delete" : "add"](target.value);
   // A file of the same name is a corrected one, so what was said about it still holds.
   const anotherFile = target === file && file.files.length > 0 && file.files[0].name !== fileName;
   if (anotherFile || target === sheet) [chosenColumns, unit.value] = [{}, ""];
@@ -96,6 +116,7 @@ form.addEventListener("change", ({ target }) => {
   if (anotherFile) {
     fileName = file.files[0].name;
     sheet.replaceChildren();
+    skippedColumns.clear();
     for (const name of ["encoding", "elsewhere", "new_tag"]) form.elements[name].selectedIndex = 0;
     for (const choice of form.querySelectorAll("[data-for]")) choice.hidden = true;
   }

@@ -11,11 +11,11 @@ import { chooseView } from "./phone/sheet.js";
 import { shoot, takeSpare } from "./phone/shoot.js";
 import { isInReview, listedStops, newestShots, verdicts, viewKey } from "./phone/stops.js";
 import { allShots, findShot } from "./phone/storage.js";
+import { MAX_KNOWN_STOPS, searchForm } from "./phone/tags.js";
 import { showVerdict } from "./phone/verdict.js";
 import { t } from "./words.js";
 
 const MAX_DUE_STOPS = 1000;
-const MAX_KNOWN_STOPS = 5000; // due or not, for scanning with no signal
 const BASELINES_KEPT_UNASKED = 100; // about 20 MB, and more stops than one person walks in a day
 const ROWS = 40;
 const GOOD_VERDICTS_SHOWN = 3;
@@ -25,7 +25,6 @@ const TICK_MS = 10_000;
 const MAX_AGE_MS = { verdict: 25_000, round: 5 * 60_000, allStops: 6 * 3600_000 };
 
 const $ = (selector) => document.querySelector(selector);
-const searchForm = (text) => text.normalize("NFKD").replace(/\p{M}/gu, "").toLowerCase();
 const isOlder = (time, maxAgeMs) => !(Math.abs(Date.now() - time) < maxAgeMs);
 const isUnreachable = (failure) => [0, 502, 503, 504].includes(failure?.status);
 
@@ -240,7 +239,7 @@ async function openShot(id, options) {
 }
 
 async function scan() {
-  const label = await scanLabel();
+  const label = await scanLabel({ inReach });
   if (!label) return;
   if (!label.subjectId) return visit({});
   const kept = await keptStopsOf(label.subjectId);

@@ -19,7 +19,7 @@ export async function loadReader() {
 }
 
 // The text of each code in an image or a video's frame, once `loadReader` has succeeded.
-// `formats` are zxing's names, such as "QRCode", "DataMatrix", "Code128" and "Code39".
+// `formats` are zxing's names, such as "QRCode", "DataMatrix", "Code128" and "Code39Std".
 export async function codesIn(source, longSidePx, formats) {
   const codes = await readBarcodes(pixelsOf(source, longSidePx), { formats });
   return codes.map(({ text }) => text);
