@@ -38,7 +38,7 @@ class Libraries(StrEnum):
 
 _EVERYWHERE = ("aws-lambda-powertools", "babel", "boto3", "cryptography", "pydantic", "tzdata")
 _FOR_DOCUMENTS = ("openpyxl", "python-bidi", "reportlab", "segno", "uharfbuzz")
-_FOR_PICTURES = ("numpy", "onnxruntime", "opencv-python-headless", "pillow", "simplejpeg", "zxing-cpp")
+_FOR_PICTURES = ("flyr", "numpy", "onnxruntime", "opencv-python-headless", "pillow", "simplejpeg", "zxing-cpp")
 _PACKAGES = {
     Libraries.BASE: _EVERYWHERE,
     Libraries.WEB: (*_EVERYWHERE, "authlib", "fastapi", "httpx", "jinja2", "mangum", *_FOR_DOCUMENTS),

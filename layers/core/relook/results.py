@@ -79,6 +79,23 @@ class Decision:
 
 
 @dataclass(frozen=True)
+class Temperatures:
+    """The coldest and the hottest pixel of a radiometric photo, in degrees Celsius."""
+
+    min_c: float
+    max_c: float
+
+
+@dataclass(frozen=True)
+class Heat:
+    """A region's temperature. A negative difference means that it is cooler."""
+
+    peak_c: float  # its hottest pixel, or its coldest if it has cooled
+    over_surroundings_k: float
+    over_baseline_k: float  # over the same place on the baseline
+
+
+@dataclass(frozen=True)
 class Region:
     """A place that changed, or may have. Coordinates are fractions of the upright picture."""
 
@@ -92,6 +109,7 @@ class Region:
     role: Role = Role.WATCH  # of the zone that it lies in
     zone: str = ""  # that zone's name
     cause: Decision | None = field(default=None, kw_only=True)  # the decision that raised it
+    heat: Heat | None = field(default=None, kw_only=True)  # if the photo and its baseline hold temperatures
 
 
 @dataclass(frozen=True)
@@ -109,6 +127,7 @@ class Comparison:
     # For a part that was inspected: how far it lies from the good ones, and the most that passes unquestioned.
     score: float | None = None
     limit: float | None = None
+    temperatures: Temperatures | None = field(default=None, kw_only=True)
 
     def to_dict(self) -> dict[str, Any]:
         """The fields as plain JSON values, as `relook compare --json` prints them."""

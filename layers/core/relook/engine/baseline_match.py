@@ -96,7 +96,11 @@ def match_baseline(prepared: Prepared, photo: Photo, settings: Settings, ledger:
             policy = change_rules.adapt_to_camera(lead.alignment.overlay.resting_share, policy, ledger)
         verifier = RegionVerifier(photo, settings)
         return BaselineMatch(lead, references[number:], frame, quality, settings, policy, verifier)
-    # Any other refusal tells the photographer more than "no match" does.
+    return most_telling(refusals)
+
+
+def most_telling(refusals: list[Refusal]) -> Refusal:
+    """The first refusal that says more than "no match", if there is one."""
     return next((each for each in refusals if each is not alignment_rules.NO_MATCH), alignment_rules.NO_MATCH)
 
 

@@ -20,7 +20,7 @@ from relook.vision.features import Features
 from relook.vision.frame import Frame
 from relook.vision.quality import Quality, measure
 
-PREPARED_VERSION = 2  # raise it with any change to what is stored here, or to how it is measured
+PREPARED_VERSION = 3  # raise it with any change to what is stored here, or to how it is measured
 
 
 @dataclass

@@ -24,6 +24,7 @@ from relook.vision.resend import (
 )
 
 SHORTLIST_LENGTH = 3
+_ROUNDING_K = 0.045  # by which a temperature may move when it is saved in another format
 _MAX_FULL_DECODE_PIXELS = 60_000_000  # more would pass the memory that a comparison may take
 # These predict each block from its neighbours, so saving a copy in one of them adds waves, as fresh noise does.
 _PREDICTING_FORMATS = (Format.HEIC, Format.AVIF, Format.WEBP)
@@ -56,6 +57,9 @@ def judge_resend(photo: Photo, earlier: Photo, policy: Policy, ledger: Ledger) -
 
 def _is_new(photo: Photo, earlier: Photo, policy: rules.ResendPolicy, ledger: Ledger) -> bool:
     """A hand-held shot is new by its geometry. A fixed camera's is new by its noise."""
+    if photo.celsius is not None and earlier.celsius is not None and photo.celsius.shape == earlier.celsius.shape:
+        # Their pictures are painted from these, and look alike however much warmer the whole view has become.
+        return rules.differs_at_all(int((np.abs(photo.celsius - earlier.celsius) > _ROUNDING_K).sum()), ledger)
     comparable = photo.working.shape == earlier.working.shape
     if comparable and not rules.differs_at_all(int(np.count_nonzero(photo.working != earlier.working)), ledger):
         return False

@@ -16,6 +16,7 @@ from relook.photos.colour import from_array
 from relook.photos.formats import Format, format_of
 from relook.photos.photo import DETAIL_PX, WORKING_PX, Photo
 from relook.photos.stills import decode_still, encode_jpeg, from_pillow
+from relook.photos.thermal import read_thermogram
 from relook.platform.errors import UnreadablePhoto
 from relook.platform.limits import MAX_BYTES
 from relook.vision.arrays import grey, shrunk, size_of
@@ -38,6 +39,8 @@ def open_shots(source: Source, *, vet: bool = True) -> list[Photo]:
         return [Photo(shrunk(image, WORKING_PX), size_of(image), lambda: image)]
     data = _content(source)
     file_format = format_of(data)
+    if thermogram := read_thermogram(data, file_format, WORKING_PX, vet=vet):
+        return [Photo(thermogram.picture, thermogram.size, lambda: data, file_format, celsius=thermogram.celsius)]
     if file_format is not Format.CLIP:
         still = decode_still(data, file_format, WORKING_PX, vet=vet)
         return [Photo(still.image, still.size, lambda: data, file_format, bit_depth=still.bit_depth)]

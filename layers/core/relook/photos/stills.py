@@ -2,7 +2,8 @@
 
 import io
 import warnings
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from importlib import import_module
 from typing import NamedTuple
 
@@ -61,10 +62,29 @@ def decode_still(
 
     With `vet`, a file is also refused if it decodes but is damaged, or holds more pictures than the one returned.
     """
-    try:
+    with _named_faults(file_format):
         if file_format is Format.HEIC:
             return _decode_heic(data, long_side_px)
         return _decode_other(data, file_format, long_side_px, bit_depth, vet=vet)
+
+
+def load_tiff(data: bytes, *, vet: bool) -> Pillow.Image:
+    """A TIFF with its values as they are stored, upright."""
+    with _named_faults(Format.TIFF):
+        picture = open_with_pillow(data, Format.TIFF)
+        check_size(picture.size, MAX_PIXELS)
+        _ready_tiff(picture, len(data))
+        if vet:
+            _vet(data, Format.TIFF)
+        picture.load()
+    return picture
+
+
+@contextmanager
+def _named_faults(file_format: Format) -> Iterator[None]:
+    """Turns a decoder's failure into `UnreadablePhoto`."""
+    try:
+        yield
     except (UnreadablePhoto, MemoryError, ImportError):
         raise
     except Exception as error:  # each decoder has its own ways to fail on bad bytes
@@ -112,6 +132,10 @@ def _decode_other(data: bytes, file_format: Format, long_side_px: int, bit_depth
         image, bit_depth = _small_jpeg(picture, data, long_side_px, vet=vet), 0
     else:
         if file_format is Format.TIFF:
+            if picture.mode in ("F", "I"):
+                raise UnreadablePhoto(
+                    "The TIFF file holds measurements, not a picture. Export it with 8 or 16 bits a channel."
+                )
             _ready_tiff(picture, len(data))
         if vet:
             _vet(data, file_format)
@@ -121,6 +145,11 @@ def _decode_other(data: bytes, file_format: Format, long_side_px: int, bit_depth
         code_points = primary_item(data).code_points() if file_format is Format.AVIF else None  # Pillow omits them
         image = _to_srgb(picture.info.get("icc_profile"), code_points)(image)
     return _upright(Still(image, (width, height), bit_depth), picture)
+
+
+def upright_as(values: Image, picture: Pillow.Image) -> Image:
+    """An array on the picture's grid, turned as the picture's metadata says."""
+    return _upright(Still(values, picture.size), picture).image
 
 
 def _upright(still: Still, picture: Pillow.Image) -> Still:
@@ -168,8 +197,6 @@ def _has_more_pages(tiff: ImageFile.ImageFile) -> bool:
 
 
 def _ready_tiff(picture: ImageFile.ImageFile, file_bytes: int) -> None:
-    if picture.mode in ("F", "I"):
-        raise UnreadablePhoto("The TIFF file holds measurements, not a picture. Export it with 8 or 16 bits a channel.")
     tags, base = picture.getexif(), ExifTags.Base
     starts = tags.get(base.StripOffsets, tags.get(base.TileOffsets, 0))
     lengths = tags.get(base.StripByteCounts, tags.get(base.TileByteCounts, 0))

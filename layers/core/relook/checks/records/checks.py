@@ -378,10 +378,11 @@ class Check(Record):
 
 
 def _signed_fields(region: Region) -> dict[str, object]:
-    """The fields of a region that its check's trace hashes. One with no cause hashes as before causes were kept."""
+    """The fields of a region that its check's trace hashes. Those added later count only where they are set."""
     fields = asdict(region)
-    if region.cause is None:
-        del fields["cause"]
+    for name in ("cause", "heat"):
+        if fields[name] is None:
+            del fields[name]
     return fields
 
 
