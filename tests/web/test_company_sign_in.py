@@ -172,6 +172,7 @@ def test_an_address_takes_nobody_over(relook, provider):
 
 def test_a_session_expires_and_a_reviewer_who_stays_away_is_no_longer_mailed(relook, provider):
     browser, person = signed_in(relook, provider, groups=["leads"])
+    assert "Sign in to go on." in relook.browser().get("/reviews").text
     cookie = next(iter(browser.cookies.values()))
     assert browser.post("/api/session", json={"key": cookie}).status_code == 401  # not for a link's 90 days
     relook.ahead = timedelta(hours=11)

@@ -7,6 +7,7 @@ from typing import Annotated
 from fastapi import Depends, Path, Query, Request, Response
 from fastapi.security import HTTPAuthorizationCredentials, HTTPBearer
 
+from relook.messages import Message
 from relook.platform.access import Caller, authenticate
 from relook.platform.backends import Backend
 from relook.platform.errors import NotSignedIn
@@ -15,6 +16,7 @@ from relook.platform.paging import Window
 from relook.platform.records.people import Access
 
 REVIEW_COOKIE = "relook-review"
+NO_KEY = Message("Open your personal link, or send your key as a bearer token.")
 
 Bearer = Annotated[HTTPAuthorizationCredentials | None, Depends(HTTPBearer(auto_error=False))]
 
@@ -48,7 +50,7 @@ def authenticate_request(request: Request, backend: Backend, secret: str) -> Cal
 def _caller(request: Request, backend: BackendDep, bearer: Bearer) -> Caller:
     secret = bearer.credentials if bearer else request.cookies.get(session_cookie(backend))
     if not secret:
-        raise NotSignedIn("Open your personal link, or send your key as a bearer token.")
+        raise NotSignedIn(NO_KEY)
     return authenticate_request(request, backend, secret)
 
 

@@ -27,6 +27,7 @@ from relook.platform.errors import (
 )
 from relook.platform.i18n import _, translate
 from relook.platform.inputs import explain_faults
+from relook.web.dependencies import NO_KEY
 from relook.web.field_errors import FieldError, field_errors
 from relook.web.rendering import render
 
@@ -69,6 +70,8 @@ def refused(status: int, request: Request, why: object, fields: Sequence[FieldEr
     provider = identity_provider(request.app.state.backend.store) if status == 401 else None
     here = "" if request.url.path.startswith("/enter") else f"{request.url.path}?{request.url.query}".removesuffix("?")
     company = provider and provider.label
+    if company and str(why) == NO_KEY:
+        detail = _("Sign in to go on.")
     return render(request, "refused", status_code=status, status=status, why=detail, company=company, here=here)
 
 
