@@ -7,16 +7,18 @@ from playwright.sync_api import expect
 from relook.photos import encode_jpeg
 from tests.support.assets import imported
 from tests.support.browsing import listening
-from tests.support.phone import held_up
+from tests.support.client import until
+from tests.support.phone import a_phone, held_up
 from tests.support.scenes import picture
 
-REGISTER = """Tag,Name,Site
-P-101/A,Feed pump,North
+REGISTER = """Tag,Name,Site,Interval
+P-101/A,Feed pump,North,7
 3PRM8N,Fan,North
 T-4,North tank,North
 t-4,South tank,South
-V 7,Valve,South
+V 7,Valve,South,7
 """
+KEPT_SITE = "async () => (await (await import('/static/phone/offline.js')).keptList('all-stops')).site"
 
 
 def barcode(text, kind, scale=1):
@@ -31,7 +33,7 @@ def in_view(*codes):
     return held_up(np.vstack(padded), side_px=560 if width > 80 else 240, turn_degrees=4, slant=0.03)
 
 
-def test_a_scanned_tag_opens_its_asset_and_never_a_guess(relook, phone):
+def test_a_scanned_tag_opens_its_asset_and_never_a_guess(relook, browser):
     def scan(*codes):
         phone.see(in_view(*(barcode(*code) for code in codes)))
         phone.press("Scan a label")
@@ -51,7 +53,7 @@ def test_a_scanned_tag_opens_its_asset_and_never_a_guess(relook, phone):
         opens(choices[-1].split(" · ")[1])
 
     imported(relook, REGISTER)
-    with listening(relook.app) as url:
+    with listening(relook.app) as url, a_phone(browser) as phone:
         phone.open_round(f"{url}/enter#{relook.invite('Tech', 'capture').key}")
         for has_signal in (True, False):
             phone.context.set_offline(not has_signal)
@@ -69,16 +71,11 @@ def test_a_scanned_tag_opens_its_asset_and_never_a_guess(relook, phone):
 
         # A phone that has kept one site's assets alone cannot rule out another site's.
         phone.context.set_offline(False)
-        phone.page.evaluate(_KEEP_ONLY_NORTH)
+        phone.page.locator("#site").select_option("North")
+        until(lambda: phone.page.evaluate(KEPT_SITE) == "North")
         phone.context.set_offline(True)
         scan(("T-4", "Code128"))
         asks("Is it this asset?", ["North · North tank"])
-
-
-_KEEP_ONLY_NORTH = """async () => {
-  const { fetchStops, keepList } = await import("/static/phone/offline.js");
-  await keepList("all-stops", { stops: await fetchStops("/api/stops", "North", 100), site: "North", askedAt: Date.now() });
-}"""
 
 
 def test_a_tag_is_looked_up_only_among_the_assets_in_use_that_one_may_see(relook):
