@@ -41,7 +41,7 @@ def test_a_cell_that_cannot_be_a_field_is_named_and_its_asset_is_still_imported(
         f"Tag,View,Note,Note,,{'Long' * 16},Serial",
         f"A,Front,{'x' * 501},second,unheaded,y,1.23457E+15",
         "B,Front,kept,second,,,#REF!",
-        "B,Back,differs,,,,",
+        "B,Back,differs,,,,7.5E+03",
     ]
     report = imported(relook, "\n".join(rows))
     assert refusals(report) == [
@@ -53,7 +53,7 @@ def test_a_cell_that_cannot_be_a_field_is_named_and_its_asset_is_still_imported(
         ("Serial", 1, 3, "A formula has failed, "),
         ("Note", 1, 4, "An earlier row gives t"),
     ]
-    assert fields_of(relook) == {"A": {}, "B": {"Note": "kept"}}
+    assert fields_of(relook) == {"A": {}, "B": {"Note": "kept", "Serial": "7.5E+03"}}
     wide = imported(relook, f"Tag,{','.join(f'c{n}' for n in range(31))}\nA{',1' * 31}\nB{',1' * 31}")
     assert refusals(wide) == [("c30", 2, 2, "An asset has at most 3"), ("c29", 1, 3, "An asset has at most 3")]
 

@@ -38,7 +38,10 @@ def move_keys_to_the_secret(cloud):
 
 def test_an_asset_from_its_import_through_reports_and_webhooks_to_its_deletion(cloud, receiver):
     webhook = cloud.post("/webhooks", {"url": receiver.url, "allow_private": True})
-    assert imported(cloud, "name,site\nWall,North\n")["added"] == 1
+    cloud.post("/sites", {"name": "North", "time_zone": "Europe/Madrid"})
+    assert imported(cloud, "name,site,Room\nWall,North,Yard\n")["added"] == 1
+    assert b"Europe/Madrid,Yard" in cloud.file_of(cloud.post("/exports", {"table": "assets", "local_times": True}))
+    assert cloud.get("/tagged?tag=P-1") == []
     assert loaded(cloud, {"Wall/a.jpg": shot(0)}, "history")["baselines"] == 1
     for path, body in [("/reports", {"site": "North"}), ("/labels", {})]:
         assert cloud.file_of(cloud.post(path, body)).startswith(b"%PDF")

@@ -30,6 +30,8 @@ _YES = {"yes", "y", "true", "t", "1", "1.0", "x", "si", "s", "verdadero", "✓",
 _NO = {"no", "n", "false", "f", "0", "0.0", "falso"}
 _FAILED_FORMULA = re.compile(r"#(?:N/[AD]|¡?REF!|¡?VAL(?:UE|OR)!|NAME\?|¿NOMBRE\?|¡?DIV/0!|¡?NUM!|NULL!|SPILL!|##+)")
 _ROUNDED = re.compile(r"[0-9](?:[.,][0-9]+)?E\+[0-9]+", re.IGNORECASE)
+# Excel writes a number of 12 digits or more like this. With a smaller exponent it is a quantity that someone meant.
+_ROUNDED_LONG_NUMBER = re.compile(r"[0-9](?:[.,][0-9]+)?E\+(?:1[1-9]|[2-9][0-9])")
 _LETTER_OR_DIGIT = re.compile(r"[^\W_]")
 _TOTAL = re.compile(r"(?:grand |sub ?)?total(?:es|s| general)?:?(?: [0-9]+(?: \w+)?)?", re.IGNORECASE)
 
@@ -169,7 +171,7 @@ def _fault_of_field(cell: str) -> str:
         return Message("A field holds at most {most} characters.", most=MAX_FIELD_VALUE_LENGTH)
     if _FAILED_FORMULA.fullmatch(cell) or "\ufffd" in cell or not (cell.isprintable() or is_one_line(cell)):
         return Message("A formula has failed, or the cell holds something that is not text.")
-    if _ROUNDED.fullmatch(cell):
+    if _ROUNDED_LONG_NUMBER.fullmatch(cell):
         return Message("The spreadsheet has rounded a long number. Format the column as text, and type it in.")
     return ""
 
