@@ -25,6 +25,8 @@ from relook.platform.records import OwnedKey, Timer, Value, find, items_under, r
 from relook.platform.records.people import Access
 from relook.platform.records.tasks import Task
 from relook.platform.tasks import Needs, Work, start_task, task
+from relook.programme.counting import uncount
+from relook.programme.inspection_routes import leave_routes
 
 # A blob of a subject is named FOLDER/ID..., by the id of the subject or of something that belongs to it.
 BLOB_FOLDERS = ("uploads", "working", "pictures", "prepared", "exhibits", "parts", "jobs", "subjects", STAGING)
@@ -35,6 +37,8 @@ _KEYS_AT_ONCE = 100
 def erase(backend: Backend, subject_id: str, report: Callable[[int, int], None] = lambda *_: None) -> None:
     """Deletes all that belongs to a subject. `report` is told how many of its checks and results are gone."""
     store, subject_key = backend.store, Subject.at(subject_id)
+    leave_routes(store, subject_id)
+    uncount(store, subject_id)
     _delete_descriptors(backend, subject_id)
     # Repeated, in case a check that was under way wrote something meanwhile.
     while owned := _owned_deepest_first(store, subject_id):

@@ -30,6 +30,7 @@ from relook.platform.records.data_format import migrate
 from relook.platform.records.people import PEOPLE, Access, Person
 from relook.platform.records.sites import SITE_MERGES, Site, SiteMerge
 from relook.platform.sites import all_sites, find_or_add_site, match_site, sites_spelled_like
+from relook.programme.inspection_routes import move_routes
 
 UNIDENTIFIED_DAYS = 31  # how far back the log is searched for finished photos that belong to no asset
 _CLASHES_NAMED = 10
@@ -174,6 +175,7 @@ def _merge_steps(backend: Backend) -> Iterator[None]:
                 save(store, person.but(site=site.name), unchanged=[site])
             for webhook in scan(store, Webhook, WEBHOOKS, holding=at_site(old)):
                 save(store, webhook.but(site=site.name), unchanged=[site])
+            move_routes(store, old, site.name)
             for entry in (entry for shelf in SubjectList for entry in _entries(store, shelf, old)):
                 _move_subject(backend, entry, site)
                 yield from move_steps(store, entry.id)

@@ -10,7 +10,7 @@ from typing import TypeVar
 from relook.admin.fan_out import fan_out_events
 from relook.admin.observed_time import observed_ago
 from relook.admin.sites import resume_merges
-from relook.assets.moving import resume_moves
+from relook.assets.moving import REQUEST_S, resume_moves, run_steps
 from relook.assets.owner_mail import claim_unmailed_finding, mail_owners
 from relook.assets.reports.digest import send_digests
 from relook.checks.progress import STUCK_AFTER, was_decided
@@ -27,6 +27,8 @@ from relook.platform.records import Clock, Timer, load, save, scan
 from relook.platform.records.data_format import migrate
 from relook.platform.records.tasks import TASK_TIMERS, TaskTimer
 from relook.platform.tasks.starting import handle_due_task, resume_task
+from relook.programme.counting import counting_steps
+from relook.programme.inspection_routes import resume_routes
 
 log = logging.getLogger(__name__)
 
@@ -46,11 +48,15 @@ def sweep(backend: Backend) -> None:
     mail_owners(backend, filter(None, _for_each(backend, _due_checks(backend, "owners"), claim_unmailed_finding)))
     _for_each(backend, _due_tasks(backend), handle_due_task)
     backend.expire_blobs()
-    for chore in (resume_merges, resume_moves, fan_out_events, send_digests):
+    for chore in (resume_merges, resume_moves, resume_routes, count_inspections, fan_out_events, send_digests):
         try:
             chore(backend)
         except Exception:
             log.exception("The sweep could not %s", chore.__name__)
+
+
+def count_inspections(backend: Backend) -> None:
+    run_steps(backend, counting_steps(backend), REQUEST_S)
 
 
 def resume_unfinished(backend: Backend) -> None:

@@ -80,7 +80,7 @@ def _extended(store: Store, view: View, check: Check, compared_with: int) -> Par
         if placed
     ]
     # An inspection that dated from a photo older than the interval would leave the view due all the same.
-    max_age = timedelta(days=view.interval_days) if view.interval_days else timedelta.max
+    max_age = timedelta(days=view.period_days) if view.period_days else timedelta.max
     recent = (area for area in inspection.areas if check.captured_at - area.captured_at < max_age)
     return inspection.but(areas=(*recent, *seen)[-_MAX_KEPT_AREAS:])
 

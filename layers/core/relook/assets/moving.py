@@ -16,6 +16,7 @@ from relook.platform.backends.store import Conflict, Key, Store
 from relook.platform.errors import NoRoom
 from relook.platform.records import OwnedKey, Record, find, retrying, save, scan, with_field
 from relook.platform.tasks import Needs, Work, task
+from relook.programme.inspection_routes import leave_routes
 
 CHECKS_A_STEP = 25  # on AWS each takes some six requests
 REQUEST_S = 10  # of work before a request is answered; on AWS the answer is due in 30 s
@@ -65,6 +66,7 @@ def move_steps(store: Store, subject_id: str) -> Iterator[None]:
             save(store, delete=[move])
             return
         if move.after is None:  # its views and findings first
+            leave_routes(store, subject_id, except_at=subject.site)
             set_site(store, partition, subject.site, [subject])
         remaining = scan(store, OwnedKey, OwnedKey.all(partition.partition), after=move.after)
         pointers = list(islice(remaining, CHECKS_A_STEP))

@@ -19,6 +19,7 @@ from relook.platform.errors import Invalid, TooLate
 from relook.platform.i18n import _
 from relook.platform.inputs import Name, Tag
 from relook.platform.records import Value, find, load, new_id, retrying, save
+from relook.programme.inspection_routes import hand_over_stops
 
 
 class Replacement(Value):
@@ -90,7 +91,9 @@ def replace_asset(backend: Backend, caller: Caller, subject_id: str, replacement
     retire_views(backend, old)
     if replacement.close_findings:
         close_all_findings(backend, caller, old.id, note=_("The asset was replaced."))
-    return retrying(create)
+    new = retrying(create)
+    hand_over_stops(backend, old.id, new.id)
+    return new
 
 
 def retire_view(backend: Backend, caller: Caller, subject_id: str, view_id: str) -> View:

@@ -53,6 +53,8 @@ class NextStep:
 
 def listed_from(view: View) -> datetime | None:
     """When the view comes onto the round: a day before it is due, but not in the first half of its interval."""
+    if view.on_route and view.on_rounds:
+        return next(view.on_route.windows_after(view.inspected_at)).opens_at
     if view.due_at is None or view.interval_days is None:
         return None
     return view.due_at - timedelta(days=min(AHEAD_DAYS, view.interval_days / 2))
@@ -95,7 +97,7 @@ def next_step_of_view(store: Store, view: View, now: datetime) -> NextStep | Non
         shown = (entry for entry in entries if entry is in_review or entry.outcome is Outcome.JOINED)
         age = now - max(entry.captured_at for entry in shown)
         # A review that is left open does not excuse the next round.
-        if view.interval_days is None or age < timedelta(days=view.interval_days):
+        if view.period_days is None or age < timedelta(days=view.period_days):
             return NextStep(Need.REVIEW, in_review.id)
     step = next_step(store, load(store, Check, Check.at(entries[-1].id))) if entries else None
     return step if step and step.need is Need.PHOTO else None

@@ -1,6 +1,7 @@
 """How an asset takes part in a check: it expects no change, and a person confirms or dismisses any that is found."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from relook.assets import repairs
@@ -20,6 +21,8 @@ from relook.checks.rules import Admission, AfterModel, CheckRules, Effect, First
 from relook.messages import Message
 from relook.model.records import Opinion, Usage
 from relook.platform.backends import Backend
+from relook.programme.counting import counted_by_check
+from relook.programme.needless_reviews import dismissals_after
 from relook.results import Comparison, Severity, Verdict
 
 if TYPE_CHECKING:
@@ -75,10 +78,15 @@ class AssetRules(CheckRules):
         )
 
     def effect(self, backend: Backend, check: Check, view: View | None) -> Effect:
-        if view and check.photo_outcome:
-            return after_own_review(backend.store, check, view)
-        effect = effect_of(backend, check, view)
-        return with_readings(backend.store, with_coverage(backend.store, effect, view), view) if view else effect
+        if view is None:
+            return effect_of(backend, check, view)
+        if check.photo_outcome:
+            effect = after_own_review(backend.store, check, view)
+        else:
+            effect = with_coverage(backend.store, effect_of(backend, check, view), view)
+            effect = with_readings(backend.store, effect, view)
+        counted = counted_by_check(backend, effect.check, view, effect.view or view)
+        return replace(effect, records=(*effect.records, *counted, *dismissals_after(backend, effect.check, view)))
 
 
 def _first_mail(check: Check) -> FirstMail:

@@ -1,6 +1,6 @@
 """Adding, changing and reading inspection routes, and keeping their views on their schedules."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
 from typing import Annotated
@@ -63,7 +63,9 @@ def list_routes(backend: Backend, caller: Caller, site: str | None = None) -> li
     caller.require(Access.CAPTURE)
     site = site_to_show(backend.store, caller, site)
     routes = (each for each in all_routes(backend.store) if site in (None, each.site))
-    return sorted(routes, key=lambda each: (each.owner_id != caller.person.id, *map(search_form, (each.site, each.name))))
+    return sorted(
+        routes, key=lambda each: (each.owner_id != caller.person.id, *map(search_form, (each.site, each.name)))
+    )
 
 
 def all_routes(store: Store) -> Iterator[InspectionRouteEntry]:
@@ -242,17 +244,31 @@ def move_routes(store: Store, old_site: str, site: str) -> None:
             save(store, route.but(site=site))
 
 
-def leave_routes(backend: Backend, subject_id: str, *, except_at: str | None = None, successor_id: str = "") -> None:
-    """Takes an asset off its routes, but for those at the site `except_at`. A successor gets its places."""
-    store = backend.store
+def leave_routes(store: Store, subject_id: str, except_at: str | None = None) -> None:
+    """Takes an asset off its routes, but for those at the site `except_at`."""
 
+    def without_it(route: InspectionRoute) -> InspectionRoute:
+        others = [stop for stop in route.stops if stop.subject_id != subject_id]
+        return route if route.site == except_at else _with_stops(route, others)
+
+    _edit_routes_of(store, subject_id, without_it)
+
+
+def hand_over_stops(backend: Backend, old_id: str, successor_id: str) -> None:
+    """Gives an asset's places on routes to the one that replaces it, whose views have the same ids."""
+
+    def with_successor(route: InspectionRoute) -> InspectionRoute:
+        stops = [Stop(successor_id, stop.view_id) if stop.subject_id == old_id else stop for stop in route.stops]
+        return _rescheduled(backend, _with_stops(route, stops))
+
+    _edit_routes_of(backend.store, old_id, with_successor)
+
+
+def _edit_routes_of(store: Store, subject_id: str, edit: Callable[[InspectionRoute], InspectionRoute]) -> None:
     def attempt(route_id: str) -> None:
-        if (route := find_route(store, route_id)) and route.site != except_at:
-            stops = (Stop(successor_id, stop.view_id) if stop.subject_id == subject_id else stop for stop in route.stops)
-            route = _with_stops(route, [stop for stop in stops if stop.subject_id])
-            save(store, _rescheduled(backend, route))
+        if (route := find_route(store, route_id)) and (edited := edit(route)) != route:
+            save(store, edited)
 
-    views = scan(store, View, View.at(subject_id))
-    for route_id in {view.on_route.id for view in views if view.on_route}:
+    for route_id in {view.route_id for view in scan(store, View, View.at(subject_id))} - {""}:
         retrying(partial(attempt, route_id))
         spread(store, route_id)

@@ -11,6 +11,7 @@ from pydantic import AfterValidator, JsonValue, ValidationError
 
 from relook.checks.geometry import Outline
 from relook.checks.records.questions import ViewQuestion
+from relook.checks.records.schedules import GRACE_SHARE, OnRoute
 from relook.platform.backends.store import Key
 from relook.platform.inputs import explain, search_form
 from relook.platform.records import OMITTED_IF_EMPTY, OwnedKey, Record, Stored, Value, sortable_time
@@ -20,8 +21,6 @@ from relook.zones import Zone
 Overrides = dict[str, dict[str, JsonValue]]  # thresholds by group and name; what is absent keeps its default
 
 DUE = Key("due", "")
-# Maintenance plans commonly count work as on time within a tenth of its interval; a round needs a day in any case.
-GRACE_SHARE = 0.1
 LEAST_GRACE = timedelta(days=1)
 _ORDER_LENGTH = 120  # with a site's name and an id, it fits a sort key in any script
 
@@ -161,13 +160,14 @@ class Move(Record):
 
 
 class DueEntry(Stored):
-    """A view in the list of those with an interval, by when they are due."""
+    """A view in the list of those with a schedule, by when they are due."""
 
     due_at: datetime
     overdue_at: datetime
     subject_id: str
     view_id: str
     site: str
+    route_id: Annotated[str, OMITTED_IF_EMPTY] = ""
 
     @property
     def key(self) -> Key:
@@ -200,6 +200,7 @@ class View(Record):
     zones: tuple[Zone, ...] = ()  # on the current baseline; they move with it
     policy: Overrides = {}  # noqa: RUF012
     interval_days: int | None = None
+    on_route: Annotated[OnRoute | None, OMITTED_IF_EMPTY] = None  # its days then stand in place of the interval
     questions: Annotated[tuple[ViewQuestion, ...], OMITTED_IF_EMPTY] = ()
     questions_version: Annotated[int, OMITTED_IF_EMPTY] = 0  # how often they have been changed
     retired: bool = False
@@ -236,13 +237,26 @@ class View(Record):
         return self.provisional and self.on_rounds and not self.zones
 
     @property
+    def route_id(self) -> str:
+        return self.on_route.id if self.on_route else ""
+
+    @property
+    def period_days(self) -> int | None:
+        """About how many days lie between two inspections, by its route or else by its own interval."""
+        return self.on_route.schedule.period_days if self.on_route else self.interval_days
+
+    @property
     def due_at(self) -> datetime | None:
+        if self.on_route and self.on_rounds:
+            return next(self.on_route.windows_after(self.inspected_at)).due_at
         if self.interval_days is None or not self.on_rounds:
             return None
         return self.inspected_at + timedelta(days=self.interval_days) if self.inspected_at else self.created_at
 
     @property
     def overdue_at(self) -> datetime | None:
+        if self.on_route and self.on_rounds:
+            return next(self.on_route.windows_after(self.inspected_at)).overdue_at
         if self.due_at is None or self.interval_days is None:
             return None
         return self.due_at + max(LEAST_GRACE, timedelta(days=self.interval_days * GRACE_SHARE))
@@ -250,7 +264,12 @@ class View(Record):
     def listings(self) -> Iterator[Stored]:
         if (due_at := self.due_at) and (overdue_at := self.overdue_at):
             yield DueEntry(
-                due_at=due_at, overdue_at=overdue_at, subject_id=self.subject_id, view_id=self.id, site=self.site
+                due_at=due_at,
+                overdue_at=overdue_at,
+                subject_id=self.subject_id,
+                view_id=self.id,
+                site=self.site,
+                route_id=self.route_id,
             )
         if self.provisional and self.on_rounds:
             yield ProvisionalEntry(subject_id=self.subject_id, view_id=self.id, site=self.site)
