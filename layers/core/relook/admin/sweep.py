@@ -48,7 +48,7 @@ def sweep(backend: Backend) -> None:
     mail_owners(backend, filter(None, _for_each(backend, _due_checks(backend, "owners"), claim_unmailed_finding)))
     _for_each(backend, _due_tasks(backend), handle_due_task)
     backend.expire_blobs()
-    for chore in (resume_merges, resume_moves, resume_routes, count_inspections, fan_out_events, send_digests):
+    for chore in (resume_merges, resume_moves, resume_routes, fan_out_events, count_inspections, send_digests):
         try:
             chore(backend)
         except Exception:

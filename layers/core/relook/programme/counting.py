@@ -121,7 +121,8 @@ def _waiting_photo(store: Store, view: View, window: DueWindow) -> CheckEntry | 
 def counting_steps(backend: Backend) -> Iterator[None]:
     """For the sweep: looks for missed inspections once an hour, and tallies. It yields whenever it may be stopped."""
     yield from _miss_steps(backend.store, backend.now())
-    while entries := list(islice(scan(backend.store, Untallied, UNTALLIED), _AT_ONCE)):
+    untallied = scan(backend.store, Untallied, UNTALLIED)
+    while entries := list(islice(untallied, _AT_ONCE)):
         keys = (DueInspection.at(entry.subject_id, entry.view_id, entry.day) for entry in entries)
         _tally(backend.store, list(filter(None, (find(backend.store, DueInspection, key) for key in keys))))
         yield
