@@ -5,7 +5,7 @@ from fastapi import FastAPI, Response
 import relook
 from relook.platform.access import RateLimiter
 from relook.platform.backends import Backend, DiskSpace
-from relook.web import company_sign_in, errors, guide, language, reference, roles, round, session
+from relook.web import company_sign_in, errors, guide, language, readings, reference, roles, round, session
 from relook.web.admin import api as admin_api
 from relook.web.admin import pages as admin_pages
 from relook.web.assets import api as assets_api
@@ -24,6 +24,7 @@ API_ROUTERS = (
     *jobs_api.ROUTERS,
     *parts_api.ROUTERS,
     *admin_api.ROUTERS,
+    readings.api,
     round.api,
     guide.api,
     company_sign_in.api,
@@ -36,6 +37,7 @@ PAGE_ROUTERS = (
     jobs_pages.router,
     parts_pages.router,
     admin_pages.router,
+    readings.pages,
     round.pages,
     guide.pages,
     company_sign_in.pages,

@@ -15,8 +15,11 @@ from relook.assets import register
 from relook.assets.round import AHEAD_DAYS, Need, NextStep, deciding_check, listed_from, next_step, next_step_of_view
 from relook.assets.search import DueSearch
 from relook.checks import lookup
+from relook.checks.readings import attempt_before
 from relook.checks.records.checks import Check, Outcome, Status
+from relook.checks.records.questions import ReadingState, ViewQuestion
 from relook.checks.records.subjects import Subject, View
+from relook.checks.wording import READING_LABELS
 from relook.messages import Message
 from relook.platform.backends import Backend
 from relook.platform.inputs import SiteName
@@ -27,6 +30,7 @@ from relook.web.assets.api import SearchDep
 from relook.web.assets.shapes import NextStepOut
 from relook.web.dependencies import BackendDep, CallerDep, PagingDep, PathId
 from relook.web.language import TranslatedStr
+from relook.web.reading_shapes import ReadingOut
 from relook.web.rendering import render
 from relook.web.shapes import PageOut, paged, picture_url
 
@@ -51,6 +55,9 @@ class StopOut(BaseModel):
     as_of: datetime = Field(description="The server's time of this answer.")
     next_step: NextStepOut | None = Field(description="What the photos since its last inspection are waiting for.")
     baseline_url: str | None = Field(description="Its path changes only when the picture does.")
+    questions: tuple[ViewQuestion, ...]
+    questions_version: int
+    answered: list[ReadingOut] = Field(default=[], description="What came with the photo that is to be taken again.")
 
     @classmethod
     def of(cls, backend: Backend, subject: Subject, view: View, step: NextStep | None = None) -> Self:
@@ -69,6 +76,8 @@ class StopOut(BaseModel):
             due_at=view.due_at,
             overdue_at=view.overdue_at,
             baseline_url=picture_url(backend.blobs, view.picture_key),
+            questions=view.questions,
+            questions_version=view.questions_version,
         )
 
 
@@ -93,12 +102,16 @@ class SentPhotoOut(BaseModel):
 
 
 def _current_stop(backend: Backend, subject: Subject, view: View) -> StopOut:
-    return StopOut.of(backend, subject, view, next_step_of_view(backend.store, view, backend.now()))
+    stop = StopOut.of(backend, subject, view, next_step_of_view(backend.store, view, backend.now()))
+    if stop.next_step and view.questions and (attempt := attempt_before(backend.store, view, backend.now())):
+        stop.answered = ReadingOut.of_all(attempt.readings)
+    return stop
 
 
 def _flags(check: Check, view: View | None) -> list[FlagOut]:
     applies = {
         ("bad", Message("Changed")): check.status is Status.IN_REVIEW and check.verdict is Verdict.CHANGED,
+        READING_LABELS[ReadingState.OUT_OF_LIMITS]: check.readings_state is ReadingState.OUT_OF_LIMITS,
         ("warn", Message("Only partly seen")): check.out_of_frame,
         ("warn", Message("Old photo")): check.old_photo,
         ("warn", Message("Is this the right asset?")): check.looks_like and view and view.provisional,
@@ -151,7 +164,7 @@ def get_photo_state(backend: BackendDep, caller: CallerDep, check_id: PathId) ->
         settled=deciding.status is Status.FINISHED and not (step and view),
         bad_news=deciding.status is Status.IN_REVIEW
         or bool(flags)
-        or deciding.outcome in (Outcome.LOGGED, Outcome.CONFIRMED),
+        or deciding.outcome in (Outcome.LOGGED, Outcome.CONFIRMED, Outcome.READING_CONFIRMED),
         flags=flags,
         next_step=NextStepOut.of(step),
         stop=_current_stop(backend, lookup.subject_of(backend.store, check), view) if view else None,

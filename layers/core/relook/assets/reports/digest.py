@@ -129,7 +129,8 @@ def _count(backend: Backend, site: SiteDigest, entry: LogEntry) -> None:
     site.checks += 1
     site.unchanged += entry.outcome is Outcome.UNCHANGED
     site.sent_back += entry.outcome is Outcome.SENT_BACK
-    if changes := {Outcome.CONFIRMED: site.confirmed, Outcome.LOGGED: site.logged}.get(entry.outcome):
+    lists = {Outcome.CONFIRMED: site.confirmed, Outcome.READING_CONFIRMED: site.confirmed, Outcome.LOGGED: site.logged}
+    if changes := lists.get(entry.outcome):
         changes.count += 1
         if len(changes.named) < MOST_NAMED and (subject := find(backend.store, Subject, Subject.at(entry.subject_id))):
             changes.named.append(Change(check_id=entry.id, name=subject.name, severity=entry.severity))

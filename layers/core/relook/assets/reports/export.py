@@ -17,8 +17,9 @@ from pydantic import BaseModel, Field
 from relook.assets import findings
 from relook.assets.reports.scope import Asset, Scope, assets_in, name_of, read_in_threads, require_scope, zone_of_scope
 from relook.checks.records.checks import CheckEntry
+from relook.checks.records.readings import ReadingsEntry
 from relook.checks.records.subjects import Subject, View
-from relook.checks.wording import state_label
+from relook.checks.wording import READING_LABELS, state_label
 from relook.messages import Message
 from relook.platform.access import Caller
 from relook.platform.backends import Backend
@@ -40,6 +41,7 @@ class TableName(StrEnum):
     ASSETS = "assets"
     CHECKS = "checks"
     FINDINGS = "findings"
+    READINGS = "readings"
 
 
 @dataclass(frozen=True)
@@ -77,7 +79,7 @@ def _checks(backend: Backend, asset: Asset, views: dict[str, View]) -> Iterator[
     for check in scan(backend.store, CheckEntry, CheckEntry.all(asset.id)):
         result = (check.status, check.outcome, check.verdict, check.reason, check.severity, check.old_photo)
         row: Row = (check.captured_at, check.sender, *result, f"{backend.public_url}/checks/{check.id}")
-        row += (translate(state_label(check).text),)
+        row += (translate(state_label(check).text), check.readings_state)
         yield check.view_id, (check.captured_at, row)
 
 
@@ -92,6 +94,16 @@ def _findings(backend: Backend, asset: Asset, views: dict[str, View]) -> Iterato
         yield finding.view_id, (finding.opened_at, (*row, *latest, *facts))
 
 
+def _readings(backend: Backend, asset: Asset, views: dict[str, View]) -> Iterator[tuple[str, Dated]]:
+    for entry in scan(backend.store, ReadingsEntry, ReadingsEntry.all(asset.id)):
+        url = f"{backend.public_url}/checks/{entry.check_id}"
+        for reading in entry.readings:
+            question, state_text = reading.question, translate(READING_LABELS[reading.state].text)
+            answer = (question.id, question.text, reading.value, question.unit, question.minimum, question.maximum)
+            row = (entry.captured_at, entry.sender, *answer, reading.state, url, state_text)
+            yield entry.view_id, (entry.captured_at, row)
+
+
 def _history_text(history: list[findings.HistoryEntry]) -> str:
     """A line for each entry, as many as fit one cell."""
     lines = (
@@ -104,12 +116,15 @@ def _history_text(history: list[findings.HistoryEntry]) -> str:
 TABLES = {
     TableName.ASSETS: Table("interval_days inspected_at due_at baseline provisional retired url thermal", _views),
     TableName.CHECKS: Table(
-        "captured_at sender status outcome verdict reason severity old_photo url result_text", _checks
+        "captured_at sender status outcome verdict reason severity old_photo url result_text readings_state", _checks
     ),
     TableName.FINDINGS: Table(
         "kind severity status owner note opened_at opened_by closed_at closed_by url growth latest_url history_text "
         + " ".join(findings.FACTS),
         _findings,
+    ),
+    TableName.READINGS: Table(
+        "captured_at sender question_id question value unit minimum maximum state url state_text", _readings
     ),
 }
 

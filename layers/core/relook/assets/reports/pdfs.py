@@ -9,11 +9,13 @@ from itertools import groupby, islice
 from relook.assets.findings import STATUS_LABELS, findings_of
 from relook.assets.records import Finding, FindingStatus
 from relook.assets.reports import sections
+from relook.assets.reports.readings import add_faults, add_readings, latest_readings
 from relook.assets.reports.scope import Asset, Scope, assets_in, name_of, read_in_threads
 from relook.assets.reports.sections import LocatedFinding, captioned, day, picture
 from relook.assets.round import DueState, due_state
 from relook.checks.lookup import get_subject, views_of
 from relook.checks.records.checks import CheckEntry, newest_checks
+from relook.checks.records.readings import ReadingsEntry
 from relook.checks.records.reviews import QUEUE, QueueEntry, with_current_title
 from relook.checks.records.subjects import SubjectList, View
 from relook.messages import Message
@@ -96,6 +98,7 @@ def _add_view(backend: Backend, document: Document, view: View, state: DueState)
         document.table([_("Photo taken"), _("Result"), _("Severity"), _("Sent by")], rows, [1, 1, 1, 2])
     if len(checks) > MOST_CHECKS:
         document.text(_("These are the latest {count} checks. An export has them all.", count=MOST_CHECKS), small=True)
+    add_readings(document, backend.store, view)
 
 
 MAX_ASSETS = 5000  # some 300 pages
@@ -113,6 +116,7 @@ class _Line:
     latest: CheckEntry | None
     thumbnail: Picture | None
     findings: list[Finding]  # the open ones
+    readings: list[ReadingsEntry]  # the latest, if there are any
 
 
 def site_report(work: Work, scope: Scope) -> Document:
@@ -152,6 +156,7 @@ def site_report(work: Work, scope: Scope) -> Document:
         document.heading(_("Reviews waiting"))
         rows = (_review_row(each, zone_of(each.site)) for each in reviews)
         document.table([_("Where"), _("Severity"), _("Waiting since")], rows, [4, 1, 1.2])
+    add_faults(document, ((f"{line.asset.name} · {line.view.name}", line.readings) for line in in_use))
     sections.add_findings(work, document, _("Open findings"), found)
     for site, at_site in groupby(in_use, lambda line: line.asset.site):
         document.heading(_("Assets at {site}", site=site) if site else _("Assets"))
@@ -174,7 +179,8 @@ def _lines(backend: Backend, asset: Asset, pictured: bool) -> list[_Line]:
         key = shown.picture_key if shown else view.picture_key
         thumbnail = sections.picture(backend, key, THUMBNAIL_PX) if pictured and not view.retired else None
         own_findings = [each for each in findings if each.view_id == view.id]
-        lines.append(_Line(asset, view, due_state(backend.store, view, backend.now()), latest, thumbnail, own_findings))
+        state, readings = due_state(backend.store, view, backend.now()), latest_readings(backend.store, view, 1)
+        lines.append(_Line(asset, view, state, latest, thumbnail, own_findings, readings))
     return lines
 
 

@@ -7,7 +7,7 @@ from typing import Annotated
 from fastapi import APIRouter, Query, Request, Response
 from fastapi.responses import RedirectResponse
 
-from relook.assets import details, findings, register
+from relook.assets import details, findings, questions, register
 from relook.assets.importing.options import MAX_FILE_BYTES
 from relook.assets.label_stock import STOCKS
 from relook.assets.loading.staged import MAX_FILES
@@ -24,11 +24,14 @@ from relook.web.assets import api, plots
 from relook.web.assets.api import VIEW, DueSearchDep, FindingSearchDep, SearchDep
 from relook.web.assets.shapes import FullFindingOut, SubjectOut, WalkOut
 from relook.web.dependencies import BackendDep, CallerDep, PagingDep, PathId
+from relook.web.reading_series import series_of
+from relook.web.reading_shapes import ReadingsOut
 from relook.web.rendering import render
 
 router = APIRouter()
 
 FIRST_FEW = Window(limit=20)  # of a list that is only a section of its page
+PLOTTED_VISITS = Window(limit=100)
 
 
 _PAGES_OF_USE = {Use.JOB: "/jobs", Use.PART: "/parts"}
@@ -116,11 +119,14 @@ def history_page(
 ) -> Response:
     wear = api.get_wear(backend, caller, subject_id, view_id)
     fading = [(point.captured_at, 100 * point.fading) for point in wear.points if point.fading is not None]
+    view = api.get_view(backend, caller, subject_id, view_id)
+    readings = questions.list_readings(backend, caller, subject_id, view_id, PLOTTED_VISITS).items
     return render(
         request,
         "history",
+        series=series_of(view.questions, [ReadingsOut.of(entry) for entry in readings]),
         subject=api.get_subject(backend, caller, subject_id),
-        view=api.get_view(backend, caller, subject_id, view_id),
+        view=view,
         history=api.list_history(backend, caller, subject_id, view_id, window),
         baselines=api.list_baselines(backend, caller, subject_id, view_id, Window(limit=5)),
         wear=wear,

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime
 
 Point = tuple[float, float]
@@ -17,6 +17,8 @@ class Plot:
     limit: float | None  # its height
     start: datetime
     end: datetime
+    bounds: tuple[tuple[float, float], ...] = ()  # limits that are labelled with their values, each with its height
+    flagged: tuple[Point, ...] = ()  # the dots that stand out
 
 
 def plot(
@@ -25,23 +27,42 @@ def plot(
     """The chart, or None without values. Its scale runs from zero past `limit`, and its line runs on to `until`."""
     if not values:
         return None
+    top = _round_up(max(*(value for _, value in values), limit or 0) or 1)
+    chart = _on_scale(values, 0, top, until)
+    return chart if limit is None else replace(chart, limit=_height(limit, 0, top))
+
+
+def plot_between(values: Sequence[tuple[datetime, float, bool]], limits: Sequence[float]) -> Plot | None:
+    """A chart whose scale just holds the values and the limits. Each value comes with whether to flag it."""
+    if not values:
+        return None
+    numbers = [*(value for _, value, _ in values), *limits]
+    low, high = min(numbers), max(numbers)
+    step = 10.0 ** math.floor(math.log10(max(high - low, abs(high) / 1e6) if high > low else abs(high) or 1))
+    bottom, top = (math.ceil(low / step) - 1) * step, (math.floor(high / step) + 1) * step
+    chart = _on_scale([(at, value) for at, value, _ in values], bottom, top, None)
+    flagged = (dot for dot, (_, _, is_flagged) in zip(chart.dots, sorted(values), strict=True) if is_flagged)
+    return replace(chart, bounds=tuple((each, _height(each, bottom, top)) for each in limits), flagged=tuple(flagged))
+
+
+def _height(value: float, bottom: float, top: float) -> float:
+    return round(100 * (top - value) / (top - bottom), 2)
+
+
+def _on_scale(values: Sequence[tuple[datetime, float]], bottom: float, top: float, until: datetime | None) -> Plot:
     ordered = sorted(values)
     start, end = ordered[0][0], max(ordered[-1][0], until or ordered[-1][0])
-    top = _round_up(max(*(value for _, value in ordered), limit or 0) or 1)
-
-    def height(value: float) -> float:
-        return round(100 * (1 - value / top), 2)
 
     def across(at: datetime) -> float:
         return round(100 * (at - start) / (end - start), 2) if end > start else 50
 
-    dots = [(across(at), height(value)) for at, value in ordered]
+    dots = [(across(at), _height(value, bottom, top)) for at, value in ordered]
     return Plot(
         values=ordered,
         dots=dots,
         line=[*dots, (100, dots[-1][1])] if end > ordered[-1][0] else dots,
-        ticks=[(value, height(value)) for value in (0, top / 2, top)],
-        limit=None if limit is None else height(limit),
+        ticks=[(value, _height(value, bottom, top)) for value in (bottom, (bottom + top) / 2, top)],
+        limit=None,
         start=start,
         end=end,
     )

@@ -12,6 +12,7 @@ from relook.assets.round import DueState, Need, NextStep
 from relook.checks.geometry import Homography, Outline, transform_outline
 from relook.checks.records.baselines import Baseline, Mark, Origin, Restoration
 from relook.checks.records.checks import CheckEntry, Outcome, Status
+from relook.checks.records.questions import ReadingState, ViewQuestion
 from relook.checks.records.subjects import Overrides, Subject, Use, View
 from relook.platform.backends.blobs import Blobs
 from relook.results import Box, Point, Region, Severity, Verdict
@@ -82,6 +83,7 @@ class CheckSummaryOut(Shape):
     photos_expired: bool = Field(description="Its photos were deleted, when their time was up or by an administrator.")
     old_photo: bool = Field(description="Its own time stamp is well before it was sent, and is its `captured_at`.")
     overruled_by: str = Field(description="The check that disputed this one, if a reviewer confirmed damage there.")
+    readings_state: ReadingState | None = Field(description="The gravest of its answers. Null if none was asked for.")
 
     @classmethod
     def of_entry(cls, blobs: Blobs, entry: CheckEntry) -> Self:
@@ -171,6 +173,8 @@ class ViewOut(Shape):
     zones: tuple[Zone, ...]
     policy: Overrides
     interval_days: int | None
+    questions: tuple[ViewQuestion, ...]
+    questions_version: int
     retired: bool
     baseline: int = Field(description="The current baseline's number; 0 before the first usable photo.")
     anchor: int

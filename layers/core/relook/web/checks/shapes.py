@@ -6,7 +6,9 @@ from typing import Any, Self
 from pydantic import Field
 
 from relook.assets.details import PhotoPair, ReviewDetails
+from relook.assets.reviews import decides_readings_too
 from relook.checks.details import CheckDetails
+from relook.checks.records.checks import Outcome
 from relook.checks.records.photos import StoredPhoto
 from relook.checks.records.proofs import Proof
 from relook.checks.records.reviews import Answer, Question, QueueEntry, Review, Urgency
@@ -18,6 +20,7 @@ from relook.platform.backends.blobs import Blobs, UploadForm
 from relook.results import Decision, Kind, Region, Severity
 from relook.web.assets.shapes import CheckSummaryOut, NoteOut, PairOut
 from relook.web.language import TranslatedStr
+from relook.web.reading_shapes import ReadingOut
 from relook.web.shapes import Shape, picture_url
 
 
@@ -48,6 +51,8 @@ class CheckOut(CheckSummaryOut):
     disputable: bool
     notes: list[NoteOut] = Field(description="With those on the check that it disputes, retries or follows.")
     answer: Answer | None = Field(description="To its review, or to that of the dispute which overruled it.")
+    readings: list[ReadingOut]
+    photo_outcome: Outcome | None = Field(description="Set if the review is about its readings alone.")
     opinion: Opinion | None
     proof: Proof | None
 
@@ -74,6 +79,7 @@ class CheckOut(CheckSummaryOut):
             failed=bool(check.error),
             disputable=details.disputable,
             answer=details.answer,
+            readings=ReadingOut.of_all(check.readings),
             notes=[NoteOut.like(note) for note in details.notes],
         )
 
@@ -160,6 +166,7 @@ class ReviewOut(QueueEntryOut):
     answer: Answer | None
     may_decide: bool
     may_add_reference: bool = Field(description="Whether a dismissal can add the photo, or draw ignore zones.")
+    decides_readings: bool = Field(description="The decision must have `readings_confirmed` too.")
     check: CheckOut
     joined: list[CheckOut] = Field(description="Later checks of the view that show the same.")
     pair: PairOut | None
@@ -185,6 +192,7 @@ class ReviewOut(QueueEntryOut):
             details.review,
             may_decide=details.may_decide,
             may_add_reference=details.may_add_reference,
+            decides_readings=decides_readings_too(details.review, check),
             check=CheckOut.of(blobs, details.check),
             joined=[CheckOut.of(blobs, each) for each in details.joined],
             pair=PairOut.of(blobs, details.pair),

@@ -2,6 +2,7 @@
 
 import { attempt } from "./api.js";
 import { discard, enqueue, flush, queue } from "./phone/queue.js";
+import { withReadings } from "./phone/readings.js";
 import { shoot } from "./phone/shoot.js";
 import { findShot } from "./phone/storage.js";
 import { t } from "./words.js";
@@ -36,7 +37,8 @@ function sendFile(file) {
   if (!file) return;
   attempt(form, async () => {
     if (file.size > maxBytes) throw new Error(t("The file is larger than {size} MB.", { size: maxBytes / 1e6 }));
-    awaited = fromFile = await enqueue({ file, takenAt: new Date() }, stop, request);
+    const answered = await withReadings(stop, request, file);
+    if (answered) awaited = fromFile = await enqueue({ file, takenAt: new Date() }, stop, answered);
     form.reset();
     flush();
   });

@@ -4,6 +4,7 @@ import { ask } from "../api.js";
 import { takePhoto } from "../camera.js";
 import { t } from "../words.js";
 import { enqueue, flush } from "./queue.js";
+import { withReadings } from "./readings.js";
 
 const SIGNAL_MS = 3000; // a server that takes longer to say hello will not give a verdict worth waiting for
 
@@ -37,12 +38,13 @@ export async function shoot(stop, request, ghost, nextStep = null) {
     ghost: request.retake ? null : ghost,
     thermal: stop.thermal,
   });
-  if (!photo) return null;
-  const id = await enqueue(photo, stop, request).catch((cause) => {
+  const answered = photo && (await withReadings(stop, request, photo.file));
+  if (!answered) return null;
+  const id = await enqueue(photo, stop, answered).catch((cause) => {
     throw new Error(t("The photo could not be kept on this device, so it was not sent. Free some space and take it again."), { cause });
   });
   flush();
   const inReach = await ask("/healthz", undefined, SIGNAL_MS).then(() => true, () => false);
-  if (!inReach && takesSpare({ stop, request })) await takeSpare({ id, stop, request }, ghost);
+  if (!inReach && takesSpare({ stop, request })) await takeSpare({ id, stop, request: answered }, ghost);
   return { id, inReach };
 }
