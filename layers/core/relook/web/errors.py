@@ -60,7 +60,7 @@ def refused(status: int, request: Request, why: object, fields: Sequence[FieldEr
     """The answer with this status. `why` is an error or a sentence."""
     detail = translate(str(why)).encode(errors="replace").decode()  # a field's name may hold half a surrogate pair
     if isinstance(why, FieldRefusal) and why.field:
-        fields = [FieldError(path=[why.field], message=detail, standalone=True)]
+        fields = [FieldError(path=[*why.field.split(".")], message=detail, standalone=True)]
     if request.url.path.startswith("/api/") or "text/html" not in request.headers.get("accept", ""):
         headers = {"WWW-Authenticate": "Bearer"} if status == 401 else None
         problem = Problem(detail=detail, fields=list(fields))
