@@ -120,7 +120,12 @@ def test_two_files_are_compared_in_brief_unless_more_is_asked_for(agent):
     assert brief.structured_content["verdict"] == "changed"
     x0, _, x1, _ = brief.structured_content["regions"][0]["box"]
     assert x0 < LEFT[0] < x1
-    assert agent.call("compare_files", shot(2, LEFT), baseline="before.jpg", detail=True)["decisions"]
+    crowded = shot(2, *((x, y) for x in (0.25, 0.5, 0.75) for y in (0.3, 0.7)))
+    brief = agent.raw("compare_files", crowded, baseline="before.jpg")
+    whole = agent.call("compare_files", crowded, baseline="before.jpg", detail=True)
+    assert len(brief.content[0].text.encode()) <= 1024
+    assert len(brief.structured_content["regions"]) < brief.structured_content["region_count"] == len(whole["regions"])
+    assert whole["decisions"]
     (agent.folder / "notes.txt").write_text("private words")
     refusal = agent.refusal("compare_files", "before.jpg", baseline="notes.txt")
     assert refusal.startswith("The baseline cannot be read.")
