@@ -10,7 +10,6 @@ from typing import Annotated, Literal
 from pydantic import BaseModel, Field, StringConstraints, computed_field
 
 from relook.checks.records.subjects import DUE, DueEntry
-from relook.messages import Message
 from relook.platform.backends import Backend
 from relook.platform.backends.store import Store
 from relook.platform.i18n import _
@@ -23,7 +22,6 @@ from relook.programme.inspection_routes import all_routes
 from relook.programme.records import TALLIES, UNTALLIED, CoverageClock, MonthTally, Timeliness, Untallied
 
 MONTHS_SHOWN = 12
-NO_OWNER = Message("On no route")
 
 Month = Annotated[str, StringConstraints(pattern=r"^2[0-9]{3}-(0[1-9]|1[0-2])$")]
 State = Timeliness | Literal["open"]
@@ -63,6 +61,10 @@ class SiteCounts(Counts):
 class PersonCounts(Counts):
     person_id: str = Field(description="The route's owner at the time. Empty for views that were on no route.")
     name: str
+
+    @property
+    def label(self) -> str:
+        return self.name if self.person_id else _("On no route")
 
 
 class MonthCounts(Counts):
