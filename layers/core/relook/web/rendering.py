@@ -20,6 +20,7 @@ from relook.platform.i18n import Language, catalog, current_language
 from relook.platform.records.people import Access
 from relook.platform.sites import sites_for
 from relook.platform.trades import TRADE_NAMES
+from relook.programme import wording as programme_words
 from relook.web.language import preferences_of
 from relook.web.times import PageTimes, at_site, page_times
 
@@ -49,8 +50,10 @@ NAVIGATION = (
     NavigationEntry("Assets", "/", "box", "tabs", also=("/subjects", "/checks", "/sites", "/due", "/labels")),
     NavigationEntry("Reviews", "/reviews", "eye", "tabs", Access.REVIEW),
     NavigationEntry("Findings", "/findings", "flag", "tabs"),
+    NavigationEntry("Routes", "/routes", "route", "more"),
     NavigationEntry("Jobs", "/jobs", "list", "more"),
     NavigationEntry("Parts", "/parts", "parts", "more", also=("/lots",)),
+    NavigationEntry("Overview", "/overview", "chart", "more", Access.REVIEW),
     NavigationEntry("Reports", "/reports", "file", "more", Access.REVIEW),
     NavigationEntry("Import", "/import", "upload", "admin", Access.ADMIN, also=("/load",)),
     NavigationEntry("People", "/people", "people", "admin", Access.ADMIN),
@@ -97,6 +100,7 @@ def environment(language: Language) -> Environment:
         language=language,
         query_with=_query_with,
         wording=wording,
+        programme_words=programme_words,
         trade_names=TRADE_NAMES,
         finding_statuses=findings.STATUS_LABELS,
         growth_text=findings.growth_text,

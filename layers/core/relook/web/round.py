@@ -3,7 +3,9 @@
 The server says what state each stop and each sent photo is in. The phone keeps the latest answers, and infers nothing.
 """
 
+from collections.abc import Callable
 from datetime import datetime
+from functools import cache, partial
 from pathlib import Path
 from typing import Annotated, Self
 
@@ -11,7 +13,7 @@ from fastapi import APIRouter, Query, Request, Response
 from fastapi.responses import FileResponse
 from pydantic import BaseModel, Field
 
-from relook.assets import register
+from relook.assets import register, route_rounds
 from relook.assets.round import AHEAD_DAYS, Need, NextStep, deciding_check, listed_from, next_step, next_step_of_view
 from relook.assets.search import DueSearch
 from relook.checks import lookup
@@ -22,8 +24,10 @@ from relook.checks.records.subjects import Subject, View
 from relook.checks.wording import READING_LABELS
 from relook.messages import Message
 from relook.platform.backends import Backend
-from relook.platform.inputs import SiteName
+from relook.platform.inputs import Id, SiteName
 from relook.platform.records.people import Access
+from relook.programme.inspection_routes import find_route, get_route
+from relook.programme.records import InspectionRoute, Stop
 from relook.results import Verdict
 from relook.web import roles
 from relook.web.assets.api import SearchDep
@@ -38,6 +42,22 @@ api = APIRouter(tags=["checks"])
 pages = APIRouter()
 
 
+class RoutePlaceOut(BaseModel):
+    """Where a stop lies on its inspection route."""
+
+    id: str
+    name: str
+    owner_id: str
+    position: int = Field(description="From 1.")
+
+    @classmethod
+    def of(cls, route: InspectionRoute | None, view: View) -> Self | None:
+        stop = Stop(view.subject_id, view.id)
+        if route is None or route.site != view.site or stop not in route.stops:
+            return None
+        return cls(id=route.id, name=route.name, owner_id=route.owner_id, position=route.stops.index(stop) + 1)
+
+
 class StopOut(BaseModel):
     """What a phone needs to photograph one view with no signal."""
 
@@ -49,6 +69,8 @@ class StopOut(BaseModel):
     site: str
     thermal: bool
     interval_days: int | None
+    period_days: int | None = Field(description="About how many days lie between two inspections, on a route too.")
+    route: RoutePlaceOut | None = Field(default=None, description="Never given by `/stops`.")
     listed_from: datetime | None = Field(description="When it comes onto the list of views to photograph.")
     due_at: datetime | None
     overdue_at: datetime | None
@@ -70,6 +92,7 @@ class StopOut(BaseModel):
             site=subject.site,
             thermal=view.thermal,
             interval_days=view.interval_days,
+            period_days=view.period_days,
             listed_from=listed_from(view),
             as_of=backend.now(),
             next_step=NextStepOut.of(step),
@@ -101,8 +124,14 @@ class SentPhotoOut(BaseModel):
     stop: StopOut | None = Field(description="Its view as it is now. Null while it runs, or if it was not recognised.")
 
 
-def _current_stop(backend: Backend, subject: Subject, view: View) -> StopOut:
+def _current_stop(
+    backend: Backend, subject: Subject, view: View, route_of: Callable[[str], InspectionRoute | None] | None = None
+) -> StopOut:
+    """`route_of` finds a route by its id, so that a list reads each only once."""
     stop = StopOut.of(backend, subject, view, next_step_of_view(backend.store, view, backend.now()))
+    if view.route_id:
+        route_of = route_of or partial(find_route, backend.store)
+        stop.route = RoutePlaceOut.of(route_of(view.route_id), view)
     if stop.next_step and view.questions and (attempt := attempt_before(backend.store, view, backend.now())):
         stop.answered = ReadingOut.of_all(attempt.readings)
     return stop
@@ -121,11 +150,21 @@ def _flags(check: Check, view: View | None) -> list[FlagOut]:
 
 @api.get("/round", openapi_extra=roles.CAPTURE)
 def list_round(
-    backend: BackendDep, caller: CallerDep, window: PagingDep, site: Annotated[SiteName | None, Query()] = None
+    backend: BackendDep,
+    caller: CallerDep,
+    window: PagingDep,
+    site: Annotated[SiteName | None, Query()] = None,
+    route_id: Annotated[Id | None, Query(description="Only this inspection route's stops.")] = None,
+    own_routes: Annotated[bool, Query(description="Only the stops of the routes that you own.")] = False,
 ) -> PageOut[StopOut]:
-    """List the views that are due, or will be within a day, the longest due first."""
-    due = register.list_due(backend, caller, window, DueSearch(site=site, within_days=AHEAD_DAYS))
-    return paged(due, lambda pair: _current_stop(backend, *pair))
+    """List the views that are due, or will be within a day: the longest due first, or a route's in its order."""
+    if route_id or own_routes:
+        routes = [get_route(backend, caller, route_id)] if route_id else route_rounds.own_routes(backend, caller, site)
+        due = route_rounds.due_in_order(backend, caller, routes, window)
+    else:
+        due = register.list_due(backend, caller, window, DueSearch(site=site, within_days=AHEAD_DAYS))
+    route_of = cache(partial(find_route, backend.store))
+    return paged(due, lambda pair: _current_stop(backend, *pair, route_of))
 
 
 @api.get("/round/{subject_id}", openapi_extra=roles.CAPTURE)

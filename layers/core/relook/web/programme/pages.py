@@ -2,11 +2,11 @@
 
 from fastapi import APIRouter, Request, Response
 
-from relook.programme.coverage_figures import months_after
 from relook.platform.access import Caller, everyone
 from relook.platform.backends import Backend
 from relook.platform.records.people import Access
 from relook.platform.sites import time_zone_of
+from relook.programme.coverage_figures import months_after
 from relook.programme.inspection_routes import MAX_STOPS
 from relook.web.dependencies import BackendDep, CallerDep, PathId
 from relook.web.programme import api

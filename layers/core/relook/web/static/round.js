@@ -9,7 +9,7 @@ import { sentRow, stopRow, waitingRow } from "./phone/rows.js";
 import { scanLabel } from "./phone/scanner.js";
 import { chooseView } from "./phone/sheet.js";
 import { shoot, takeSpare } from "./phone/shoot.js";
-import { isInReview, listedStops, newestShots, verdicts, viewKey } from "./phone/stops.js";
+import { inWalkingOrder, isInReview, listedStops, newestShots, verdicts, viewKey } from "./phone/stops.js";
 import { allShots, findShot } from "./phone/storage.js";
 import { MAX_KNOWN_STOPS, searchForm } from "./phone/tags.js";
 import { showVerdict } from "./phone/verdict.js";
@@ -29,6 +29,7 @@ const isOlder = (time, maxAgeMs) => !(Math.abs(Date.now() - time) < maxAgeMs);
 const isUnreachable = (failure) => [0, 502, 503, 504].includes(failure?.status);
 
 let round = (await offline.keptList("round")) ?? { stops: null, site: "", sites: [] };
+let chosenRouteId = new URLSearchParams(location.search).get("route") ?? ""; // in the address, so that a reload keeps it
 let inReach = true;
 let rowsShown = ROWS;
 let showsAllVerdicts = false;
@@ -68,7 +69,7 @@ function drawVerdicts(shots) {
 }
 
 function drawStops(shots, kept) {
-  const stops = listedStops(round, shots);
+  const stops = listedStops(round, shots).filter((stop) => !chosenRouteId || stop.route?.id === chosenRouteId);
   const words = searchForm($("#search").value).split(/\s+/);
   const textOf = (stop) => searchForm(`${stop.name} ${stop.view_name} ${stop.tag} ${stop.site}`);
   const found = stops.filter((stop) => words.every((word) => textOf(stop).includes(word)));
@@ -112,7 +113,27 @@ function drawSites() {
   $("#site").parentElement.hidden = round.sites.length < 2 && !round.site;
 }
 
+// The routes that have a stop on the round. The chosen one stays when its last stop is done.
+function drawRoutes() {
+  const names = new Map(inWalkingOrder(round.stops ?? []).flatMap(({ route }) => (route ? [[route.id, route.name]] : [])));
+  const chosen = chosenRouteId;
+  if (chosen && !names.has(chosen)) names.set(chosen, $("#route").value === chosen ? $("#route").selectedOptions[0].text : t("This route"));
+  $("#route").replaceChildren(new Option(t("All stops"), ""), ...[...names].map(([id, name]) => new Option(name, id)));
+  $("#route").value = chosen;
+  $("#route").parentElement.hidden = !names.size;
+}
+
 // Asking the server
+
+// What is due. If that is more than a phone holds, one's own routes and the chosen one are still there whole.
+async function fetchDueStops(site) {
+  const fetchSome = (filters) => offline.fetchStops("/api/round", site, MAX_DUE_STOPS, filters);
+  const stops = await fetchSome({});
+  if (stops.length < MAX_DUE_STOPS) return stops;
+  const chosen = chosenRouteId ? await fetchSome({ route_id: chosenRouteId }) : [];
+  const all = [...stops, ...(await fetchSome({ own_routes: true })), ...chosen];
+  return [...new Map(all.map((stop) => [viewKey(stop), stop])).values()];
+}
 
 let newestRefresh = 0;
 let keeping = null; // the download for offline use that the last refresh began
@@ -121,7 +142,7 @@ async function refreshRound(site = round.site) {
   const turn = ++newestRefresh;
   const askedAt = Date.now();
   try {
-    const stops = await offline.fetchStops("/api/round", site, MAX_DUE_STOPS);
+    const stops = await fetchDueStops(site);
     if (turn !== newestRefresh) return;
     const sites = site ? round.sites : [...new Set(stops.map((stop) => stop.site).filter(Boolean))].sort();
     round = { stops, site, sites, askedAt };
@@ -136,6 +157,7 @@ async function refreshRound(site = round.site) {
     errors.refresh = inReach ? failure.message : "";
   }
   drawSites();
+  drawRoutes();
   await draw();
 }
 
@@ -149,7 +171,9 @@ async function keepForOffline(turn) {
   const { stops, site } = round;
   await offline.dropPicturesExcept([...stops, ...(await allShots()).map(stopOf)]);
   const kept = await offline.keptKeys();
-  for (const stop of stops.filter((each) => each.baseline_url).slice(0, baselinesToKeep)) {
+  const isChosen = (stop) => stop.route?.id === chosenRouteId;
+  const soonestNeeded = inWalkingOrder(stops).sort((one, other) => isChosen(other) - isChosen(one));
+  for (const stop of soonestNeeded.filter((each) => each.baseline_url).slice(0, baselinesToKeep)) {
     if (turn !== newestRefresh) return;
     if (!kept.has(offline.pictureKey(stop))) await offline.keepPicture(stop).then(draw);
   }
@@ -262,6 +286,12 @@ $("#scan").onclick = () => act(scan);
 $("#send").onclick = () => act(() => Promise.all([flush(), refreshRound()]));
 $("#search").oninput = draw;
 $("#site").onchange = () => refreshRound($("#site").value);
+$("#route").onchange = () => {
+  chosenRouteId = $("#route").value;
+  history.replaceState(null, "", chosenRouteId ? `?route=${chosenRouteId}` : location.pathname);
+  draw();
+  refreshRound();
+};
 $("#keep").onclick = () => {
   baselinesToKeep = Infinity;
   refreshRound();
@@ -287,6 +317,7 @@ document.addEventListener("visibilitychange", () => keepCurrent());
 addEventListener("beforeinstallprompt", (offer) => Object.assign($("#install"), { hidden: false, onclick: () => offer.prompt() }));
 
 drawSites();
+drawRoutes();
 await draw();
 await refreshRound();
 setInterval(keepCurrent, TICK_MS);

@@ -12,11 +12,11 @@ const LISTS = ["round", "all-stops"];
 export const pictureKey = (stop) => stop.baseline_url && new URL(stop.baseline_url, location).pathname;
 
 // The stops of a paged list, of one site or of all if `site` is empty. Each gets the phone's time as `fetchedAt`.
-export async function fetchStops(path, site, maxCount) {
+export async function fetchStops(path, site, maxCount, filters = {}) {
   const stops = [];
   let cursor = "";
   while (cursor !== null && stops.length < maxCount) {
-    const query = new URLSearchParams({ limit: PAGE_LENGTH, cursor, ...(site && { site }) });
+    const query = new URLSearchParams({ limit: PAGE_LENGTH, cursor, ...filters, ...(site && { site }) });
     const page = await ask(`${path}?${query}`);
     stops.push(...page.items.map((stop) => ({ ...stop, fetchedAt: Date.now() })));
     cursor = page.cursor;

@@ -38,7 +38,7 @@ function stopPill(stop) {
 }
 
 export function stopRow(stop, { isKept, withSite }, onPress) {
-  const where = details(stop.view_name, stop.tag, withSite && stop.site);
+  const where = details(stop.view_name, stop.tag, withSite && stop.site, stop.route && t("{route}, stop {n}", { route: stop.route.name, n: stop.route.position }));
   const why = stop.next_step?.advice && make("span", { className: "reason" }, stop.next_step.advice);
   return buttonRow(`${viewKey(stop)}/${pictureKey(stop)}`, onPress, thumbOf(stop, isKept), titled(stop.name, where), stopPill(stop), why);
 }

@@ -1,6 +1,7 @@
 // Which stops and which verdicts the round lists, and in what order. All of it follows from the server's latest answers.
 
 import { isMine, isRunning, stopOf, wantsAnother } from "./queue.js";
+import { me } from "./storage.js";
 
 const DAY_MS = 24 * 3600_000;
 
@@ -37,16 +38,26 @@ function currentStops(round, shots) {
 function standsIn(shot, stop) {
   if (!shot || shot.refusal) return false;
   if (shot.sentAt && !isRunning(shot)) return isInReview(stop) && !shot.check.settled; // it is among the verdicts
-  return Date.now() - shot.takenAt < ((stop.interval_days ?? 1) * DAY_MS) / 2;
+  return Date.now() - shot.takenAt < ((stop.period_days ?? stop.interval_days ?? 1) * DAY_MS) / 2;
 }
 
-// The stops to list: those that need another photo, then the rest by how long they are due, then those in review.
+// The stops in the order of the walk: one's own routes, then what is on no route, then other people's routes.
+// A route stays together and in its own order. Otherwise the longest due comes first.
+export function inWalkingOrder(stops) {
+  const byDue = stops.toSorted((one, other) => Date.parse(one.due_at) - Date.parse(other.due_at));
+  const routeIds = [...new Set(byDue.map((stop) => stop.route?.id))];
+  const whose = ({ route }) => (route ? (route.owner_id === me.id ? 0 : 2) : 1);
+  const turn = ({ route }) => routeIds.indexOf(route?.id);
+  const position = ({ route }) => route?.position ?? 0;
+  return byDue.sort((one, other) => whose(one) - whose(other) || turn(one) - turn(other) || position(one) - position(other));
+}
+
+// The stops to list: those that need another photo, then the rest in the order of the walk, then those in review.
 export function listedStops(round, shots) {
   const shotOf = new Map(newestShots(shots).map((shot) => [viewKey(stopOf(shot)), shot]));
   const isListed = (stop) => hasCome(stop.listed_from ?? stop.due_at, stop) && !standsIn(shotOf.get(viewKey(stop)), stop);
   const rank = (stop) => (stop.next_step ? (isInReview(stop) ? 2 : 0) : 1);
-  const inOrder = (one, other) => rank(one) - rank(other) || Date.parse(one.due_at) - Date.parse(other.due_at);
-  return currentStops(round, shots).filter(isListed).sort(inOrder);
+  return inWalkingOrder(currentStops(round, shots).filter(isListed)).sort((one, other) => rank(one) - rank(other));
 }
 
 // The sent shots, newest first, in two groups. `urgent` has those that need another photo, and then the bad news.
