@@ -40,9 +40,10 @@ class Counts(BaseModel):
         return self.on_time + self.missed + self.open
 
     @property
-    def on_time_percent(self) -> int | None:
-        """Of those that are settled. It is rounded down, so that one miss never reads as 100."""
-        return 100 * self.on_time // (self.on_time + self.missed) if self.on_time or self.missed else None
+    def share_text(self) -> str:
+        """The share on time, of those that are settled. It is rounded down, so that one miss never reads as 100%."""
+        settled = self.on_time + self.missed
+        return f"{100 * self.on_time // settled}%" if settled else ""
 
     def labelled(self) -> list[tuple[str, int, str]]:
         """Each count with its label in the reader's language, and its tone."""

@@ -27,6 +27,7 @@ from relook.platform.local_time import start_of
 from relook.platform.records import find, retrying, save, scan
 from relook.platform.records.people import PEOPLE, Access, Person, language_of
 from relook.platform.sites import time_zones
+from relook.programme.coverage_figures import coverage_of
 from relook.results import Severity
 
 DAY = timedelta(days=1)
@@ -53,6 +54,8 @@ class SiteDigest(BaseModel):
     logged: Changes = Field(default=Changes(), description="No reviewer was asked, so this is where they are seen.")
     waiting_reviews: int = Field(default=0, description="At `as_of`, and not on the digest's days.")
     overdue_views: int = Field(default=0, description="At `as_of`, and not on the digest's days.")
+    month_on_time: int = Field(default=0, description="Inspections, in the month of the last day, as of `as_of`.")
+    month_missed: int = Field(default=0, description="Inspections, in the month of the last day, as of `as_of`.")
 
     def counts(self) -> list[tuple[str, int, str]]:
         """Each count with its label in the reader's language and its tone, for the page and the mail."""
@@ -62,6 +65,8 @@ class SiteDigest(BaseModel):
             (_("Photos sent back"), self.sent_back, ""),
             (_("Reviews waiting now"), self.waiting_reviews, "warn"),
             (_("Views overdue now"), self.overdue_views, "bad"),
+            (_("On time that month"), self.month_on_time, "good"),
+            (_("Missed that month"), self.month_missed, "bad"),
         ]
 
     def changes(self) -> list[tuple[str, Changes]]:
@@ -121,6 +126,9 @@ def digest_of(backend: Backend, days: DigestDays, first_day: date, last_day: dat
     due = takewhile(lambda view: view.due_at <= now, scan(backend.store, DueEntry, DUE))
     for view in overdue_among(backend.store, due, now):
         sites[view.site].overdue_views += 1
+    for counts in coverage_of(backend, None, f"{last_day.year:04}-{last_day.month:02}").by_site:
+        if counts.site in sites:  # by themselves they are no news
+            sites[counts.site].month_on_time, sites[counts.site].month_missed = counts.on_time, counts.missed
     named = [sites[site].model_copy(update={"site": site}) for site in sorted(sites, key=search_form)]
     return Digest(first_day=first_day, last_day=last_day, as_of=now, sites=named)
 

@@ -7,7 +7,7 @@ the words of the pages, in the reader's language. A new column goes at the end.
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
-from datetime import UTC, date, datetime, tzinfo
+from datetime import UTC, date, datetime, time, tzinfo
 from enum import StrEnum
 from functools import cache
 from typing import Literal
@@ -28,10 +28,13 @@ from relook.platform.i18n import translate
 from relook.platform.inputs import search_form
 from relook.platform.local_time import local, use_time_zone
 from relook.platform.records import find, scan
+from relook.platform.records.people import Person
 from relook.platform.records.tasks import Task
 from relook.platform.sites import time_zone_of
 from relook.platform.spreadsheets import Cell, as_csv, as_xlsx
 from relook.platform.tasks import Needs, Work, start_task, task
+from relook.programme.inspection_routes import find_route
+from relook.programme.records import DueInspection
 
 Row = tuple[Cell, ...]
 Dated = tuple[datetime | None, Row]  # a row, with the time by which a range of days selects it
@@ -42,6 +45,7 @@ class TableName(StrEnum):
     CHECKS = "checks"
     FINDINGS = "findings"
     READINGS = "readings"
+    INSPECTIONS = "inspections"
 
 
 @dataclass(frozen=True)
@@ -104,6 +108,29 @@ def _readings(backend: Backend, asset: Asset, views: dict[str, View]) -> Iterato
             yield entry.view_id, (entry.captured_at, row)
 
 
+def _inspections(backend: Backend, asset: Asset, views: dict[str, View]) -> Iterator[tuple[str, Dated]]:
+    """The inspections that the home page counts as on time or missed. A range of days selects by `due_on`."""
+    store = backend.store
+
+    @cache
+    def names(route_id: str, owner_id: str) -> Row:
+        found = (find_route(store, route_id), find(store, Person, Person.at(owner_id))) if route_id else (None, None)
+        return tuple(each.name if each else "" for each in found)
+
+    for each in scan(store, DueInspection, DueInspection.all(asset.id)):
+        if each.timeliness:
+            url = f"{backend.public_url}/checks/{each.check_id}" if each.check_id else ""
+            row = (
+                str(each.day),
+                each.overdue_at,
+                each.timeliness,
+                *names(each.route_id, each.owner_id),
+                each.sender,
+                url,
+            )
+            yield each.view_id, (datetime.combine(each.day, time(12), local(each.due_at).tzinfo), row)
+
+
 def _history_text(history: list[findings.HistoryEntry]) -> str:
     """A line for each entry, as many as fit one cell."""
     lines = (
@@ -114,6 +141,7 @@ def _history_text(history: list[findings.HistoryEntry]) -> str:
 
 
 TABLES = {
+    TableName.INSPECTIONS: Table("due_on overdue_at timeliness route owner sender url", _inspections),
     TableName.ASSETS: Table("interval_days inspected_at due_at baseline provisional retired url thermal", _views),
     TableName.CHECKS: Table(
         "captured_at sender status outcome verdict reason severity old_photo url result_text readings_state", _checks
