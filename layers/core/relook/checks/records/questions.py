@@ -16,6 +16,7 @@ from relook.platform.records import Value
 
 MAX_QUESTIONS = 20
 MAX_CHOICES = 12
+MAX_QUESTIONS_BYTES = 16_000  # a check and each of its seals repeat them, and a record holds 400 KB
 _MAX_ID_STEM = 36  # which leaves room for a number
 
 Limit = Annotated[float, BeforeValidator(to_number, json_schema_input_type=float | str)]
@@ -89,12 +90,14 @@ class ViewQuestion(Value):
 
 
 def _with_ids(questions: tuple[ViewQuestion, ...]) -> tuple[ViewQuestion, ...]:
-    """The questions, each with an id of its own."""
+    """The questions, each with an id of its own. Raises ValueError if they do not go together."""
     taken = [question.id for question in questions if question.id]
     if len(set(taken)) < len(taken):
         raise ValueError(Message("Two questions have the same id."))
     if len({search_form(question.text) for question in questions}) < len(questions):
         raise ValueError(Message("Two questions have the same words."))
+    if sum(len(question.model_dump_json().encode()) for question in questions) > MAX_QUESTIONS_BYTES:
+        raise ValueError(Message("Together these questions are too long. Shorten them, or give fewer choices."))
     named = []
     for question in questions:
         stem = "-".join(re.findall(r"[a-z0-9]+", search_form(question.text)))[:_MAX_ID_STEM] or "question"

@@ -16,6 +16,7 @@ function tidy() {
   [...list.children].forEach((item, at) => {
     item.querySelector("h2").textContent = t("Question {n}", { n: at + 1 });
     for (const part of item.querySelectorAll("[data-kind]")) part.hidden = part.dataset.kind !== fieldOf(item, "kind").value;
+    fieldOf(item, "expected").required = fieldOf(item, "kind").value === "yes_no"; // either default could pass a fault
   });
   addButton.hidden = list.children.length >= Number(form.dataset.most);
   document.getElementById("none").hidden = list.children.length > 0;
@@ -27,6 +28,7 @@ function add(question) {
     const field = fieldOf(item, name);
     if (field.type === "checkbox") field.checked = value;
     else if (Array.isArray(value)) field.value = value.join("\n");
+    else if (name === "expected") field.value = question.kind === "yes_no" ? JSON.stringify(value) : "";
     else field.value = typeof value === "number" ? written(value) : (value ?? "");
   }
   return item;
@@ -37,7 +39,7 @@ function read(item, at) {
   const limit = (name) => numberIn(field(name), ["questions", at, name]);
   const ofKind = {
     number: () => ({ unit: field("unit").value, minimum: limit("minimum"), maximum: limit("maximum") }),
-    yes_no: () => ({ expected: JSON.parse(field("expected").value || "null") }),
+    yes_no: () => ({ expected: JSON.parse(field("expected").value) }),
     choice: () => ({ choices: linesOf(field("choices")), failing: linesOf(field("failing")) }),
   };
   const kind = field("kind").value;

@@ -55,7 +55,7 @@ function fieldFor(question, given) {
     say(warning, warning.hidden ? "" : t("Out of limits. Look again: if it is right, a reviewer will be asked."));
   };
   warn();
-  return { ...field, question, warn, element: make("div", { className: "stack", oninput: warn }, field.element, warning) };
+  return { ...field, question, element: make("div", { className: "stack", oninput: warn }, field.element, warning) };
 }
 
 // The answers of this visit's earlier photo, by their questions' ids: one that waits on the phone, or one sent back.
@@ -74,17 +74,21 @@ function askOnSheet(stop, file, given) {
   const fields = stop.questions.map((question) => fieldFor(question, given[question.id]));
   const form = make("form", { className: "card fields readings", id: "readings" }, ...fields.map(({ element }) => element));
   const photo = make("img", { className: "asked-beside", src: URL.createObjectURL(file), alt: t("The photo"), onerror: () => photo.remove() });
-  const anyway = make("button", { className: "button", hidden: true }, t("I cannot answer: ask a reviewer"));
-  form.append(anyway);
-  form.onsubmit = (event) => {
-    event.preventDefault();
+  const anyway = Object.assign(button(t("I cannot answer: ask a reviewer"), () => save({ withBlanks: true })), { hidden: true });
+  function save({ withBlanks = false } = {}) {
     clearErrors(form);
     const values = fields.map((field) => field.read());
     const blank = fields.filter(({ question }, at) => question.required && values[at] === null);
-    if (blank.length && event.submitter !== anyway) {
+    if (blank.length && !withBlanks) {
       anyway.hidden = false;
       showError(form, { fields: blank.map(({ question }) => ({ path: pathOf(question), message: t("This needs an answer.") })) });
     } else if (!values.includes(undefined)) close(Object.fromEntries(fields.map(({ question }, at) => [question.id, values[at]])));
+  }
+  form.append(anyway, make("button", { hidden: true })); // a form of several fields needs one for Enter to work
+  form.oninput = () => (anyway.hidden ||= fields.every(({ question, peek }) => !question.required || peek() !== null));
+  form.onsubmit = (event) => {
+    event.preventDefault();
+    save();
   };
   const giveUp = () => confirm(t("Discard this photo and its answers?")) && close();
   dialog.oncancel = (event) => {
@@ -94,9 +98,14 @@ function askOnSheet(stop, file, given) {
   const again = Object.keys(given).length > 0 && note("info", t("These are the answers that came with the last photo."));
   body.ariaLive = "off";
   body.append(...[photo, again, form].filter(Boolean));
-  footer.append(button(t("Discard"), giveUp, "large"), button(t("Save"), () => form.requestSubmit(), "large primary"));
+  footer.append(button(t("Discard"), giveUp, "large"), button(t("Save"), () => save(), "large primary"));
   if (!again) form.querySelector("input").focus();
-  return answer.finally(() => URL.revokeObjectURL(photo.src));
+  const holdPage = (event) => event.preventDefault(); // the photo is stored only with its answers
+  addEventListener("beforeunload", holdPage);
+  return answer.finally(() => {
+    removeEventListener("beforeunload", holdPage);
+    URL.revokeObjectURL(photo.src);
+  });
 }
 
 // The request with the answers to the stop's questions, if it has any. Null if the photographer gives the photo up.
