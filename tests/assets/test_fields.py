@@ -55,7 +55,8 @@ def test_a_cell_that_cannot_be_a_field_is_named_and_its_asset_is_still_imported(
     ]
     assert fields_of(relook) == {"A": {}, "B": {"Note": "kept", "Serial": "7.5E+03"}}
     wide = imported(relook, f"Tag,{','.join(f'c{n}' for n in range(31))}\nA{',1' * 31}\nB{',1' * 31}")
-    assert refusals(wide) == [("c30", 2, 2, "An asset has at most 3"), ("c29", 1, 3, "An asset has at most 3")]
+    assert [each[:3] for each in refusals(wide)] == [("c30", 2, 2), ("c28", 1, 3), ("c29", 1, 3)]  # B had two already
+    assert wide["not_kept"][0]["message"] == "An asset has at most 30 fields."
 
 
 def test_single_fields_are_set_and_removed_within_the_limits(relook):
