@@ -37,7 +37,7 @@ def identify_view(backend: Backend, check: Check) -> Branch:
     branch = Branch.REFUSED if check.refusal else Branch.NAMED
     facts: Facts = {"subject": check.subject_id, "view": check.view_id, "by_label": identity.by_label}
     if by_tag:
-        facts["by_tag"] = True
+        facts = {**facts, "by_tag": True}
     save(backend.store, advance(backend, check, branch, identity.decisions, facts))
     return branch
 
