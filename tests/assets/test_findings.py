@@ -203,7 +203,12 @@ def test_reopening_a_finding_takes_its_closing_photo_out_of_use_and_tells_the_we
     assert found(relook, view, shot(3, LEFT, BESIDE_LEFT)) == finding_id
     assert [finding["growth"] for finding in relook.items("/findings")] == [pytest.approx(2, abs=0.35)]
     events = [each for each in scan(relook.backend.store, WebhookEvent, WEBHOOK_EVENTS) if "finding" in each.topic]
-    assert [event.topic for event in events] == ["finding.opened", "finding.closed", "finding.opened"]
+    assert [event.topic for event in events] == [
+        "finding.opened",
+        "finding.closed",
+        "finding.opened",
+        "finding.changed",
+    ]
 
 
 @twin_reviews()

@@ -6,7 +6,7 @@ import pytest
 from hypothesis import strategies as st
 from hypothesis.stateful import initialize, invariant, precondition, rule, run_state_machine_as_test
 
-from relook.assets import findings, next_baseline, register, reviews
+from relook.assets import finding_changes, findings, next_baseline, register, reviews
 from relook.checks.geometry import IDENTITY, corners
 from relook.checks.records.baselines import Baseline, Origin
 from relook.checks.records.checks import Check, Outcome, Status
@@ -120,8 +120,8 @@ class Wall(Checking):
         assert closing.status is Status.IN_REVIEW, "a photo of the crack closed its finding"
         self.answer(closing.id, confirmed=by_mistake)
         if by_mistake:
-            reopening = findings.FindingChanges(status="open", note="Still there")
-            findings.change_finding(self.backend, self.reviewer, finding.id, reopening)
+            reopening = finding_changes.FindingChanges(status="open", note="Still there")
+            finding_changes.change_finding(self.backend, self.reviewer, finding.id, reopening)
         assert [each.id for each in self.open_findings] == [finding.id]
         assert self.present.check_id != closing.id, "the closing photo stayed the baseline"
 

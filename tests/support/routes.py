@@ -217,6 +217,7 @@ ROWS = [
     Row("GET /findings/{finding}", CAPTURE),
     Row("GET /api/findings", CAPTURE, lists=True),
     Row("GET /api/findings/{finding}", CAPTURE),
+    Row("GET /api/findings/{finding}/picture", CAPTURE),
     Row("PATCH /api/findings/{finding}", REVIEW, {"status": "planned"}, demo=True),
     # Reports
     Row("GET /reports?day={today}", REVIEW, lists=True),

@@ -14,8 +14,15 @@ from relook.platform.backends.store import MAX_WRITES, Conflict, Delete, Write
 from relook.platform.records import find, scan, writes_for
 from relook.platform.records.events import WEBHOOK_EVENTS, WebhookEvent
 
-# By the first word of the topic. A finding has the id of the check that found it, and that page shows its evidence.
-_PAGES = {"check": "checks", "review": "reviews", "finding": "checks", "job": "jobs", "lot": "lots"}
+# The page of what an event is about, by the first word of its topic.
+_PAGES = {
+    "check": "checks/{id}",
+    "review": "reviews/{id}",
+    "finding": "findings/{id}",
+    "view": "subjects/{subject_id}/views/{id}",
+    "job": "jobs/{id}",
+    "lot": "lots/{id}",
+}
 _SUBJECT_FIELDS = {"id", "name", "tag", "site", "use"}
 
 
@@ -28,14 +35,18 @@ class EventBody(BaseModel):
 
 
 def event_body(backend: Backend, event: WebhookEvent, subject: Subject | None) -> EventBody:
-    """An event's JSON. It links to a page and not to a picture, whose signed address would outlive a revocation."""
-    page = _PAGES[event.topic.partition(".")[0]]
+    """An event's JSON. Its links need a key, since a signed address would outlive a revocation and end up in logs."""
+    noun = event.topic.partition(".")[0]
+    page = _PAGES[noun].format(id=event.about, subject_id=event.subject_id)
     about: dict[str, JsonValue] = {
         "id": event.about,
-        "url": f"{backend.public_url}/{page}/{event.about}",
+        "url": f"{backend.public_url}/{page}",
         "subject": subject.model_dump(mode="json", include=_SUBJECT_FIELDS) if subject else None,
     }
-    return EventBody(type=event.topic, timestamp=event.at, data={**about, **event.facts})
+    if noun == "finding":
+        about["picture_url"] = f"{backend.public_url}/api/findings/{event.about}/picture"
+    facts = event.model_dump(mode="json")["facts"]
+    return EventBody(type=event.topic, timestamp=event.at, data=about | facts)
 
 
 EVENTS_PER_SWEEP = 1000  # the rest waits for the next, so that a backlog holds up no reminder

@@ -10,6 +10,7 @@ from typing import TypeVar
 from relook.admin.fan_out import fan_out_events
 from relook.admin.observed_time import observed_ago
 from relook.admin.sites import resume_merges
+from relook.assets.lapses import announce_lapses
 from relook.assets.moving import REQUEST_S, resume_moves, run_steps
 from relook.assets.owner_mail import claim_unmailed_finding, mail_owners
 from relook.assets.reports.digest import send_digests
@@ -48,7 +49,15 @@ def sweep(backend: Backend) -> None:
     mail_owners(backend, filter(None, _for_each(backend, _due_checks(backend, "owners"), claim_unmailed_finding)))
     _for_each(backend, _due_tasks(backend), handle_due_task)
     backend.expire_blobs()
-    for chore in (resume_merges, resume_moves, resume_routes, fan_out_events, count_inspections, send_digests):
+    for chore in (
+        resume_merges,
+        resume_moves,
+        resume_routes,
+        announce_lapses,
+        fan_out_events,
+        count_inspections,
+        send_digests,
+    ):
         try:
             chore(backend)
         except Exception:

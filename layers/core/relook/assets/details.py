@@ -45,12 +45,15 @@ class SubjectDetails:
     views: list[View]
     due_states: dict[str, DueState]  # by the view's id
     findings: list[Finding]
+    overdue_ids: set[str]  # of its findings
 
 
 def subject_details(backend: Backend, subject: Subject) -> SubjectDetails:
     views = lookup.views_of(backend, subject)
     due_states = {view.id: due_state(backend.store, view, backend.now()) for view in views}
-    return SubjectDetails(subject, views, due_states, findings.findings_of(backend.store, subject.id))
+    found = findings.findings_of(backend.store, subject.id)
+    overdue_ids = {finding.id for finding in filter(findings.overdue_test(backend), found)}
+    return SubjectDetails(subject, views, due_states, found, overdue_ids)
 
 
 @dataclass(frozen=True)
@@ -99,6 +102,8 @@ class FindingDetails:
     subject: Subject
     view: View
     pair: PhotoPair | None  # from when it was found, or when it last grew
+    picture_key: str
+    overdue: bool
     closing_photo: StoredPhoto | None
     notes: list[Note]  # on its photos
     possible_owners: list[Person]  # empty unless the caller may assign it
@@ -111,6 +116,8 @@ def finding_details(backend: Backend, caller: Caller, finding: Finding) -> Findi
         subject=load(backend.store, Subject, Subject.at(finding.subject_id)),
         view=findings.view_with(backend.store, finding),
         pair=photo_pair(backend, _load_check(backend, finding.latest_check_id)),
+        picture_key=findings.evidence_key(backend.store, finding),
+        overdue=findings.overdue_test(backend)(finding),
         closing_photo=_load_check(backend, closing_id).photo if closing_id else None,
         notes=findings.notes_of(backend.store, finding),
         possible_owners=findings.possible_owners(backend, finding) if caller.has(Access.REVIEW) else [],

@@ -1,21 +1,16 @@
-"""Findings as people follow them: listing them, changing them, and the words in which pages and reports tell them.
+"""Findings as people follow them: listing them, and the words in which pages and reports tell them.
 
-`growth` opens them, and `repairs` closes one with a photo.
+`growth` opens them, `finding_changes` edits one, and `repairs` closes one with a photo.
 """
 
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
-from datetime import datetime
-from functools import partial
-from typing import Annotated, Literal, NamedTuple
+from datetime import date, datetime
+from functools import cache, partial
+from typing import NamedTuple
 
-from pydantic import Field, StringConstraints
-
-from relook.assets import next_baseline
 from relook.assets.records import ENDED_FINDINGS, OPEN_FINDINGS, Finding, FindingEntry, FindingStatus, FindingUpdate
-from relook.checks.lookup import baseline_of
 from relook.checks.notes import notes_about
-from relook.checks.records.baselines import Restoration
 from relook.checks.records.checks import Check, Note
 from relook.checks.records.subjects import Subject, View
 from relook.checks.wording import SEVERITY_LABELS, Label, kind_name
@@ -23,14 +18,13 @@ from relook.messages import Message
 from relook.platform.access import Caller
 from relook.platform.backends import Backend
 from relook.platform.backends.store import Store
-from relook.platform.errors import Forbidden, Invalid, NotFound, TooLate
+from relook.platform.errors import NotFound
 from relook.platform.i18n import _, translate
-from relook.platform.inputs import Id
 from relook.platform.paging import Window, at_site, list_page
-from relook.platform.records import ListPage, Record, Value, find, load, retrying, save, scan, with_field
+from relook.platform.records import ListPage, find, load, retrying, save, scan, with_field
 from relook.platform.records.people import PEOPLE, Access, Person
-
-# Reading
+from relook.platform.sites import time_zone_of
+from relook.results import Severity
 
 
 @dataclass(frozen=True)
@@ -40,6 +34,8 @@ class FindingSearch:
     ended: bool = False
     mine: bool = False
     status: FindingStatus | None = None
+    overdue: bool = False
+    work_order: str = ""
 
 
 def findings_of(store: Store, subject_id: str) -> list[Finding]:
@@ -56,12 +52,38 @@ def list_findings(
     store = backend.store
     ended = search.ended or bool(search.status and search.status.is_ended)
     wanted = {"owner_id": caller.person.id if search.mine else None, "status": search.status}
+    wanted["work_order"] = search.work_order
     holding = [*at_site(caller.person.site), *(with_field(name, value) for name, value in wanted.items() if value)]
     under = ENDED_FINDINGS if ended else OPEN_FINDINGS
-    page = list_page(backend, FindingEntry, under, window, reverse=ended, holding=holding)
+    is_overdue = overdue_test(backend)
+    keep = is_overdue if search.overdue else lambda _entry: True
+    page = list_page(backend, FindingEntry, under, window, keep, reverse=ended, holding=holding)
     subjects = {each: load(store, Subject, Subject.at(each)) for each in {entry.subject_id for entry in page.items}}
     findings = [_load_finding(store, entry.subject_id, entry.id) for entry in page.items]
     return ListPage([(subjects[each.subject_id], view_with(store, each), each) for each in findings], page.cursor)
+
+
+def overdue_test(backend: Backend) -> Callable[[Finding | FindingEntry], bool]:
+    """A test of whether a finding is still open after its due day has ended at its site. It reads each site once."""
+
+    @cache
+    def today_at(site: str) -> date:
+        return backend.now().astimezone(time_zone_of(backend.store, site)).date()
+
+    return lambda finding: bool(finding.due_on and not finding.closure and finding.due_on < today_at(finding.site))
+
+
+def evidence_key(store: Store, finding: Finding) -> str:
+    """The key of the picture that shows a finding at its largest, marked if it can be. Empty if there is none."""
+    check = load(store, Check, Check.at(finding.latest_check_id))
+    return "" if check.photos_expired else check.marked_key or (check.photo.picture_key if check.photo else "")
+
+
+def read_picture(backend: Backend, caller: Caller, finding_id: str) -> bytes:
+    """A finding's picture as a JPEG, with faces blurred and no metadata."""
+    if key := evidence_key(backend.store, get_finding(backend, caller, finding_id)):
+        return backend.blobs.get(key).data
+    raise NotFound("This finding has no picture.")
 
 
 def count_open_findings(backend: Backend, caller: Caller) -> int:
@@ -107,38 +129,6 @@ def _with_owners_name(store: Store, finding: Finding) -> Finding:
     return finding.but(owner=owner.name) if owner else finding
 
 
-# Changing
-
-
-class FindingChanges(Value):
-    """What is left out stays as it is."""
-
-    status: Literal["open", "planned", "accepted", "withdrawn", "closed"] | None = Field(
-        default=None,
-        description="`open`, with a note, reopens an ended finding. `closed` is for a view that takes no more photos.",
-    )
-    owner_id: Id | Literal[""] | None = Field(default=None, description="Empty for nobody.")
-    note: Annotated[str, StringConstraints(strip_whitespace=True, max_length=500)] = ""
-    on_status: FindingStatus | None = Field(default=None, description="Refuse a new status unless it still has this.")
-
-
-def change_finding(backend: Backend, caller: Caller, finding_id: str, changes: FindingChanges) -> Finding:
-    def attempt() -> Finding:
-        before = get_finding(backend, caller, finding_id)
-        finding = before.but(**changes.model_dump(exclude={"note", "on_status"}, exclude_none=True))
-        if finding == before and not changes.note:
-            return before
-        _ensure_allowed(backend.store, caller, before, finding, changes)
-        if finding.owner_id != before.owner_id:
-            mail_at = None if finding.owner_id in ("", caller.person.id) else backend.now()
-            finding = finding.but(owner=_owners_name(backend, finding), mail_owner_at=mail_at)
-        finding = finding.updated(finding.status, caller.person.name, backend.now(), changes.note)
-        save(backend.store, finding, *_undo_repair(backend, before, caller.person.name, changes.note))
-        return finding
-
-    return retrying(attempt)
-
-
 def close_all_findings(backend: Backend, caller: Caller, subject_id: str, note: str) -> None:
     """Closes the open findings of a retired asset as repaired, without a photo."""
 
@@ -149,52 +139,6 @@ def close_all_findings(backend: Backend, caller: Caller, subject_id: str, note: 
 
     for finding in findings_of(backend.store, subject_id):
         retrying(partial(close, finding.id))
-
-
-def _ensure_allowed(store: Store, caller: Caller, before: Finding, after: Finding, changes: FindingChanges) -> None:
-    new_status = after.status if after.status is not before.status else None
-    if new_status and changes.on_status not in (None, before.status):
-        now = STATUS_LABELS[before.status].text
-        raise TooLate(Message("Someone has set this finding to “{status}” meanwhile. Look at it again.", status=now))
-    if before.closure and not (new_status is FindingStatus.OPEN and changes.note):
-        message = Message(
-            "{person} has already ended this finding. To reopen it, say why in a note.", person=before.closure.person
-        )
-        raise TooLate(message)
-    needs_no_repair = new_status in (FindingStatus.ACCEPTED, FindingStatus.WITHDRAWN, FindingStatus.CLOSED)
-    is_owner = caller.person.id == before.owner_id == after.owner_id
-    if not caller.has(Access.REVIEW) and (needs_no_repair or before.closure or not is_owner):
-        raise Forbidden(
-            "Only a reviewer can do that. A finding's owner can add a note, and say that a repair is planned."
-        )
-    if new_status is FindingStatus.CLOSED and not view_with(store, before).retired:
-        raise Invalid("Close the finding with a photo of the repair.", field="status")
-    if needs_no_repair and not changes.note:
-        raise Invalid("Say in a note why it needs no repair.", field="note")
-
-
-def _owners_name(backend: Backend, finding: Finding) -> str:
-    names = {"": ""} | {person.id: person.name for person in possible_owners(backend, finding)}
-    if finding.owner_id not in names:
-        raise Invalid("The owner must be someone with access to this site.", field="owner_id")
-    return names[finding.owner_id]
-
-
-def _undo_repair(backend: Backend, ended: Finding, person: str, reason: str) -> tuple[Record, ...]:
-    """The records that take a reopened finding's closing photo out of use, so that damage in it alerts again.
-
-    Empty if it had no such photo, or if a person has made another photo the baseline since.
-    """
-    if not (ended.closure and ended.closure.check_id):
-        return ()
-    store, view = backend.store, view_with(backend.store, ended)
-    closing = find(store, Check, Check.at(ended.closure.check_id))
-    in_use = baseline_of(store, view, view.baseline).references[0]
-    if not (closing and closing.evidence == in_use and closing.new_baseline > 1):
-        return ()
-    why = Restoration(number=closing.new_baseline - 1, person=person, reason=reason)
-    successor = next_baseline.as_restored(backend, view, why)
-    return (successor.view, *successor.records)
 
 
 # Telling
@@ -221,7 +165,22 @@ FACTS: dict[str, tuple[Message, Callable[[Finding], str]]] = {
     "status_text": (Message("Status"), lambda finding: translate(STATUS_LABELS[finding.status].text)),
     "owner_text": (Message("Owner"), lambda finding: finding.owner or _("No owner")),
     "growth_text": (Message("Growth"), lambda finding: growth_text(finding.growth)),
+    "due_on": (Message("Repair by"), lambda finding: str(finding.due_on or "")),
+    "work_order": (Message("Work order"), lambda finding: finding.work_order),
 }
+_TERM_LABELS = {
+    "kind": Message("Kind"),
+    "severity": Message("Severity"),
+    "due_on": Message("Repair by"),
+    "work_order": Message("Work order"),
+}
+
+
+def term_text(name: str, value: str) -> str:
+    """The value of a finding's field, as an update stores it, in the reader's language."""
+    if name == "severity":
+        return translate(SEVERITY_LABELS[Severity(value)].text)
+    return kind_name(value) if name == "kind" else value or "—"
 
 
 def facts_of(finding: Finding) -> list[tuple[str, str]]:
@@ -242,17 +201,30 @@ class HistoryEntry(NamedTuple):
 def history_of(finding: Finding, notes: Iterable[Note]) -> list[HistoryEntry]:
     """A finding's opening, its updates and the notes on its photos, newest first."""
     entries = [HistoryEntry(note.at, note.person, _("Note on the photo"), note.text, note.check_id) for note in notes]
-    entries.append(HistoryEntry(finding.opened_at, finding.opened_by, _("Damage confirmed"), finding.note, finding.id))
-    was_ended = False
-    for update in finding.updates:
-        title = _("Reopened") if was_ended else _title_of(update)
+    opening = _("Damage confirmed")
+    if finding.reported_by:
+        opening = _("Reported by {person}", person=finding.reported_by)
+    entries.append(HistoryEntry(finding.opened_at, finding.opened_by, opening, finding.note, finding.id))
+    for update, reopens in finding.updates_and_reopenings():
+        title = " · ".join(filter(None, (_("Reopened") if reopens else _title_of(update), *_edits_in(update))))
         entries.append(HistoryEntry(update.at, update.person, title, update.note, update.check_id))
-        was_ended = update.status.is_ended
     return sorted(entries, key=lambda entry: entry.at)[::-1]
 
 
 def _title_of(update: FindingUpdate) -> str:
+    """What an update is called. Empty if it only edited the finding's terms."""
     status = translate(STATUS_LABELS[update.status].text)
     if update.status.is_ended:
         return status
-    return _("Confirmed again") if update.check_id else f"{status} · {update.owner or _('No owner')}"
+    if update.check_id:
+        return _("Confirmed again")
+    only_terms = update.before and update.before.keys() <= _TERM_LABELS.keys()
+    return "" if only_terms else f"{status} · {update.owner or _('No owner')}"
+
+
+def _edits_in(update: FindingUpdate) -> Iterable[str]:
+    """Such as "Severity: Low → High", for each term that the update changed."""
+    for name, label in _TERM_LABELS.items():
+        if name in update.before:
+            old, new = update.before[name], str(getattr(update.terms, name) or "")
+            yield f"{translate(label)}: {term_text(name, old)} → {term_text(name, new)}"

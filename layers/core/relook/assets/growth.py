@@ -189,7 +189,7 @@ def _grow(growth: Growth, check: Check, answer: Answer) -> Finding:
         return finding
     severity = most_severe([finding.severity, *(region.severity for region in growth.regions)])
     status = FindingStatus.OPEN if finding.status is FindingStatus.ACCEPTED else finding.status
-    return finding.but(severity=severity).updated(status, answer.person, answer.at, answer.reason, check.id)
+    return finding.updated(status, answer.person, answer.at, answer.reason, check.id, severity=severity)
 
 
 def _sizes_with(sizes: Sequence[FindingSize], check: Check, area_share: float) -> tuple[FindingSize, ...]:

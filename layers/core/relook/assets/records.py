@@ -1,4 +1,4 @@
-"""What is stored about assets beyond their checks: findings, wear, and how far the daily digest has come."""
+"""What is stored about assets beyond their checks: findings, wear, lapses, and how far the digest has come."""
 
 from collections.abc import Iterator
 from datetime import date, datetime
@@ -9,8 +9,8 @@ from pydantic import BaseModel, Field
 from relook.checks.geometry import Outline
 from relook.checks.records.subjects import in_subject
 from relook.platform.backends.store import Key, Store
-from relook.platform.records import Record, Stored, Timer, Value, find, sortable_time
-from relook.platform.records.events import Topic, WebhookEvent
+from relook.platform.records import OwnedKey, Record, Stored, Timer, Value, find, sortable_time
+from relook.platform.records.events import Fact, Topic, WebhookEvent
 from relook.results import Kind, Severity
 
 OPEN_FINDINGS = Key("findings", "")
@@ -46,6 +46,22 @@ class FindingSize(Value):
     area_share: float  # of the photo that it was first seen on
 
 
+class ReportedPlace(Value):
+    """Where the box that a person drew lies on a baseline."""
+
+    baseline: int
+    outline: Outline
+
+
+class FindingTerms(Value):
+    """What people decide about a finding, besides its status and its owner."""
+
+    kind: Kind
+    severity: Severity
+    due_on: date | None = None
+    work_order: str = ""
+
+
 class FindingUpdate(Value):
     """The finding as someone left it."""
 
@@ -55,6 +71,8 @@ class FindingUpdate(Value):
     owner: str
     note: str = ""
     check_id: str = ""  # if it is a confirmed or closing photo that made the update
+    terms: FindingTerms | None = Field(default=None, description="Null in an update that an older relook made.")
+    before: dict[str, str] = Field(default={}, description="The earlier value of each field that the update changed.")
 
 
 class FindingEntry(Stored):
@@ -68,6 +86,8 @@ class FindingEntry(Stored):
     severity: Severity
     opened_at: datetime
     closure: Closure | None
+    due_on: date | None = None
+    work_order: str = ""
 
     @property
     def key(self) -> Key:
@@ -92,6 +112,9 @@ class FindingFields(BaseModel):
     opened_by: str
     opened_at: datetime
     closure: Closure | None = None
+    due_on: date | None = Field(default=None, description="The last day for its repair, at its site.")
+    work_order: str = Field(default="", description="Its number in a maintenance system.")
+    reported_by: str = Field(default="", description="Who marked it on a photo. Empty if a comparison found it.")
 
 
 class Finding(Record, FindingFields):
@@ -105,6 +128,10 @@ class Finding(Record, FindingFields):
     # only what that baseline shows, which is less after a rollback. In format 1 there are only the marks.
     outlines: tuple[Outline, ...] = ()
     outlines_baseline: int = 0
+    reported_place: ReportedPlace | None = None
+    opened_as: FindingTerms = Field(
+        default_factory=lambda own: FindingTerms(kind=own["kind"], severity=own["severity"])
+    )
 
     @staticmethod
     def at(subject_id: str, finding_id: str = "") -> Key:
@@ -125,29 +152,94 @@ class Finding(Record, FindingFields):
         """The check that shows it at its largest."""
         return self.sizes[-1].check_id if self.sizes else self.id
 
+    @property
+    def terms(self) -> FindingTerms:
+        return FindingTerms.model_validate(self, from_attributes=True)
+
     def updated(
-        self, status: FindingStatus, person: str, at: datetime, note: str = "", check_id: str = ""
+        self, status: FindingStatus, person: str, at: datetime, note: str = "", check_id: str = "", **fields: object
     ) -> "Finding":
-        """The finding with this status, and with an update in its history that says so."""
-        update = FindingUpdate(at=at, person=person, status=status, owner=self.owner, note=note, check_id=check_id)
+        """The finding with this status and these other `fields`, and with an update in its history that says so."""
         closure = Closure(check_id=check_id, person=person, at=at) if status.is_ended else None
-        return self.but(status=status, closure=closure, updates=(*self.updates, update)[-MAX_KEPT:])
+        after = self.but(status=status, closure=closure, **fields)
+        changed = (name for name in _TRACKED if getattr(self, name) != getattr(after, name))
+        update = FindingUpdate(
+            at=at,
+            person=person,
+            status=status,
+            owner=after.owner,
+            note=note,
+            check_id=check_id,
+            terms=after.terms,
+            before={name: str(getattr(self, name) or "") for name in changed},
+        )
+        return after.but(updates=(*self.updates, update)[-MAX_KEPT:])
+
+    def updates_and_reopenings(self) -> Iterator[tuple[FindingUpdate, bool]]:
+        """Each update, oldest first, with whether it reopened the finding."""
+        status = FindingStatus.OPEN
+        for update in self.updates:
+            yield update, FindingStatus(update.before.get("status", status)).is_ended and not update.status.is_ended
+            status = update.status
 
     def listings(self) -> Iterator[Stored]:
         yield FindingEntry.model_validate(self, from_attributes=True)
         if self.mail_owner_at:
             yield Timer(clock="owners", at=self.mail_owner_at, check_id=self.id)
-        yield self._event(Topic.FINDING_OPENED, self.opened_at, self.opened_by, kind=self.kind)
-        was_ended = False
-        for update in self.updates:
+        opening = FindingUpdate(
+            at=self.opened_at, person=self.opened_by, status=FindingStatus.OPEN, owner="", note=self.note
+        )
+        yield self._event(Topic.FINDING_OPENED, opening)
+        for update, reopens in self.updates_and_reopenings():
             if update.status.is_ended:
-                yield self._event(Topic.FINDING_CLOSED, update.at, update.person, status=update.status)
-            elif was_ended:
-                yield self._event(Topic.FINDING_OPENED, update.at, update.person, kind=self.kind, reopened=True)
-            was_ended = update.status.is_ended
+                yield self._event(Topic.FINDING_CLOSED, update)
+            elif reopens:
+                yield self._event(Topic.FINDING_OPENED, update, reopened=True)
+            elif update.terms:
+                changed = [*update.before, *(["photo"] if update.check_id else []), *(["note"] if update.note else [])]
+                yield self._event(Topic.FINDING_CHANGED, update, changed=changed)
 
-    def _event(self, topic: Topic, at: datetime, person: str, **facts: str | bool) -> WebhookEvent:
-        return WebhookEvent.of(topic, at, self.id, self.subject_id, view_id=self.view_id, person=person, **facts)
+    def _event(self, topic: Topic, update: FindingUpdate, **facts: Fact) -> WebhookEvent:
+        """An event with the finding as the update left it, so that later updates do not change it."""
+        state = update.model_dump(mode="json", include={"person", "status", "owner", "note"})
+        state |= (update.terms or self.opened_as).model_dump(mode="json")
+        return WebhookEvent.of(topic, update.at, self.id, self.subject_id, view_id=self.view_id, **state, **facts)
+
+
+_TRACKED = ("status", "owner", *FindingTerms.model_fields)
+
+LAPSES = Key("lapses", "")
+LAPSE_CLOCK = Key("service", "lapses")
+
+
+class Lapse(Record):
+    """The last time that a view was announced as overdue."""
+
+    subject_id: str
+    view_id: str
+    view_name: str
+    due_at: datetime
+    inspected_at: datetime | None
+    told_at: datetime
+
+    @property
+    def key(self) -> Key:
+        return Key(LAPSES.partition, f"{self.subject_id}#{self.view_id}")
+
+    def listings(self) -> Iterator[Stored]:
+        yield OwnedKey(owner=in_subject(self.subject_id, "").partition, partition=LAPSES.partition, sort=self.key.sort)
+        facts = self.model_dump(mode="json", include={"view_id", "view_name", "due_at", "inspected_at"})
+        yield WebhookEvent.of(Topic.VIEW_OVERDUE, self.told_at, self.view_id, self.subject_id, **facts)
+
+
+class LapseClock(Record):
+    """When the sweep last went through the overdue views."""
+
+    looked_at: datetime
+
+    @property
+    def key(self) -> Key:
+        return LAPSE_CLOCK
 
 
 class Wear(Record):

@@ -1,17 +1,18 @@
 """Finding the open review that a new photo may join, so that nobody is asked the same question twice.
 
-A photo that shows anything more than the review's own gets a review to itself. One that joins changes nothing: it is
-no inspection and no baseline, so the next photo is compared as if it had never come.
+A photo that is sure of anything more than the review's own shows gets a review to itself. One that joins changes
+nothing: it is no inspection and no baseline, so the next photo is compared as if it had never come.
 """
 
-from itertools import islice
+from collections.abc import Sequence
 
 from relook.checks.geometry import bounds, covered_share, joint_area
-from relook.checks.records.checks import Check, CheckEntry, Status
-from relook.checks.records.reviews import Question, Review
+from relook.checks.lookup import baseline_of
+from relook.checks.records.checks import Check, Status
+from relook.checks.records.reviews import QUEUE, Question, QueueEntry, Review
 from relook.platform.backends.store import Store
-from relook.platform.records import load, scan
-from relook.results import Severity
+from relook.platform.records import load, scan, with_field
+from relook.results import Region, Role, Severity
 
 # For each question, those of the open reviews that answer it too.
 _ANSWERED_BY = {
@@ -20,8 +21,6 @@ _ANSWERED_BY = {
     Question.UNMATCHED: (Question.UNMATCHED,),
     Question.REFUSED: (Question.REFUSED,),
 }
-MAX_JOINED = 10  # photos in one review, whose page shows them all
-_SEARCHED_CHECKS = 50
 # Two hand-held shots of one change give outlines that differ by about this much.
 _MARGIN = 0.02  # of the picture
 _MIN_COVERED_SHARE = 0.9
@@ -30,36 +29,45 @@ _MAX_AREA_RATIO = 1.25
 
 def review_to_join(store: Store, check: Check, question: Question, severity: Severity) -> Review | None:
     """An open review of the check's view that already asks about all that this photo shows, if there is one."""
-    if question not in _ANSWERED_BY or check.loaded:
+    if question not in _ANSWERED_BY or check.loaded or not check.view_id:
         return None
-    history = scan(store, CheckEntry, CheckEntry.all(check.subject_id, check.view_id), reverse=True)
-    for entry in islice(history, _SEARCHED_CHECKS):
-        if entry.status is not Status.IN_REVIEW:
+    for entry in scan(store, QueueEntry, QUEUE, holding=[with_field("subject_id", check.subject_id)]):
+        if entry.question not in _ANSWERED_BY[question] or entry.severity.rank < severity.rank:
             continue
-        review, reviewed = load(store, Review, Review.at(entry.id)), load(store, Check, Check.at(entry.id))
+        review, reviewed = load(store, Review, Review.at(entry.check_id)), load(store, Check, Check.at(entry.check_id))
+        is_open = reviewed.view_id == check.view_id and reviewed.status is Status.IN_REVIEW and review.answer is None
         # Nobody is mailed about a loaded photo's review.
-        has_room = reviewed.status is Status.IN_REVIEW and not reviewed.loaded and len(review.joined) < MAX_JOINED
-        asks_as_much = review.question in _ANSWERED_BY[question] and review.severity.rank >= severity.rank
-        if has_room and asks_as_much and review.answer is None and _shows_nothing_more(check, reviewed):
+        if is_open and not reviewed.loaded and _shows_the_same(store, check, reviewed):
             return review
     return None
 
 
-def _shows_nothing_more(check: Check, reviewed: Check) -> bool:
-    """Whether each of the check's regions lies on one of the reviewed check's, and they have not grown."""
+def _shows_the_same(store: Store, check: Check, reviewed: Check) -> bool:
     if not (check.usable and reviewed.usable):
         return check.usable == reviewed.usable
-    assert check.basis
-    assert reviewed.basis
-    if (check.basis.baseline, check.found_against) != (reviewed.basis.baseline, reviewed.found_against):
-        return False
+    if len({baseline_of(store, check, each.found_against).references[0] for each in (check, reviewed)}) > 1:
+        return False  # their outlines lie on different photos
     if not check.regions:  # a doubt about the whole view
         return not reviewed.regions and check.reason == reviewed.reason
-    for region in check.regions:
-        # A sure region is news if the review shows it only as a doubt.
-        known = [other.baseline_outline for other in reviewed.regions if region.doubtful or not other.doubtful]
-        outline = region.baseline_outline
-        if not outline or covered_share(bounds(outline), known, _MARGIN) < _MIN_COVERED_SHARE:
-            return False
-    now, before = (joint_area(region.baseline_outline for region in each.regions) for each in (check, reviewed))
+    return adds_nothing(check.regions, reviewed.regions)
+
+
+def adds_nothing(regions: Sequence[Region], reviewed: Sequence[Region]) -> bool:
+    """Whether the regions show the reviewed change again, no larger, and no sure change beside it.
+
+    Faint doubts come and go from one photo to the next. Outside a critical zone they are no reason for a second
+    review: the first shows this photo with them marked.
+    """
+    again = [region for region in regions if _lies_on(region, reviewed)]
+    strays = (region for region in regions if region not in again)
+    if not again or any(not region.doubtful or region.role is Role.CRITICAL for region in strays):
+        return False
+    now, before = (joint_area(region.baseline_outline for region in each) for each in (again, reviewed))
     return now <= _MAX_AREA_RATIO * before
+
+
+def _lies_on(region: Region, reviewed: Sequence[Region]) -> bool:
+    """A sure region is news if the review shows it only as a doubt."""
+    known = [other.baseline_outline for other in reviewed if region.doubtful or not other.doubtful]
+    outline = region.baseline_outline
+    return bool(outline) and covered_share(bounds(outline), known, _MARGIN) >= _MIN_COVERED_SHARE

@@ -16,7 +16,7 @@ from relook.platform.records import Stored, sortable_time
 
 WEBHOOK_EVENTS = Key("news", "")
 
-Fact = str | int | float | bool | list[dict[str, JsonValue]] | None
+Fact = str | int | float | bool | list[str] | list[dict[str, JsonValue]] | None
 
 
 class Topic(StrEnum):
@@ -25,7 +25,9 @@ class Topic(StrEnum):
     REVIEW_OPENED = "review.opened"
     REVIEW_DECIDED = "review.decided"
     FINDING_OPENED = "finding.opened"
+    FINDING_CHANGED = "finding.changed"
     FINDING_CLOSED = "finding.closed"
+    VIEW_OVERDUE = "view.overdue"
     JOB_STOPPED = "job.stopped"
     JOB_FINISHED = "job.finished"
     LOT_HELD = "lot.held"
@@ -35,7 +37,7 @@ class Topic(StrEnum):
 class WebhookEvent(Stored):
     topic: Topic
     at: datetime
-    about: str  # the id of the check, review, finding, job or lot
+    about: str  # the id of the check, review, finding, view, job or lot
     subject_id: str
     facts: dict[str, Fact]
 

@@ -1,4 +1,4 @@
-"""The API for assets: subjects and their views, their history, findings, work on many at once, and reports."""
+"""The API for assets: subjects and their views, their history, work on many at once, and reports."""
 
 from datetime import date
 from functools import partial
@@ -9,14 +9,12 @@ from pydantic import BaseModel
 
 from relook.admin import erasure, sites
 from relook.admin.sites import MergeTarget, NewSite, SiteChanges
-from relook.assets import details, findings, importing, labels, next_baseline, register, retiring, sample_walks, search
-from relook.assets.findings import FindingChanges, FindingSearch
+from relook.assets import details, importing, labels, next_baseline, register, retiring, sample_walks, search
 from relook.assets.importing import ImportOptions
 from relook.assets.labels import LabelOrder
 from relook.assets.loading import LoadPurpose, staged
 from relook.assets.loading.staged import Listing, LoadOrder, Staged, Upload
 from relook.assets.next_baseline import Rollback
-from relook.assets.records import Finding
 from relook.assets.register import NewSubject, NewView, SubjectChanges, ViewChanges
 from relook.assets.reports import digest, start_report
 from relook.assets.reports.digest import Digest
@@ -34,11 +32,11 @@ from relook.platform.inputs import MAX_NAME_LENGTH, Tag
 from relook.platform.records import Value
 from relook.platform.records.people import Access
 from relook.web import roles
+from relook.web.assets.findings import FindingSearchDep, list_findings  # noqa: F401
+from relook.web.assets.findings import api as findings_router
 from relook.web.assets.shapes import (
     BaselineOut,
     CheckSummaryOut,
-    FindingOut,
-    FullFindingOut,
     NamedViewOut,
     NextStepOut,
     SiteOut,
@@ -54,7 +52,6 @@ from relook.web.shapes import PageOut, TaskOut, paged
 router = APIRouter(tags=["subjects"])
 history_router = APIRouter(tags=["history"])
 checks_router = APIRouter(tags=["checks"])
-findings_router = APIRouter(tags=["findings"])
 reports_router = APIRouter(tags=["reports"])
 samples_router = APIRouter(tags=["samples"])
 ROUTERS = [router, history_router, checks_router, findings_router, reports_router, samples_router]
@@ -83,7 +80,6 @@ async def _due_search(
 
 SearchDep = Annotated[Search, Depends(_search)]
 DueSearchDep = Annotated[DueSearch, Depends(_due_search)]
-FindingSearchDep = Annotated[FindingSearch, Depends()]
 
 
 def subject_out(backend: Backend, subject: Subject) -> SubjectOut:
@@ -111,10 +107,6 @@ def _due_view_out(backend: Backend, pair: tuple[Subject, View]) -> NamedViewOut:
 def _provisional_view_out(backend: Backend, pair: tuple[Subject, View]) -> NamedViewOut:
     other = look_alike_of_baseline(backend, pair[1])
     return named_view_out(backend, pair).model_copy(update={"looks_like": other.name if other else ""})
-
-
-def finding_out(backend: Backend, caller: Caller, finding: Finding) -> FullFindingOut:
-    return FullFindingOut.of_details(backend.blobs, details.finding_details(backend, caller, finding))
 
 
 # Subjects and views
@@ -346,35 +338,6 @@ def restore_baseline(
 ) -> ViewOut:
     """Go back to an earlier baseline. It is copied under the next number."""
     return view_out(backend, next_baseline.restore_baseline(backend, caller, subject_id, view_id, number, rollback))
-
-
-# Findings
-
-
-@findings_router.get("/findings", openapi_extra=roles.CAPTURE)
-def list_findings(
-    backend: BackendDep, caller: CallerDep, window: PagingDep, choice: FindingSearchDep
-) -> PageOut[FindingOut]:
-    """List open findings, most severe first. With `ended`, the closed and withdrawn ones, latest first."""
-    return paged(findings.list_findings(backend, caller, window, choice), lambda row: FindingOut.of(*row))
-
-
-@findings_router.get("/findings/{finding_id}", openapi_extra=roles.CAPTURE)
-def get_finding(backend: BackendDep, caller: CallerDep, finding_id: PathId) -> FullFindingOut:
-    """Read a finding, with its growth, its updates and its pictures."""
-    return finding_out(backend, caller, findings.get_finding(backend, caller, finding_id))
-
-
-@findings_router.patch("/findings/{finding_id}", openapi_extra=roles.REVIEW)
-def change_finding(
-    backend: BackendDep, caller: CallerDep, finding_id: PathId, changes: FindingChanges
-) -> FullFindingOut:
-    """Set a finding's owner or status, or add a note.
-
-    Its owner may add a note and mark it planned, whatever their role. To close it, begin a check with `closes`.
-    To reopen it, set `open` with a note.
-    """
-    return finding_out(backend, caller, findings.change_finding(backend, caller, finding_id, changes))
 
 
 # Reports

@@ -105,6 +105,7 @@ class FindingOut(Shape, FindingFields, json_schema_serialization_defaults_requir
     subject_name: str
     view_retired: bool = Field(description="Its view takes no more photos, so it is closed without one.")
     growth: float = Field(description="Its area now over its area when it was found.")
+    overdue: bool = Field(description="It is open, and its `due_on` has ended at its site.")
 
     @classmethod
     def of(cls, subject: Subject, view: View, finding: Finding, **own: Any) -> Self:
@@ -127,6 +128,7 @@ class FullFindingOut(FindingOut):
     notes: list[NoteOut] = Field(description="On the photos that found, confirmed and closed it.")
     inspected_at: datetime | None = Field(description="When its view was last inspected.")
     pair: PairOut | None = Field(description="When it was found, or when it last grew.")
+    picture_url: str | None = Field(description="The same moment, as one marked picture.")
     closing_photo_url: str | None
     possible_owners: list[OwnerOut] = Field(description="Empty unless you may assign it.")
 
@@ -137,6 +139,8 @@ class FullFindingOut(FindingOut):
             details.view,
             details.finding,
             notes=[NoteOut.like(note) for note in details.notes],
+            overdue=details.overdue,
+            picture_url=picture_url(blobs, details.picture_key),
             view_name=details.view.name,
             inspected_at=details.view.inspected_at,
             pair=PairOut.of(blobs, details.pair),
@@ -253,7 +257,10 @@ class SubjectOut(Shape):
         return cls.like(
             details.subject,
             views=[ViewOut.of(blobs, view, details.due_states[view.id]) for view in details.views],
-            findings=[FindingOut.of(details.subject, views[each.view_id], each) for each in details.findings],
+            findings=[
+                FindingOut.of(details.subject, views[each.view_id], each, overdue=each.id in details.overdue_ids)
+                for each in details.findings
+            ],
         )
 
 
