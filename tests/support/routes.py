@@ -143,7 +143,7 @@ ROWS = [
     Row("GET /api/round?site={site}", CAPTURE),
     Row("GET /api/round/{asset}", CAPTURE),
     Row("GET /api/stops", CAPTURE, lists=True),
-    Row("GET /api/tagged?tag=P-1", CAPTURE, lists=True),
+    Row("GET /api/tagged?tag=W-1", CAPTURE, lists=True),
     Row("GET /api/sites", CAPTURE, lists=True),
     Row("POST /api/sites", EVERY_SITE, NAMED, demo=True),
     Row("PATCH /api/sites/{site_id}", EVERY_SITE, {}, demo=True),
