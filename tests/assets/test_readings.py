@@ -10,6 +10,7 @@ import pytest
 from relook.checks.audit import audit_checks
 from relook.checks.records.checks import Check
 from relook.platform.records import load, save
+from tests.support.assets import everything_in
 from tests.support.client import path_of
 from tests.support.installation import doubt, engine_altered
 from tests.support.readings import FINE, HIGH, QUESTIONS
@@ -174,6 +175,18 @@ def test_readings_are_exported_and_sent_as_an_event(relook, view, receiver):
     assert (event["data"]["state"], event["data"]["readings"][0]["value"]) == ("out_of_limits", 7.5)
 
 
-def test_a_replacement_asks_the_same_questions(relook):
-    view = relook.add_subject(questions=QUESTIONS)
-    assert relook.post(f"/subjects/{view['subject_id']}/replace", {})["views"][0]["questions"] == view["questions"]
+def test_a_replacement_asks_the_same_questions_and_erasure_takes_them_all(relook, view):
+    successor = relook.post(f"/subjects/{view['subject_id']}/replace", {})
+    assert successor["views"][0]["questions"] == view["questions"]
+    relook.call("PUT", path_of(successor["views"][0]) + "/questions", {"questions": []})
+    for subject_id in (view["subject_id"], successor["id"]):
+        relook.finished(relook.call("DELETE", f"/subjects/{subject_id}"))
+    relook.later()
+    assert [key for key, body in everything_in(relook).items() if "Pressure" in body] == []
+
+
+def test_the_photo_can_be_disputed_while_its_readings_are_in_review(relook, view):
+    check = relook.check(shot(1), view, readings=HIGH)
+    (note,) = relook.post(f"/checks/{check['id']}/notes", {"text": "A crack", "disputed": True})["notes"]
+    assert relook.settled(note["disputed_in"])["readings"] == []
+    assert sorted(each["question"] for each in relook.items("/reviews")) == ["disputed", "reading"]

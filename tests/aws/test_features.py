@@ -23,6 +23,7 @@ from tests.support.jobs import Doing
 from tests.support.manuals import pdf
 from tests.support.model import NO_HAZARD, PASS, Call
 from tests.support.parts import GOOD, STAINED, add_part_type, frame_of, lot_of, png, report, upload
+from tests.support.readings import HIGH, QUESTIONS
 from tests.support.scenes import LEFT, shot
 
 
@@ -53,6 +54,17 @@ def test_an_asset_from_its_import_through_reports_and_webhooks_to_its_deletion(c
     (subject,) = cloud.items("/subjects")
     cloud.finished(cloud.call("DELETE", f"/subjects/{subject['id']}"))
     assert [key for key in blobs_in(cloud) if not key.startswith("staging/")] == []  # which S3 itself expires
+
+
+def test_a_first_photo_becomes_the_baseline_and_its_reading_goes_to_review(cloud):
+    view = cloud.add_subject()
+    path = f"/subjects/{view['subject_id']}/views/{view['id']}"
+    cloud.call("PUT", f"{path}/questions", {"questions": QUESTIONS})
+    check = cloud.check(shot(0), view, readings=HIGH, questions_version=1)
+    assert (check["status"], check["new_baseline"], len(cloud.mail_about(check))) == ("in_review", 1, 1)
+    assert cloud.decide(check, confirmed=True)["outcome"] == "reading_confirmed"
+    assert cloud.items(f"{path}/readings")[0]["check_id"] == check["id"]
+    assert b"Pressure,7.5,bar" in cloud.file_of(cloud.post("/exports", {"table": "readings"}))
 
 
 def test_a_photo_is_erased_and_a_deleted_subjects_execution_ends(cloud):

@@ -1,7 +1,5 @@
 """Questions in Chromium: written at a desk, answered on a phone with no signal, reviewed and plotted."""
 
-import os
-
 from playwright.sync_api import expect
 
 from tests.support.browsing import DESKTOP, listening, serious_faults, visiting
@@ -11,10 +9,6 @@ from tests.support.readings import MEANINGS
 from tests.support.scenes import dark, shot
 
 # ruff: noqa: F811 (fixtures)
-
-
-def snap(page, name):
-    page.screenshot(path=f"/tmp/rd_{name}.png")
 
 
 def write_questions(page, view):
@@ -28,7 +22,6 @@ def write_questions(page, view):
     for label, text in {"Unit": "bar", "Lower limit": "7", "Upper limit": "6,500"}.items():
         page.get_by_label(label).first.fill(text)
     page.get_by_role("button", name="Save").click()
-    snap(page, "editor")
     page.get_by_role("button", name="6.5, with decimals").click()
     page.get_by_role("button", name="Save").click()
     expect(page.get_by_role("alert")).to_have_text("The upper limit is below the lower one.")
@@ -54,14 +47,12 @@ def test_questions_are_written_answered_offline_kept_for_a_retake_and_reviewed(r
         phone.pick("Gallery", dark(1))
         phone.press("Use it anyway")
         form.get_by_label("Pressure <b> (bar)").fill("7,250")
-        phone.press("Save")
+        page.keyboard.press("Enter")
         expect(form.get_by_role("alert")).to_have_text(["Which do you mean by 7,250?", "This needs an answer."])
         assert serious_faults(page) == []
-        snap(page, "sheet")
         phone.press("7.25, with decimals")
         expect(form.get_by_text("Out of limits")).to_be_visible()
         form.get_by_label("No", exact=True).check()
-        snap(page, "sheet2")
         phone.press("Save")
         phone.press("Skip", phone.camera)
         phone.shows("Waiting to be sent: 1")
@@ -70,18 +61,15 @@ def test_questions_are_written_answered_offline_kept_for_a_retake_and_reviewed(r
         (waiting,) = until(lambda: relook.items("/reviews"))
         page.locator("#sent").get_by_role("button", name="Pump").click()
         phone.shows("Retake needed")
-        snap(page, "retake")
         phone.press("Take it again", phone.sheet)
         phone.pick("Gallery", shot(1))
         expect(form.get_by_label("Pressure")).to_have_value("7.25")
         phone.press("Save")
         phone.shows("Out of limits")
-        snap(page, "verdict")
         assert relook.items("/reviews")[0]["check_id"] == waiting["check_id"]
 
         desk.goto(f"/reviews/{waiting['check_id']}")
         expect(desk.locator("#answers")).to_contain_text("From -1.5 to 6.5 bar")
-        snap(desk, "review")
         desk.get_by_role("button", name="It needs attention").click()
         desk.get_by_role("button", name="Open a finding").click()
         expect(desk.locator("#outcome")).to_contain_text("A finding is open.")

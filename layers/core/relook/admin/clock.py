@@ -12,6 +12,7 @@ from relook.admin.records import BOOKMARKS, WEBHOOKS, Bookmark, ClockReading, De
 from relook.assets.records import DIGEST_CLOCK, DigestClock, Finding, subscription_of
 from relook.assets.reports.digest import DigestDays
 from relook.checks.records.checks import CLOCK_SLACK, Check, CheckEntry, Outcome
+from relook.checks.records.questions import ReadingState
 from relook.checks.records.reviews import QUEUE, QueueEntry, Review
 from relook.checks.records.subjects import SubjectEntry, SubjectList, View
 from relook.platform.backends import Backend
@@ -58,8 +59,13 @@ def _views(store: Store, now: datetime) -> Iterator[Record]:
 
 def _last_inspection(store: Store, view: View, now: datetime) -> datetime | None:
     newest_first = scan(store, CheckEntry, CheckEntry.all(view.subject_id, view.id), reverse=True)
-    times = (entry.captured_at for entry in newest_first if entry.usable and entry.outcome in _INSPECTIONS)
+    times = (entry.captured_at for entry in newest_first if _is_inspection(entry))
     return next((time for time in times if time <= now), None)
+
+
+def _is_inspection(entry: CheckEntry) -> bool:
+    is_answered = entry.outcome in _INSPECTIONS and entry.readings_state is not ReadingState.MISSING
+    return entry.usable and (is_answered or entry.outcome is Outcome.READING_CONFIRMED)
 
 
 def _people(store: Store, now: datetime) -> Iterator[Record]:

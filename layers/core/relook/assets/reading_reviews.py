@@ -16,7 +16,9 @@ from relook.checks.records.subjects import View
 from relook.checks.rules import Effect
 from relook.checks.sender_rights import ACCESS_ENDED
 from relook.platform.backends.store import Store
+from relook.platform.i18n import translate, use_language
 from relook.platform.records import find, load, scan
+from relook.platform.records.people import language_of
 from relook.results import Kind, Severity
 
 
@@ -83,7 +85,8 @@ def _with_finding(store: Store, effect: Effect, answer: Answer) -> Effect:
     """The effect with the confirmed readings in a finding: the photo's own, an open one of theirs, or a new one."""
     check, severity = effect.check, severity_of_readings(effect.check)
     assert severity
-    values = "; ".join(f"{each.question.text}: {value_text(each)}" for each in check.faults_to_review)
+    with use_language(language_of(store, answer.person_id)):  # in which the reason is written too
+        values = "; ".join(f"{each.question.text}: {translate(value_text(each))}" for each in check.faults_to_review)
     note = f"{values}. {answer.reason}"
     changed = {each.id: each for each in effect.records if isinstance(each, Finding)}
     known = changed.get(check.id) or _open_finding_about(store, check)

@@ -38,7 +38,8 @@ def plot_between(values: Sequence[tuple[datetime, float, bool]], limits: Sequenc
         return None
     numbers = [*(value for _, value, _ in values), *limits]
     low, high = min(numbers), max(numbers)
-    step = 10.0 ** math.floor(math.log10(max(high - low, abs(high) / 1e6) if high > low else abs(high) or 1))
+    span = max(high - low, abs(high) / 1e6, 1e-9) if high > low else max(abs(high), 1)
+    step = 10.0 ** math.floor(math.log10(span / 2))
     bottom, top = (math.ceil(low / step) - 1) * step, (math.floor(high / step) + 1) * step
     chart = _on_scale([(at, value) for at, value, _ in values], bottom, top, None)
     flagged = (dot for dot, (_, _, is_flagged) in zip(chart.dots, sorted(values), strict=True) if is_flagged)

@@ -74,6 +74,7 @@ function askOnSheet(stop, file, given) {
   const fields = stop.questions.map((question) => fieldFor(question, given[question.id]));
   const form = make("form", { className: "card fields readings", id: "readings" }, ...fields.map(({ element }) => element));
   const photo = make("img", { className: "asked-beside", src: URL.createObjectURL(file), alt: t("The photo"), onerror: () => photo.remove() });
+  photo.onclick = () => photo.classList.toggle("whole"); // to read a gauge from it
   const anyway = Object.assign(button(t("I cannot answer: ask a reviewer"), () => save({ withBlanks: true })), { hidden: true });
   function save({ withBlanks = false } = {}) {
     clearErrors(form);
