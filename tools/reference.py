@@ -157,6 +157,7 @@ def settings_page() -> Iterator[str]:
 GROUP_PURPOSES = {
     "resend": "Whether a photo is a copy of an earlier one.",
     "identity": "Which asset and view a photo shows.",
+    "pairing": "Which before-photo an after-photo shows, when two sets are compared.",
     "quality": "Whether a photo is bright and sharp enough to use.",
     "alignment": "Whether a photo has been lined up with its baseline.",
     "framing": "How much of the view must be in the picture, and be compared.",

@@ -179,7 +179,7 @@ class _CandidateTester:
             prepared = self._load(candidate.view)
             inliers = _shared_points(self._frame, prepared)
             promising = is_promising(inliers, candidate.layout_likeness, self._policy.identity, self._ledger)
-            if promising and (vote := _vote(self._photo, self._frame, candidate.view, prepared, self._policy)):
+            if promising and (vote := vote_for(self._photo, self._frame, candidate.view, prepared, self._policy)):
                 self.votes.append(vote)
 
 
@@ -188,7 +188,7 @@ def _shared_points(frame: Frame, prepared: Prepared) -> int:
     return max(fit.inliers if fit else 0 for fit in fits)
 
 
-def _vote(photo: Photo, frame: Frame, view: ViewKey, prepared: Prepared, policy: Policy) -> Vote | None:
+def vote_for(photo: Photo, frame: Frame, view: ViewKey, prepared: Prepared, policy: Policy) -> Vote | None:
     """How well the photo fits a view, or None if it cannot be aligned with it."""
     match = locate_frame(prepared, frame, Settings(policy=policy))
     if match is None:

@@ -17,6 +17,7 @@ from relook.policy.identity import IdentityPolicy
 from relook.policy.job_steps import GatePolicy
 from relook.policy.kinds import KindsPolicy, SeverityPolicy
 from relook.policy.ledger import Thresholds
+from relook.policy.pairing import PairingPolicy
 from relook.policy.parts import PartsPolicy
 from relook.policy.quality import QualityPolicy
 from relook.policy.resend import ResendPolicy
@@ -30,6 +31,7 @@ class Policy(Thresholds):
 
     resend: ResendPolicy = ResendPolicy()
     identity: IdentityPolicy = IdentityPolicy()
+    pairing: PairingPolicy = PairingPolicy()
     quality: QualityPolicy = QualityPolicy()
     alignment: AlignmentPolicy = AlignmentPolicy()
     framing: FramingPolicy = FramingPolicy()
