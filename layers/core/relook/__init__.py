@@ -7,6 +7,8 @@ from relook.platform.errors import MissingWeights, UnreadablePhoto
 from relook.results import Comparison, Decision, Kind, Mode, Region, Severity, Verdict
 
 if TYPE_CHECKING:
+    from relook.conditions.comparing import compare_sets
+    from relook.conditions.results import SetComparison
     from relook.engine import Prepared, Result, compare, prepare
     from relook.policy import Policy
     from relook.zones import Zone
@@ -22,11 +24,13 @@ __all__ = [
     "Prepared",
     "Region",
     "Result",
+    "SetComparison",
     "Severity",
     "UnreadablePhoto",
     "Verdict",
     "Zone",
     "compare",
+    "compare_sets",
     "prepare",
 ]
 
@@ -36,6 +40,8 @@ _HOMES = {
     "Result": "engine",
     "compare": "engine",
     "prepare": "engine",
+    "SetComparison": "conditions.results",
+    "compare_sets": "conditions.comparing",
     "Policy": "policy",
     "Zone": "zones",
 }

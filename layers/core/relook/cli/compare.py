@@ -1,4 +1,4 @@
-"""`relook compare`: two photos in, a verdict out."""
+"""`relook compare`: two photos or two folders in, a verdict out."""
 
 import json
 from dataclasses import replace
@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from relook.cli import common
+from relook.cli.compare_folders import compare_folders
 from relook.platform.errors import UnreadablePhoto
 from relook.results import Comparison, Mode, Verdict
 
@@ -19,8 +20,8 @@ MAX_PRINTED = 10
 
 
 def compare(
-    baseline: Annotated[Path, typer.Argument(help="The earlier photo.")],
-    photo: Annotated[Path, typer.Argument(help="The new photo, or a short clip.")],
+    baseline: Annotated[Path, typer.Argument(help="The earlier photo, or a folder of them.")],
+    photo: Annotated[Path, typer.Argument(help="The new photo, a short clip, or a folder of new photos.")],
     second: Annotated[
         Path | None, typer.Option(help="One more new shot, from a little aside.", metavar="PHOTO")
     ] = None,
@@ -33,20 +34,37 @@ def compare(
     mode: Annotated[
         Mode, typer.Option(help="The same scene again, another part of the same kind, or a guess.")
     ] = Mode.AUTO,
-    out: Annotated[Path | None, typer.Option(help="Draw before and after into a .jpg or .png.", metavar="FILE")] = None,
+    out: Annotated[
+        list[Path] | None,
+        typer.Option(
+            help="Draw before and after into a .jpg or .png. For folders, write a .pdf or a .csv. Repeatable.",
+            metavar="FILE",
+        ),
+    ] = None,
+    title: Annotated[str, typer.Option(help="For folders: what was photographed, for the PDF's heading.")] = "",
     as_json: common.JsonOption = False,
 ) -> None:
-    """Say whether a photo shows a change since its baseline.
+    """Say whether a photo shows a change since its baseline. Given two folders, pair their photos and compare each pair.
 
-    Exits 0 for same, 1 for changed, 2 for bad input or a failure, and 3 for unsure, retake or different.
+    Exits 0 for same, 1 for changed, 2 for bad input or a failure, and 3 for unsure, retake or different. Two folders
+    are the same only if every photo was paired and is the same.
     """
+    if baseline.is_dir() and photo.is_dir():
+        if second or reference or zones or mode is Mode.PART:
+            common.stop("--second, --reference, --zones and --mode part are for two photos, and not for two folders.")
+        settings = common.settings_from(None, policy, thermal)
+        raise typer.Exit(EXIT_CODES[compare_folders(baseline, photo, settings, out or [], title, as_json=as_json)])
+    for folder, other in ((baseline, photo), (photo, baseline)):
+        if folder.is_dir():
+            common.stop(f"{folder} is a folder, and {other} is not. Give two photos or two folders.")
+
     import cv2
 
     from relook import engine
 
     references = [baseline, *(reference or ())]
-    if out:
-        common.check_output(out, (".jpg", ".jpeg", ".png"), [*references, photo, second, zones, policy])
+    for file in out or ():
+        common.check_output(file, (".jpg", ".jpeg", ".png"), [*references, photo, second, zones, policy])
     settings = replace(common.settings_from(zones, policy, thermal), mode=mode)
     prepared = engine.prepare([_shots(path)[0] for path in references])
     shot = engine.choose_shot(prepared, _shots(photo), settings)
@@ -54,8 +72,8 @@ def compare(
     comparison = engine.compare(
         prepared, shot, aside, settings.zones, policy=settings.policy, thermal=thermal, mode=mode
     )
-    if out:
-        common.write_output(out, cv2.imencode(out.suffix, comparison.draw())[1].tobytes())
+    for file in out or ():
+        common.write_output(file, cv2.imencode(file.suffix, comparison.draw())[1].tobytes())
     typer.echo(json.dumps(comparison.to_dict()) if as_json else plain_answer(comparison))
     raise typer.Exit(EXIT_CODES[comparison.verdict])
 

@@ -6,10 +6,10 @@ from collections.abc import Callable, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any, Self, TypeVar
 
 from relook.conditions import pictures
-from relook.conditions.photo_sets import Given, PathLike, PhotoSet, entries_of
+from relook.conditions.photo_sets import Given, PathLike, PhotoSet, entries_in
 from relook.conditions.results import LookAlike, Pair, PhotoFile, SetComparison, Side
 from relook.engine import Settings
 from relook.engine.pairing import BeforeSet, Pairing
@@ -45,19 +45,11 @@ def compare_sets(
     under this `title`. `progress` is called with how many are done, of how many, and the step's name. A file that cannot
     be read is listed in the result. Raises `ValueError` for a set with no photos, and `MissingWeights`.
     """
-    comparer = SetComparer(
-        PhotoSet("before", entries_of(before, after), KEPT_DECODED),
-        PhotoSet("after", entries_of(after, before)),
-        Settings(policy=Policy.model_validate(policy or {}), thermal=thermal),
-        progress,
-    )
+    settings = Settings(policy=Policy.model_validate(policy or {}), thermal=thermal)
+    comparer = SetComparer.of(before, after, settings, progress)
     result = comparer.compare()
     if pdf:
-        from relook.conditions.pdf import condition_pdf  # the vision worker has no reportlab
-
-        drawn: dict[str, bytes] = {}
-        comparer.draw(result, drawn.update)
-        Path(pdf).write_bytes(condition_pdf(result, drawn.__getitem__, title, utc_now()))
+        Path(pdf).write_bytes(comparer.pdf(result, title))
     return result
 
 
@@ -76,6 +68,11 @@ class SetComparer:
     after: PhotoSet
     settings: Settings
     progress: Progress
+
+    @classmethod
+    def of(cls, before: Given, after: Given, settings: Settings, progress: Progress) -> Self:
+        before_set = PhotoSet("before", entries_in(before, after), KEPT_DECODED)
+        return cls(before_set, PhotoSet("after", entries_in(after, before)), settings, progress)
 
     def compare(
         self, earlier: Sequence[Examined] = (), keep: Callable[[Sequence[Examined]], None] = lambda _: None
@@ -119,6 +116,14 @@ class SetComparer:
         items += [("before", name) for name in result.only_before]
         items += [("after", name) for name in result.only_after]
         self._each(Message("Drawing the pictures"), items, drawn, keep, skipped)
+
+    def pdf(self, result: SetComparison, title: str) -> bytes:
+        """The report, with no change accepted or struck."""
+        from relook.conditions.pdf import condition_pdf  # the vision worker has no reportlab
+
+        drawn: dict[str, bytes] = {}
+        self.draw(result, drawn.update)
+        return condition_pdf(result, drawn.__getitem__, title, utc_now())
 
     def _unpair_look_alikes(self, known: BeforeSet, pairings: dict[str, Pairing]) -> None:
         """Unpairs a changed photo where another, framed alike, shows that before-photo unchanged and differs from it.

@@ -5,7 +5,7 @@ from datetime import UTC, datetime
 
 from relook.conditions.records import ChangeDecision, Decided
 from relook.conditions.results import Change, PhotoFile, SetComparison, picture_name
-from relook.conditions.wording import DECISION_LABELS, Row, Sections, change_text, headline, time_text
+from relook.conditions.wording import DECISION_LABELS, Row, Sections, change_text, decided_text, headline, time_text
 from relook.platform.i18n import _, translate
 from relook.platform.pdf import Cell, Document, Picture, Text, Tone
 
@@ -21,10 +21,10 @@ def condition_pdf(
 ) -> bytes:
     """The report, in the reader's language."""
     heading = _("Condition report: {title}", title=title) if title else _("Condition report")
-    document, sections = Document(heading, _("Made on {time} UTC", time=_minute(now))), Sections.of(result)
+    document, sections = Document(heading, _("Made on {time} UTC", time=f"{now.astimezone(UTC):%Y-%m-%d %H:%M}")), Sections.of(result)
     document.note(Text(translate(headline(result, sections)), bold=True))
     if result.changes:
-        document.text(_review_text(decided))
+        document.text(decided_text(decided))
 
     if sections.changes:
         document.heading(_("Changes"))
@@ -48,23 +48,6 @@ def condition_pdf(
     return document.to_bytes()
 
 
-def _minute(moment: datetime) -> str:
-    return f"{moment.astimezone(UTC):%Y-%m-%d %H:%M}"
-
-
-def _review_text(decided: Decided | None) -> str:
-    if decided is None:
-        return _("relook found these changes, and no person has accepted or struck them.")
-    accepted = sum(each.accepted for each in decided.changes.values())
-    return _(
-        "{name} accepted {accepted} and struck {struck} on {time} UTC.",
-        name=decided.by,
-        accepted=accepted,
-        struck=len(decided.changes) - accepted,
-        time=_minute(decided.at),
-    )
-
-
 def _add_pair(document: Document, row: Row, pictures: Pictures, decided: Decided | None) -> None:
     assert row.before
     assert row.after
@@ -73,7 +56,7 @@ def _add_pair(document: Document, row: Row, pictures: Pictures, decided: Decided
         caption = f"{_('Before')}: {time_text(row.before)}. {_('After')}: {time_text(row.after)}."
         document.pictures([Picture.of(pictures(row.picture), caption, _WIDE_PX)], per_row=1)
         document.text(translate(row.message))
-    rows = (_change_cells(each, pictures, decided and decided.changes[each.id] or None) for each in row.changes)
+    rows = (_change_cells(each, pictures, decided.changes[each.id] if decided else None) for each in row.changes)
     head = (_("Before and after"), _("Change"), _("Decision") if decided else "")
     document.table(head, rows, (4.6, 2.7, 2.7), _CLOSE_UP_PT)
 

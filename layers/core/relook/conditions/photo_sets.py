@@ -10,10 +10,10 @@ from pathlib import Path
 
 from relook.conditions.results import PhotoFile, Side
 from relook.messages import Message
-from relook.photos import Photo, content_of, open_photo
+from relook.photos import Photo, _content as content_of, open_photo
 from relook.photos.taken import taken
 from relook.platform.errors import BadInput, UnreadablePhoto
-from relook.platform.limits import may_be_photo
+from relook.platform.folders import may_be_photo
 
 PathLike = str | os.PathLike[str]
 Given = PathLike | Iterable[PathLike] | Mapping[str, PathLike | bytes]
@@ -62,7 +62,7 @@ def _taken_at(data: bytes) -> datetime | None:
     return stamp.at if stamp.at == stamp.latest else stamp.at.replace(tzinfo=None)
 
 
-def entries_of(given: Given, other: Given) -> dict[str, Entry]:
+def entries_in(given: Given, other: Given) -> dict[str, Entry]:
     """The files of a folder, a list or a mapping, by name. A folder leaves out the `other` set's, if that is inside."""
     if isinstance(given, str | os.PathLike):
         inner = Path(other).resolve() if isinstance(other, str | os.PathLike) else None

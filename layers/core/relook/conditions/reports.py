@@ -16,7 +16,8 @@ from relook.platform.backends import Backend
 from relook.platform.backends.blobs import MissingBlob, UploadForm
 from relook.platform.errors import Invalid, NotFound, TooLate
 from relook.platform.inputs import SiteName
-from relook.platform.limits import MAX_BYTES, may_be_photo
+from relook.platform.folders import may_be_photo
+from relook.platform.limits import MAX_BYTES
 from relook.platform.paging import Window, list_page
 from relook.platform.records import ListPage, Value, find, load, new_id, retrying, save
 from relook.platform.records.people import Access, Person
@@ -164,7 +165,7 @@ def _listing_key(report: ConditionReport) -> str:
 def upload_forms(backend: Backend, caller: Caller, report_id: str, start: int) -> list[SetUpload]:
     """Forms for the next few files. They are signed a few at a time, so that each is fresh when it is used."""
     report = get_report(backend, caller, report_id)
-    if report.task_id:
+    if report.task_id or report.compared:
         return []
     return [
         SetUpload(side=each.side, name=each.file.name, form=backend.blobs.sign_upload(each.key, MAX_BYTES, _FORM_LIFE))

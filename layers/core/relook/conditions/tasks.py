@@ -68,12 +68,12 @@ def start_comparison(backend: Backend, caller: Caller, report_id: str) -> Detail
 @task(Needs.VISION)
 def compare_uploads(work: Work, order: ReportOrder) -> None:
     """Stores the result and its pictures, and then deletes the uploads."""
-    backend, report = work.backend, get_report(work.backend, work.caller, order.report_id)
+    store, report = work.backend.store, get_report(work.backend, work.caller, order.report_id)
     if not report.compared:
         comparer = _comparer(work, report)
         _draw(work, report, comparer, _compare(work, report, comparer))
-        retrying(lambda: save(backend.store, load(backend.store, ConditionReport, report.key).but(compared=True, task_id=work.id)))
-    backend.blobs.delete_under([report.staging])
+        retrying(lambda: save(store, load(store, ConditionReport, report.key).but(compared=True)))
+    work.backend.blobs.delete_under([report.staging])
 
 
 def _comparer(work: Work, report: ConditionReport) -> "SetComparer":

@@ -6,7 +6,7 @@ from datetime import UTC
 from enum import StrEnum
 
 from relook.checks.wording import SEVERITY_LABELS, Label, kind_name
-from relook.conditions.records import ChangeDecision
+from relook.conditions.records import ChangeDecision, Decided
 from relook.conditions.results import Change, Pair, PhotoFile, SetComparison, picture_name
 from relook.messages import Message
 from relook.platform.i18n import _, translate
@@ -135,6 +135,20 @@ def headline(result: SetComparison, sections: Sections) -> str:
         Message("Unchanged: {n}.", n=len(sections.unchanged)),
     ]
     return Message.joined(filter(None, counted))
+
+
+def decided_text(decided: Decided | None) -> str:
+    """Who decided on the changes, and how, in the reader's language."""
+    if decided is None:
+        return _("relook found these changes, and no person has accepted or struck them.")
+    accepted = sum(each.accepted for each in decided.changes.values())
+    return _(
+        "{name} accepted {accepted} and struck {struck} on {time} UTC.",
+        name=decided.by,
+        accepted=accepted,
+        struck=len(decided.changes) - accepted,
+        time=f"{decided.at.astimezone(UTC):%Y-%m-%d %H:%M}",
+    )
 
 
 def change_text(region: Region) -> str:

@@ -14,6 +14,11 @@ TIME_IN_NAME = re.compile(
     r"(?<![0-9])((?:19|20)[0-9]{2})[-_./]?(0[1-9]|1[0-2])[-_./]?([0-3][0-9])"
     r"(?:[-_ T]?([0-2][0-9])[-_.]?([0-5][0-9])[-_.]?([0-5][0-9])[0-9]{0,3})?(?![0-9])"
 )
+# What lies among photos and is none.
+_OTHER_SUFFIXES = (
+    *(".txt", ".md", ".log", ".rtf", ".pdf", ".doc", ".docx", ".odt", ".csv", ".xls", ".xlsx", ".ods", ".html", ".json"),
+    *(".xml", ".xmp", ".aae", ".thm", ".db", ".ini", ".lnk", ".url"),
+)
 
 
 def entries_of(folder: Path) -> list[Path]:
@@ -34,6 +39,12 @@ def is_hidden(path: Path) -> bool:
 def is_picture(path: Path) -> bool:
     """Whether a file is a picture, by its name."""
     return path.suffix.lower() in STILL_SUFFIXES and not is_hidden(path) and not path.is_dir()
+
+
+def may_be_photo(path: str) -> bool:
+    """False for a hidden file, a document or a sidecar. Any other is tried, so that no photo is passed over unseen."""
+    hidden = any(part.startswith((".", "@eaDir")) and part != ".." for part in Path(path).parts)
+    return not hidden and Path(path).suffix.lower() not in _OTHER_SUFFIXES
 
 
 def time_in(path: str, zone: tzinfo = UTC) -> datetime | None:

@@ -47,11 +47,12 @@ class Tone(StrEnum):
 
 @dataclass(frozen=True)
 class Text:
-    """A string with a colour or in bold."""
+    """A string with a colour, in bold, or struck through. Only Latin script can be struck."""
 
     text: str
     tone: Tone = Tone.INK
     bold: bool = False
+    struck: bool = False
 
 
 Cell = str | Text
@@ -62,7 +63,8 @@ def paragraph(content: Cell, size_pt: float = BODY_PT) -> Flowable:
     font = BOLD if text.bold else REGULAR
     shown = printable(text.text)
     if is_plain(shown, font):
-        return Paragraph(escape(shown).replace("\n", "<br/>"), _style(font, size_pt, text.tone))
+        markup = escape(shown).replace("\n", "<br/>")
+        return Paragraph(f"<strike>{markup}</strike>" if text.struck else markup, _style(font, size_pt, text.tone))
     return ShapedParagraph(shown, _style(font, size_pt, text.tone))
 
 
@@ -181,11 +183,15 @@ class Document:
         self._grid(rows, [1, 3.5], _padded(0, 1))
 
     def table(
-        self, head: Sequence[str], rows: Iterable[Sequence[Cell | Picture]], widths: Sequence[float] = ()
+        self,
+        head: Sequence[str],
+        rows: Iterable[Sequence[Cell | Picture]],
+        widths: Sequence[float] = (),
+        thumbnail_pt: tuple[float, float] = _THUMBNAIL_PT,
     ) -> None:
         """Adds a table with relative `widths`. Its head repeats on each page, and a picture becomes a thumbnail."""
         cells: list[list[Flowable]] = [[self._paragraph(Text(name, Tone.QUIET, True), SMALL_PT) for name in head]]
-        cells += ([self._table_cell(cell) for cell in row] for row in rows)
+        cells += ([self._table_cell(cell, thumbnail_pt) for cell in row] for row in rows)
         style = [("BACKGROUND", (0, 0), (-1, 0), _WASH), ("LINEBELOW", (0, 0), (-1, -1), 0.4, _LINE), *_padded(4, 3)]
         for first in range(1, max(len(cells), 2), _ROWS_AT_ONCE):
             self._grid([cells[0], *cells[first : first + _ROWS_AT_ONCE]], widths or [1] * len(head), style, head_rows=1)
@@ -203,6 +209,13 @@ class Document:
         cells += [[] for _ in range(-len(cells) % per_row)]
         rows = [cells[first : first + per_row] for first in range(0, len(cells), per_row)]
         self._grid(rows, [1] * per_row, _padded(0, 3), whole_rows=True)
+
+    def signatures(self, signers: Sequence[str], blanks: Sequence[str]) -> None:
+        """Adds a box for each signer, with room to write under each of the `blanks`."""
+        rows: list[list[Any]] = [[self._paragraph(Text(signer, bold=True)) for signer in signers]]
+        for blank in blanks:
+            rows.append([[self._paragraph(Text(blank, Tone.QUIET), SMALL_PT), Spacer(0, 26)] for _ in signers])
+        self._grid(rows, [1] * len(signers), [("GRID", (0, 0), (-1, -1), 0.5, _LINE), *_padded(8, 4)], whole_rows=True)
 
     @contextmanager
     def together(self) -> Iterator[None]:
@@ -230,8 +243,8 @@ class Document:
         self._characters.update(content.text if isinstance(content, Text) else content)
         return paragraph(content, size_pt)
 
-    def _table_cell(self, cell: Cell | Picture) -> Flowable:
-        return PlacedPicture(cell, *_THUMBNAIL_PT) if isinstance(cell, Picture) else self._paragraph(cell, SMALL_PT)
+    def _table_cell(self, cell: Cell | Picture, thumbnail_pt: tuple[float, float]) -> Flowable:
+        return PlacedPicture(cell, *thumbnail_pt) if isinstance(cell, Picture) else self._paragraph(cell, SMALL_PT)
 
     def _grid(
         self,
