@@ -22,8 +22,8 @@ from relook.policy.identity import (
     judge_labels,
 )
 from relook.policy.ledger import Ledger
-from relook.vision import identity, qr
-from relook.vision.arrays import Floats, grey, size_of
+from relook.vision import coverage, identity, qr
+from relook.vision.arrays import Floats, Image, grey, size_of
 from relook.vision.frame import Frame
 from relook.vision.geometry import between_pixels, fit_matches, shape_of
 from relook.vision.identity import agreement
@@ -193,8 +193,12 @@ def vote_for(photo: Photo, frame: Frame, view: ViewKey, prepared: Prepared, poli
     match = locate_frame(prepared, frame, Settings(policy=policy))
     if match is None:
         return None
-    baseline = prepared.photos[0].working
-    in_pixels = between_pixels(match.photo_to_baseline, size_of(photo.working), size_of(baseline))
-    back = shape_of(np.linalg.pinv(in_pixels), size_of(baseline), size_of(photo.working))
-    agreed = agreement(photo.working, baseline, in_pixels)
-    return Vote(view, match.inliers, match.overlap_share, back.overlap_share, agreed)
+    return vote_on(photo.working, prepared.photos[0].working, view, match.photo_to_baseline, match.inliers)
+
+
+def vote_on(photo: Image, baseline: Image, view: ViewKey, photo_to_baseline: Floats, inliers: int) -> Vote:
+    """How well the photo fits a view's baseline under a homography between their fractions."""
+    in_pixels = between_pixels(photo_to_baseline, size_of(photo), size_of(baseline))
+    overlap_share = coverage.framing(coverage.WHOLE, photo_to_baseline).in_frame_share
+    back = shape_of(np.linalg.pinv(in_pixels), size_of(baseline), size_of(photo))
+    return Vote(view, inliers, overlap_share, back.overlap_share, agreement(photo, baseline, in_pixels))

@@ -6,15 +6,15 @@ from functools import lru_cache
 
 from relook import engine
 from relook.engine import Prepared, Settings
-from relook.engine.identify import Candidate, Index, describe, vote_for
+from relook.engine.identify import Candidate, Index, describe, vote_for, vote_on
 from relook.photos import Photo
 from relook.policy import pairing as rules
-from relook.policy.identity import ViewKey, Vote, contenders, is_promising
+from relook.policy.identity import ViewKey, Vote, contenders, is_promising, judge_contenders
 from relook.policy.ledger import Ledger
 from relook.results import Comparison, Mode, Verdict
 from relook.vision.features import Features, match
 from relook.vision.frame import Frame
-from relook.vision.geometry import fit_matches
+from relook.vision.geometry import between_fractions, fit_matches
 
 _PREPARED_AT_ONCE = 16  # each takes about 5 MB
 
@@ -105,11 +105,19 @@ class BeforeSet:
         return {vote.view.subject_id: vote for vote in ranked}
 
     def _vote(self, photo: Photo, frame: Frame, candidate: Candidate) -> Vote | None:
-        name = candidate.view.subject_id
-        fit = fit_matches(match(frame.orb, self._keypoints[name]))
-        if not is_promising(fit.inliers if fit else 0, candidate.layout_likeness, self._policy.identity, Ledger()):
+        """How well the photo fits a candidate. It is aligned in full only if its keypoints alone do not convince."""
+        view, identity = candidate.view, self._policy.identity
+        fit = fit_matches(match(frame.orb, self._keypoints[view.subject_id]))
+        if not is_promising(fit.inliers if fit else 0, candidate.layout_likeness, identity, Ledger()):
             return None
-        return vote_for(photo, frame, candidate.view, self._prepared(name), self._policy)
+        prepared = self._prepared(view.subject_id)
+        if fit and fit.inliers >= identity.ample_inliers:
+            baseline = prepared.references[0].frame
+            in_fractions = between_fractions(fit.photo_to_baseline, frame.size, baseline.size)
+            vote = vote_on(frame.image, baseline.image, view, in_fractions, fit.inliers)
+            if judge_contenders([vote], identity, Ledger()) is None:
+                return vote
+        return vote_for(photo, frame, view, prepared, self._policy)
 
     def _between_befores(self, name: str, other: str) -> Comparison:
         """The comparison of two before-photos. It is made once, and always the same way round."""
