@@ -10,6 +10,7 @@ from relook.admin.erasure import BLOB_FOLDERS
 from relook.checks.routes import MODEL_STAGES, VISION_STAGES, Stage
 from relook.platform.backends import Needs
 from relook.platform.backends.aws.clients import variable
+from relook.conditions.records import CONDITION_FILES, CONDITION_UPLOADS
 from relook.platform.backends.blobs import STAGING
 from relook.platform.records.tasks import TASK_FILES
 from relook.platform.tasks.work import LONGEST_RUN
@@ -51,6 +52,7 @@ class Functions:
         self._grant_api()
         self._grant_timers()
         self._grant_workers()
+        self._grant_condition_reports()
 
     def for_stage(self, stage: Stage) -> Function:
         if stage in VISION_STAGES:
@@ -122,6 +124,14 @@ class Functions:
         grant.use_workers(model, Needs.VISION)
         grant.read_keys(model)
         self._model.allow_calls(self.model, model)
+
+    def _grant_condition_reports(self) -> None:
+        grant, plain, vision = self._grant, self.workers[Needs.PLAIN], self.workers[Needs.VISION]
+        for function in (self.api, plain, vision):
+            grant.read_blobs(function, CONDITION_FILES)
+        grant.write_blobs(vision, CONDITION_FILES, CONDITION_UPLOADS)
+        grant.erase_blobs(vision, CONDITION_UPLOADS)
+        grant.erase_blobs(plain, CONDITION_FILES)
 
     def _function(
         self, name: str, libraries: Libraries, memory_mb: int, timeout_s: int, more: Mapping[str, str] | None = None

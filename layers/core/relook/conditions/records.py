@@ -11,6 +11,7 @@ from relook.platform.backends.store import Key
 from relook.platform.records import Record, Stored, Value, sortable_time
 
 CONDITION_FILES = "conditions"  # the folder among the blobs
+CONDITION_UPLOADS = f"{STAGING}/{CONDITION_FILES}"
 CONDITION_REPORTS = Key("conditions", "")
 MAX_NOTE_LENGTH = 200
 
@@ -73,7 +74,7 @@ class ConditionReport(Record):
     @property
     def staging(self) -> str:
         """The beginning of the keys of what is needed only until the photos are compared."""
-        return f"{STAGING}/{CONDITION_FILES}/{self.id}/"
+        return f"{CONDITION_UPLOADS}/{self.id}/"
 
     def listings(self) -> Iterator[Stored]:
         yield ConditionEntry(

@@ -5,6 +5,7 @@ import { t } from "./words.js";
 
 const PATIENCE_MS = 20_000;
 const STALLED_MS = 60_000; // of an upload with no progress at all
+const UPLOADS_AT_ONCE = 3;
 
 // `status` is 0 where the server was not reached. `fields` are the faults of the request's fields, if it had any.
 class Failure extends Error {
@@ -62,6 +63,25 @@ export function upload({ url, fields }, file, onProgress = () => {}) {
     request.open("POST", url);
     request.send(body);
   });
+}
+
+// Sends a file to each upload form that `url` lists. `fileFor` gives a listed entry's file. Those in the set `sent` are
+// skipped, and the others are added to it as they arrive, which the <progress> element `bar` counts.
+export async function uploadAll(url, fileFor, sent, bar) {
+  for (let start = 0; ; ) {
+    const listed = await call("GET", `${url}?start=${start}`);
+    if (!listed.length) return;
+    const waiting = listed.map((entry, at) => [start + at, entry]).filter(([number]) => !sent.has(number));
+    start += listed.length;
+    const sender = async () => {
+      while (waiting.length) {
+        const [number, entry] = waiting.shift();
+        await upload(entry.form, fileFor(entry));
+        bar.value = sent.add(number).size;
+      }
+    };
+    await Promise.all(Array.from({ length: UPLOADS_AT_ONCE }, sender));
+  }
 }
 
 // Runs `work` with the form's controls off. If it fails, the form says why, and the answer is false.

@@ -1,12 +1,11 @@
 // Loading a folder of photos: see where each would go, send those that have a place, and follow the checks.
 
-import { attempt, call, onSubmit, upload } from "./api.js";
+import { attempt, call, onSubmit, uploadAll } from "./api.js";
 import { actions, figure, link, make, note, tableCard, tallies } from "./elements.js";
 import { finish } from "./tasks.js";
 import { t } from "./words.js";
 
 const SHOWN = 200;
-const AT_ONCE = 3;
 const form = document.getElementById("load");
 const [output, doing] = ["report", "doing"].map((id) => document.getElementById(id));
 const bar = form.querySelector("progress");
@@ -50,19 +49,7 @@ async function list(picked) {
 async function sendAll({ id, photos, files, sent }) {
   Object.assign(bar, { hidden: false, max: photos.length, value: sent.size });
   doing.textContent = t("Sending the photos. Keep this page open.");
-  for (let start = 0; start < photos.length; ) {
-    const uploads = await call("GET", `/api/photo-loads/${id}/uploads?start=${start}`);
-    start += uploads.length;
-    const waiting = uploads.filter(({ path }) => !sent.has(path));
-    const sender = async () => {
-      while (waiting.length) {
-        const next = waiting.shift();
-        await upload(next.form, files.get(next.path));
-        bar.value = sent.add(next.path).size;
-      }
-    };
-    await Promise.all(Array.from({ length: AT_ONCE }, sender));
-  }
+  await uploadAll(`/api/photo-loads/${id}/uploads`, ({ path }) => files.get(path), sent, bar);
 }
 
 async function start() {
