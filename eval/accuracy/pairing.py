@@ -70,13 +70,13 @@ class PairingSpeed(Saved):
     wrong: int
     cpu_s: float
     clock_s: float
-    load: float
+    load_average: float
     peak_mb: float
 
     def markdown(self) -> str:
         return (
             f"{self.photos} photos against {self.photos} take {self.cpu_s:.0f} s of CPU time and {self.peak_mb:.0f} MB at "
-            f"the peak. By the clock they took {self.clock_s:.0f} s, with a load average of {self.load:.1f} as the run "
+            f"the peak. By the clock they took {self.clock_s:.0f} s, with a load average of {self.load_average:.1f} as the run "
             f"began. They made {self.pairs} pairs, {self.wrong} of them across scenes. {self.machine}."
         )
 
@@ -169,7 +169,7 @@ def speed(photos: int = 100, save: SaveOption = False) -> None:
         wrong=sum(pair.before != pair.after for pair in result.pairs),
         cpu_s=round(time.process_time() - cpu_s, 1),
         clock_s=round(time.monotonic() - began_s, 1),
-        load=round(load, 1),
+        load_average=round(load, 1),
         peak_mb=round(memory_mb(os.getpid(), peak=True)),
     ).publish(save=save)
 

@@ -10,7 +10,7 @@ from pathlib import Path
 
 from relook.conditions.results import PhotoFile, Side
 from relook.messages import Message
-from relook.photos import Photo, _content as content_of, open_photo
+from relook.photos import Photo, content_of, open_photo
 from relook.photos.taken import taken
 from relook.platform.errors import BadInput, UnreadablePhoto
 from relook.platform.folders import may_be_photo

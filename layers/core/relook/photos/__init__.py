@@ -22,7 +22,7 @@ from relook.platform.limits import MAX_BYTES
 from relook.vision.arrays import grey, shrunk, size_of
 from relook.vision.focus import frame_sharpness
 
-__all__ = ["DETAIL_PX", "WORKING_PX", "Photo", "Source", "encode_jpeg", "open_photo", "open_shots"]
+__all__ = ["DETAIL_PX", "WORKING_PX", "Photo", "Source", "content_of", "encode_jpeg", "open_photo", "open_shots"]
 
 Source = str | os.PathLike[str] | bytes | IO[bytes] | NDArray[Any] | Pillow.Image | Photo
 
@@ -37,7 +37,7 @@ def open_shots(source: Source, *, vet: bool = True) -> list[Photo]:
     if isinstance(source, np.ndarray | Pillow.Image):
         image = from_array(source) if isinstance(source, np.ndarray) else from_pillow(source)
         return [Photo(shrunk(image, WORKING_PX), size_of(image), lambda: image)]
-    data = _content(source)
+    data = content_of(source)
     file_format = format_of(data)
     if thermogram := read_thermogram(data, file_format, WORKING_PX, vet=vet):
         return [Photo(thermogram.picture, thermogram.size, lambda: data, file_format, celsius=thermogram.celsius)]
@@ -56,7 +56,8 @@ def open_photo(source: Source) -> Photo:
     return open_shots(source)[0]
 
 
-def _content(source: object) -> bytes:
+def content_of(source: object) -> bytes:
+    """The bytes of a file that is given as a path, as bytes or open."""
     if isinstance(source, bytes | bytearray | memoryview):
         data = bytes(source)
     elif isinstance(source, str | os.PathLike):
