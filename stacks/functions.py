@@ -8,9 +8,9 @@ from aws_cdk import Duration, Stack
 from layers.build import MODELS_IN_LAMBDA, Libraries
 from relook.admin.erasure import BLOB_FOLDERS
 from relook.checks.routes import MODEL_STAGES, VISION_STAGES, Stage
+from relook.conditions.records import CONDITION_FILES, CONDITION_UPLOADS
 from relook.platform.backends import Needs
 from relook.platform.backends.aws.clients import variable
-from relook.conditions.records import CONDITION_FILES, CONDITION_UPLOADS
 from relook.platform.backends.blobs import STAGING
 from relook.platform.records.tasks import TASK_FILES
 from relook.platform.tasks.work import LONGEST_RUN

@@ -60,7 +60,7 @@ def test_the_guides_commands_pair_two_folders_and_write_the_files(tmp_path, monk
     assert all(hashlib.sha256(data).hexdigest() in text for data in (before | after).values())
 
     names = {}
-    exec(re.search(r"```python\n(.*?)```", guide, re.DOTALL)[1], names)  # noqa: S102
+    exec(re.search(r"```python\n(.*?)```", guide, re.DOTALL)[1], names)
     answer = names["result"].to_dict()
     assert (answer["only_before"], answer["only_after"]) == (["IMG_0103.jpg"], ["IMG_0873.jpg"])
     assert answer["pairs"][0].keys() >= {"before", "after", "verdict", "regions", "decisions", "compared_share"}

@@ -43,7 +43,10 @@ def test_a_report_outlasts_interruptions_is_decided_once_and_leaves_nothing_when
 
     changes = {"P1-1": {"accepted": True}, "P1-2": {"accepted": False, "note": "=ours"}}
     assert report["change_ids"] == list(changes)
-    assert (decide({"P1-1": {"accepted": True}}), relook.request("POST", f"/api{path}/file", {}).status_code) == (422, 409)
+    assert (decide({"P1-1": {"accepted": True}}), relook.request("POST", f"/api{path}/file", {}).status_code) == (
+        422,
+        409,
+    )
     assert [decide(each) for each in (changes, changes, changes | {"P1-2": {"accepted": True}})] == [200, 200, 409]
     assert b"struck,'=ours" in relook.file_of(relook.post(f"{path}/file", {"format": "csv"}))
 
@@ -53,7 +56,8 @@ def test_a_report_outlasts_interruptions_is_decided_once_and_leaves_nothing_when
 
 def test_two_sets_are_chosen_on_the_page_and_a_struck_change_stays_in_the_pdf(relook, browser):
     before, after = (
-        [{"name": name, "mimeType": "image/jpeg", "buffer": data} for name, data in files.items()] for files in small_sets()
+        [{"name": name, "mimeType": "image/jpeg", "buffer": data} for name, data in files.items()]
+        for files in small_sets()
     )
     with listening(relook.app) as origin, visiting(browser, origin, relook.key) as page:
         page.goto("/conditions")

@@ -27,7 +27,9 @@ def compare_folders(
     with common.progress_bar() as bar:
         comparer = SetComparer.of(before, after, settings, bar.progress)
         result = comparer.compare()
-        files = [comparer.pdf(result, title) if out.suffix.lower() == ".pdf" else condition_csv(result, {}) for out in outs]
+        files = [
+            comparer.pdf(result, title) if out.suffix.lower() == ".pdf" else condition_csv(result, {}) for out in outs
+        ]
     typer.echo(json.dumps(result.to_dict()) if as_json else plain_table(result))
     for out, data in zip(outs, files, strict=True):
         common.write_output(out, data)

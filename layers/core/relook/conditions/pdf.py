@@ -21,7 +21,10 @@ def condition_pdf(
 ) -> bytes:
     """The report, in the reader's language."""
     heading = _("Condition report: {title}", title=title) if title else _("Condition report")
-    document, sections = Document(heading, _("Made on {time} UTC", time=f"{now.astimezone(UTC):%Y-%m-%d %H:%M}")), Sections.of(result)
+    document, sections = (
+        Document(heading, _("Made on {time} UTC", time=f"{now.astimezone(UTC):%Y-%m-%d %H:%M}")),
+        Sections.of(result),
+    )
     document.note(Text(translate(headline(result, sections)), bold=True))
     if result.changes:
         document.text(decided_text(decided))

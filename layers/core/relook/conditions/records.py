@@ -78,5 +78,9 @@ class ConditionReport(Record):
 
     def listings(self) -> Iterator[Stored]:
         yield ConditionEntry(
-            id=self.id, title=self.title, person_id=self.person_id, created_at=self.created_at, decided=bool(self.decided)
+            id=self.id,
+            title=self.title,
+            person_id=self.person_id,
+            created_at=self.created_at,
+            decided=bool(self.decided),
         )

@@ -15,8 +15,8 @@ from relook.platform.access import Caller
 from relook.platform.backends import Backend
 from relook.platform.backends.blobs import MissingBlob, UploadForm
 from relook.platform.errors import Invalid, NotFound, TooLate
-from relook.platform.inputs import SiteName
 from relook.platform.folders import may_be_photo
+from relook.platform.inputs import SiteName
 from relook.platform.limits import MAX_BYTES
 from relook.platform.paging import Window, list_page
 from relook.platform.records import ListPage, Value, find, load, new_id, retrying, save
@@ -119,7 +119,9 @@ def list_reports(backend: Backend, caller: Caller, window: Window) -> ListPage[C
     """The reports that the caller may see, newest first."""
     caller.require(Access.REVIEW)
     sees = cache(lambda person_id: _sees_work_of(backend, caller, person_id))
-    return list_page(backend, ConditionEntry, CONDITION_REPORTS, window, lambda each: sees(each.person_id), reverse=True)
+    return list_page(
+        backend, ConditionEntry, CONDITION_REPORTS, window, lambda each: sees(each.person_id), reverse=True
+    )
 
 
 def _sees_work_of(backend: Backend, caller: Caller, person_id: str) -> bool:

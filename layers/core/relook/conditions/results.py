@@ -90,7 +90,9 @@ class SetComparison(Value):
 
     def to_dict(self) -> dict[str, Any]:
         """The fields as plain JSON values, as `relook compare --json` prints them."""
-        pairs = [pair.model_dump(mode="json", exclude={"comparison"}) | pair.comparison.to_dict() for pair in self.pairs]
+        pairs = [
+            pair.model_dump(mode="json", exclude={"comparison"}) | pair.comparison.to_dict() for pair in self.pairs
+        ]
         unreadable = [file.model_dump(include={"side", "name", "fault"}, mode="json") for file in self.unreadable]
         rest = self.model_dump(mode="json", exclude={"pairs"})
         return {"verdict": self.verdict.value, "pairs": pairs, **rest, "unreadable": unreadable}

@@ -54,7 +54,9 @@ class BeforeSet:
             return Pairing()
         lead, *others = votes
         comparison = self.compare(lead, photo)
-        settled = comparison.verdict is Verdict.SAME and votes[lead].photo_share >= self._policy.change.min_vouched_share
+        settled = (
+            comparison.verdict is Verdict.SAME and votes[lead].photo_share >= self._policy.change.min_vouched_share
+        )
         if settled or not others:
             return self._paired(votes, lead, comparison)
         if len(votes) > self._policy.pairing.most_matches:

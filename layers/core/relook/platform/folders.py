@@ -16,7 +16,22 @@ TIME_IN_NAME = re.compile(
 )
 # What lies among photos and is none.
 _OTHER_SUFFIXES = (
-    *(".txt", ".md", ".log", ".rtf", ".pdf", ".doc", ".docx", ".odt", ".csv", ".xls", ".xlsx", ".ods", ".html", ".json"),
+    *(
+        ".txt",
+        ".md",
+        ".log",
+        ".rtf",
+        ".pdf",
+        ".doc",
+        ".docx",
+        ".odt",
+        ".csv",
+        ".xls",
+        ".xlsx",
+        ".ods",
+        ".html",
+        ".json",
+    ),
     *(".xml", ".xmp", ".aae", ".thm", ".db", ".ini", ".lnk", ".url"),
 )
 
