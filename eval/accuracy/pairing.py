@@ -75,9 +75,10 @@ class PairingSpeed(Saved):
 
     def markdown(self) -> str:
         return (
-            f"{self.photos} photos against {self.photos} take {self.cpu_s:.0f} s of CPU time and {self.peak_mb:.0f} MB at "
-            f"the peak. By the clock they took {self.clock_s:.0f} s, with a load average of {self.load_average:.1f} as the run "
-            f"began. They made {self.pairs} pairs, {self.wrong} of them across scenes. {self.machine}."
+            f"{self.photos} photos against {self.photos} take {self.cpu_s:.0f} s of CPU time, and "
+            f"{self.peak_mb:.0f} MB at the peak. By the clock they took {self.clock_s:.0f} s, with a load average of "
+            f"{self.load_average:.1f} as the run began. "
+            f"They made {self.pairs} pairs, {self.wrong} of them across scenes. {self.machine}."
         )
 
 

@@ -92,11 +92,12 @@ def test_a_look_alike_of_a_thing_that_was_shot_unchanged_is_not_its_change():
     assert (pairs_of(result), result.only_after, result.verdict) == ({"door": ("door", "same")}, ("other",), "unsure")
 
 
-def test_places_that_share_only_a_poster_and_photos_that_show_nothing_are_not_paired():
+def test_places_that_share_only_a_poster_and_photos_that_show_nothing_are_not_paired(tmp_path):
     here, there = picture(0), picture(1, place=2)
     there[110:310, 150:410] = here[110:310, 150:410]
     speck = cv2.imencode(".png", np.zeros((1, 1), np.uint8))[1].tobytes()
-    result = compare({"here": encode_jpeg(here), "speck": speck}, {"x": encode_jpeg(there), "y": dark(1), "z": speck})
+    before, after = {"here": encode_jpeg(here), "speck": speck}, {"x": encode_jpeg(there), "y": dark(1), "z": speck}
+    result = relook.compare_sets(before, after, pdf=tmp_path / "report.pdf")
     assert not [pair for pair in result.pairs if pair.after == "x"]
     assert result.verdict == "unsure"
 

@@ -44,7 +44,7 @@ def compare(
     title: Annotated[str, typer.Option(help="For folders: what was photographed, for the PDF's heading.")] = "",
     as_json: common.JsonOption = False,
 ) -> None:
-    """Say whether a photo shows a change since its baseline. Given two folders, pair their photos and compare each pair.
+    """Say whether a photo shows a change since its baseline. Two folders are paired photo by photo.
 
     Exits 0 for same, 1 for changed, 2 for bad input or a failure, and 3 for unsure, retake or different. Two folders
     are the same only if every photo was paired and is the same.

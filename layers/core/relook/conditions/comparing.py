@@ -42,8 +42,8 @@ def compare_sets(
     """Pairs the photos of two sets by what they show, and compares each pair.
 
     A set is a folder, a list of paths, or a mapping from names to paths or bytes. `pdf` is where to write the report,
-    under this `title`. `progress` is called with how many are done, of how many, and the step's name. A file that cannot
-    be read is listed in the result. Raises `ValueError` for a set with no photos, and `MissingWeights`.
+    under this `title`. `progress` is called with how many are done, of how many, and the step's name. An unreadable
+    file is listed in the result. Raises `ValueError` for a set with no photos, and `MissingWeights`.
     """
     settings = Settings(policy=Policy.model_validate(policy or {}), thermal=thermal)
     comparer = SetComparer.of(before, after, settings, progress)
@@ -104,7 +104,7 @@ class SetComparer:
         return _account(pairings, [*before_files, *(each.file for each in examined)])
 
     def draw(self, result: SetComparison, keep: Callable[[dict[str, bytes]], None], skipped: int = 0) -> None:
-        """Gives `keep` the JPEGs, by name, of each pair and then of each unpaired photo, but for the first `skipped`."""
+        """Gives `keep` the JPEGs, by name, of each pair and then each unpaired photo, after the first `skipped`."""
 
         def drawn(item: Pair | tuple[Side, str]) -> dict[str, bytes]:
             if isinstance(item, Pair):
@@ -145,7 +145,7 @@ class SetComparer:
         self._each(Message("Telling look-alikes apart"), suspects, judged, pairings.update)
 
     def _compare_spares(self, known: BeforeSet, pairings: dict[str, Pairing]) -> None:
-        """Compares each before-photo that no pair has used with an after-photo that covers it, and adds it if `same`."""
+        """Compares each before-photo that no pair has used with an after-photo that covers it. `same` adds it."""
         used = _shot_again(pairings)
         spares = {spare: name for name, each in pairings.items() for spare in each.covered if spare not in used}
 

@@ -28,7 +28,7 @@ class Entry:
 
 
 class PhotoSet:
-    """Named files. The first `kept` photos stay decoded, at 2 to 3 MB each, and any other is decoded when it is needed."""
+    """Named files. The first `kept` photos stay decoded, at 2 to 3 MB each, and others are decoded when needed."""
 
     def __init__(self, side: Side, entries: Mapping[str, Entry], kept: int = 0) -> None:
         self.side, self.names = side, sorted(entries)
@@ -75,13 +75,13 @@ def entries_in(given: Given, other: Given) -> dict[str, Entry]:
 
 
 def _files_in(folder: Path, left_out: Path | None) -> dict[str, Path]:
-    """The files that may be photos, at any depth. A folder that cannot be listed counts as a file that cannot be read."""
+    """The files that may be photos, at any depth. A folder that cannot be listed counts as an unreadable file."""
     if not folder.is_dir():
         raise BadInput(f"{folder} is not a folder.")
     paths: list[Path] = []
     seen = {folder.resolve(), left_out}
     for parent, folders, names in os.walk(folder, onerror=lambda e: paths.append(Path(e.filename)), followlinks=True):
-        paths += (Path(parent, name) for name in names)
+        paths.extend(Path(parent, name) for name in names)
         folders[:] = [name for name in sorted(folders) if Path(parent, name).resolve() not in seen]
         seen.update(Path(parent, name).resolve() for name in folders)
     named = {path.relative_to(folder).as_posix(): path for path in paths}

@@ -1,4 +1,4 @@
-"""The pictures of a condition report, with faces blurred: each pair marked, each change close up, and unpaired photos."""
+"""A condition report's pictures, with faces blurred: each pair marked, each change close up, and lone photos."""
 
 from collections.abc import Sequence
 

@@ -34,7 +34,7 @@ class Pairing:
 class BeforeSet:
     """The before-photos, searched by likeness. Threads may share it.
 
-    It holds only each photo's descriptor and keypoints, about 45 kB, and gets the pixels from `load` when it needs them.
+    It holds only each photo's descriptor and keypoints, about 45 kB, and gets the pixels from `load` when needed.
     """
 
     def __init__(self, load: Callable[[str], Photo], settings: Settings) -> None:
@@ -84,7 +84,7 @@ class BeforeSet:
         return self._compare(self._prepared(name), photo)
 
     def differ(self, one: Photo, other: Photo) -> bool:
-        """Whether two photos of one set show a sure difference. Nothing changed between them, so they show two things."""
+        """Whether two photos of one set show a sure difference. They are then taken to show two things."""
         return self._compare(engine.prepare(one), other).verdict is Verdict.CHANGED
 
     def _compare(self, baseline: Prepared, photo: Photo) -> Comparison:

@@ -13,8 +13,8 @@ class PairingPolicy(Thresholds):
     # Two photos are framed alike, as two doors of one kind would be, if this share of each lies on the other. With
     # less, they are taken for neighbouring views, or for a wide shot and its close-up.
     alike_framed_share: float = 0.5
-    # If more before-photos than this match one after-photo, and the likest is not plainly the same, it is left unpaired.
-    # Each costs a comparison.
+    # If more before-photos than this match one after-photo, and the likest is not plainly the same, it is left
+    # unpaired. Each costs a comparison.
     most_matches: int = Field(default=6, ge=1, le=25)
     # A match that is too weak to identify a view still makes a pair, if this share of the view could be compared.
     # Places that only share a sign or a product fall short of it.
@@ -35,7 +35,7 @@ def is_pair(vote: Vote, comparison: Comparison, identity: IdentityPolicy, policy
 def best_explained(comparisons: Mapping[str, Comparison]) -> list[str]:
     """Of one photo's comparisons with several look-alikes, those whose every sure change shows in all the others too.
 
-    What tells two look-alikes apart shows as one more change against the wrong one. Those with fewer regions come first.
+    What tells two look-alikes apart shows as one more change against the wrong one. The fewest regions come first.
     """
     explained = [
         name

@@ -54,7 +54,9 @@ def layout_likeness(known: Floats, moved: Floats) -> Floats:
 def texture(image: Image) -> Bytes:
     """For each bin of keypoints, which bits are set more often than in the whole picture (a binary VLAD)."""
     detector = cv2.ORB.create(1000, nlevels=5, fastThreshold=8)
-    descriptors = detector.detectAndCompute(grey(shrunk(image, TEXTURE_PX)), np.empty(0, np.uint8))[1]
+    picture = grey(shrunk(image, TEXTURE_PX))
+    has_room = min(picture.shape) > detector.getEdgeThreshold()  # OpenCV fails on a picture that is one pixel thin
+    descriptors = detector.detectAndCompute(picture, np.empty(0, np.uint8))[1] if has_room else None
     if descriptors is None:
         return np.zeros(TEXTURE_BYTES, np.uint8)
     bits = np.unpackbits(np.asarray(descriptors, np.uint8), axis=1)
