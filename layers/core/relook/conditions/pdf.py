@@ -43,8 +43,8 @@ def condition_pdf(
 
     document.heading(_("Files"))
     sides = {"before": _("Before"), "after": _("After")}
-    files = ((sides[file.side], file.name, time_text(file), file.sha256) for file in result.files)
-    document.table(("", _("File"), _("Time"), "SHA-256"), files, (1, 2.6, 2.4, 7.2))
+    files = ((sides[file.side], f"{file.name}\n{time_text(file)}", file.sha256) for file in result.files)
+    document.table(("", _("File"), "SHA-256"), files, (0.9, 2.8, 6.4))
     with document.together():
         document.heading(_("Signatures"))
         document.signatures([_("Handed over by"), _("Received by")], [_("Name"), _("Date"), _("Signature")])
