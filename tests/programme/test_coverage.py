@@ -30,7 +30,10 @@ def test_a_month_of_rounds_reads_the_same_everywhere(relook):
     inspect(relook, kept)  # a day early
     go_to(relook, "2031-03-17 08:00")
     coverage = relook.get("/overview")["coverage"]
-    assert {each["site"]: counts(each) for each in coverage["by_site"]} == {"North": (5, 2, 2, 1), "South": (2, 1, 1, 0)}
+    assert {each["site"]: counts(each) for each in coverage["by_site"]} == {
+        "North": (5, 2, 2, 1),
+        "South": (2, 1, 1, 0),
+    }
     by_person = {each["name"]: counts(each) for each in coverage["by_person"]}
     assert by_person == {"Ana": (2, 1, 1, 0), "Ben": (3, 1, 1, 1), "": (2, 1, 1, 0)}
     assert total(relook.invite("Lead", "review", site="South")) == (2, 1, 1, 0)
@@ -40,7 +43,10 @@ def test_a_month_of_rounds_reads_the_same_everywhere(relook):
     assert Counter((row["owner"], row["timeliness"]) for row in rows) == {
         (owner, timeliness): 1 for owner in ("Ana", "Ben", "") for timeliness in ("on_time", "missed")
     }
-    assert [(each["month_on_time"], each["month_missed"]) for each in relook.get("/digest")["sites"]] == [(2, 2), (1, 1)]
+    assert [(each["month_on_time"], each["month_missed"]) for each in relook.get("/digest")["sites"]] == [
+        (2, 2),
+        (1, 1),
+    ]
     assert "North 5 2 2 1 50%" in pdf_text(relook.file_of(relook.post("/reports", {})))
     assert "Inspections in March 2031" in relook.request("GET", "/").text
 

@@ -74,7 +74,9 @@ def test_a_route_follows_its_site_and_its_assets(relook, views):
     assert names(relook.get(path)["stops"]) == ["New boiler", "Tank"]
     assert (relook.view(pump)["route_id"], new["views"][0]["due_at"]) == ("", "2031-03-10T06:00:00Z")
     relook.finished(relook.call("DELETE", f"/subjects/{tank['subject_id']}"))
-    assert [item for item in relook.backend.store.everything() if "route" in item.key.partition and tank["id"] in item.body] == []
+    assert [
+        item for item in relook.backend.store.everything() if "route" in item.key.partition and tank["id"] in item.body
+    ] == []
 
 
 def test_the_sweep_finishes_a_change_that_was_cut_short(relook, views, monkeypatch):

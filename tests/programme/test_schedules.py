@@ -39,4 +39,7 @@ def test_one_photo_never_counts_for_two_rounds(schedule, days_allowed):
 
 def test_a_round_begins_at_the_sites_midnight_when_the_clocks_change():
     before, after = islice(on_route("Europe/Madrid", first_day="2031-03-24").windows_after(None), 2)
-    assert (before.due_at, after.due_at) == (datetime(2031, 3, 23, 23, tzinfo=UTC), datetime(2031, 3, 30, 22, tzinfo=UTC))
+    assert (before.due_at, after.due_at) == (
+        datetime(2031, 3, 23, 23, tzinfo=UTC),
+        datetime(2031, 3, 30, 22, tzinfo=UTC),
+    )

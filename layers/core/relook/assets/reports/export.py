@@ -120,15 +120,9 @@ def _inspections(backend: Backend, asset: Asset, views: dict[str, View]) -> Iter
     for each in scan(store, DueInspection, DueInspection.all(asset.id)):
         if each.timeliness:
             url = f"{backend.public_url}/checks/{each.check_id}" if each.check_id else ""
-            row = (
-                str(each.day),
-                each.overdue_at,
-                each.timeliness,
-                *names(each.route_id, each.owner_id),
-                each.sender,
-                url,
-            )
-            yield each.view_id, (datetime.combine(each.day, time(12), local(each.due_at).tzinfo), row)
+            day = datetime.combine(each.day, time(), local(each.due_at).tzinfo)  # the site's date, in any zone
+            row = (day, each.overdue_at, each.timeliness, *names(each.route_id, each.owner_id), each.sender, url)
+            yield each.view_id, (day, row)
 
 
 def _history_text(history: list[findings.HistoryEntry]) -> str:

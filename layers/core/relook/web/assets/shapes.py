@@ -177,6 +177,7 @@ class ViewOut(Shape):
     zones: tuple[Zone, ...]
     policy: Overrides
     interval_days: int | None
+    route_id: str = Field(description="The inspection route whose days stand in place of its interval, or empty.")
     questions: tuple[ViewQuestion, ...]
     questions_version: int
     retired: bool
