@@ -24,7 +24,7 @@ from relook.checks.records.reviews import Review
 from relook.checks.records.subjects import Subject, View
 from relook.checks.running import run_check
 from relook.checks.starting import NewCheck, draft_check, submit
-from relook.jobs.steps import NewJob, create_job
+from relook.jobs.opening import NewJob, create_job
 from relook.parts.ingest import MAX_BATCH, Batch, NewReport, ingest
 from relook.parts.part_types import NewPartType, create_part_type
 from relook.parts.records.lots import lot_id_of

@@ -9,6 +9,7 @@ from relook.checks.records.proofs import Purpose
 from relook.checks.records.reviews import Question, Review
 from relook.jobs import answers, steps, templates
 from relook.jobs.gate import checklist
+from relook.jobs.opening import NewJob, create_job
 from relook.jobs.records.jobs import Job, State
 from relook.jobs.records.templates import Template
 from relook.platform.records import load
@@ -29,7 +30,7 @@ class GuidedJob(Checking):
     def begin(self, flaw, reply):
         template = Template.model_validate({"id": "crates", "plans": {"en": LONG_JOB}})
         templates.save_template(self.backend, self.reviewer, template)
-        self.id = steps.create_job(self.backend, self.sender, steps.NewJob(template_id="crates")).id
+        self.id = create_job(self.backend, self.sender, NewJob(template_id="crates")).id
         self.proved, self.hazards = set(), set()
         self.photograph(worked=False, flaw=flaw, reply=reply, fault=None, wait=False)
 

@@ -11,6 +11,7 @@ from functools import partial
 from relook.assets.retiring import as_retired, retire_views, unlink
 from relook.checks.lookup import get_subject
 from relook.checks.owned_records import items_at, owned_keys, record_in
+from relook.checks.records.asset_jobs import jobs_of_asset
 from relook.checks.records.baselines import Descriptor, DescriptorChange
 from relook.checks.records.checks import Check, Status
 from relook.checks.records.photos import upload_key
@@ -144,18 +145,19 @@ def delete_subject(work: Work, order: Deletion) -> None:
         work.keep(order)
 
     if subject := find(backend.store, Subject, Subject.at(order.subject_id)):
-        _wait_for_running_checks(work, subject)
+        job_ids = {job.id for job in jobs_of_asset(backend.store, subject.id)}  # they are erased with it
+        _wait_for_running_checks(work, {subject.id, *job_ids})
         unlink(backend, subject.replaces, "replaced_by", subject)
         unlink(backend, subject.replaced_by, "replaces", subject)
-        _delete_manuals(backend, subject)
+        _delete_manuals(backend, {subject.id, *job_ids})
         erase(backend, subject.id, report)
 
 
-def _delete_manuals(backend: Backend, subject: Subject) -> None:
-    """Deletes the manuals that a job was given, unless another job uses them. One that a search found stays."""
-    store, own = backend.store, manuals_of_job(backend, subject.id)
+def _delete_manuals(backend: Backend, job_ids: set[str]) -> None:
+    """Deletes the manuals that these jobs were given, unless another job uses them. One that a search found stays."""
+    store, own = backend.store, {manual for job_id in job_ids for manual in manuals_of_job(backend, job_id)}
     for other in scan(store, JobEntry, JOBS) if own else ():
-        if other.id != subject.id:
+        if other.id not in job_ids:
             own -= manuals_of_job(backend, other.id)
     for manual_id in own:
         if (manual := find(store, Manual, Manual.at(manual_id))) and manual.provenance in ("upload", "url"):
@@ -169,16 +171,16 @@ def manuals_of_job(backend: Backend, job_id: str) -> set[str]:
     return {job.manual_id, job.plan.source.manual_id if job.plan and job.plan.source else ""} - {""}
 
 
-def _wait_for_running_checks(work: Work, subject: Subject) -> None:
-    """Waits for the subject's running checks, which could otherwise write a picture after the erasure."""
+def _wait_for_running_checks(work: Work, subject_ids: set[str]) -> None:
+    """Waits for the subjects' running checks, which could otherwise write a picture after the erasure."""
     backend, until = work.backend, time.monotonic() + LONGEST_WAIT_S
     for timer in list(scan(backend.store, Timer, Timer.all("checks"))):
-        while _is_running(backend, timer.check_id, subject) and time.monotonic() < until:
+        while _is_running(backend, timer.check_id, subject_ids) and time.monotonic() < until:
             work.progress(0, 0)
             time.sleep(0.2)
 
 
-def _is_running(backend: Backend, check_id: str, subject: Subject) -> bool:
+def _is_running(backend: Backend, check_id: str, subject_ids: set[str]) -> bool:
     check = find(backend.store, Check, Check.at(check_id))
-    ours = check and check.subject_id == subject.id and check.status is Status.RUNNING
+    ours = check and check.subject_id in subject_ids and check.status is Status.RUNNING
     return bool(ours) and backend.blobs.exists(upload_key(check_id))

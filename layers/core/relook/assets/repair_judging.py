@@ -2,6 +2,8 @@
 
 The photo would become the baseline and the anchor, so whatever it shows would pass from then on. It closes the finding
 by itself only if the damage is gone and nothing else has changed. Anything less goes to a reviewer.
+
+A photo that a supervisor has signed off in a job may look new at the damage, since they have seen that. Nowhere else.
 """
 
 from dataclasses import replace
@@ -16,7 +18,7 @@ from relook.checks.routes import Branch
 from relook.engine import Settings
 from relook.messages import Message
 from relook.policy import framing
-from relook.policy.ledger import Ledger
+from relook.policy.ledger import Ledger, Refusal
 from relook.results import Comparison, Verdict
 
 MESSAGES = {
@@ -27,10 +29,26 @@ MESSAGES = {
     "changed_elsewhere": Message("Something has changed away from the finding."),
     "not_as_before": Message("It does not look as it did before the damage. That may be the repair, or more damage."),
 }
+NOT_THE_VIEW = Refusal(
+    "not_the_view", Message("The photo does not show the view as it is now. Take one from the usual spot.")
+)
 
 
 def judge_repair(inputs: CheckInputs, as_baseline: Judgement) -> Judgement:
     """The judgement of a closing photo, given how it was judged as a new baseline."""
+    judgement = _judge_closing_photo(inputs, as_baseline)
+    check, comparison = inputs.check, judgement.comparison
+    if not check.job_id:
+        return judgement
+    # A close-up of the work, made the baseline, would have every later photo of the view sent back.
+    unplaced = comparison is not None and not comparison.photo_to_baseline
+    of_no_use = check.signed_off and comparison is not None and comparison.reason in ("not_compared", "taken_earlier")
+    if judgement.branch is Branch.REVIEW and (unplaced or of_no_use):
+        judgement = Judgement(Branch.REFUSED, judgement.decisions, refusal=NOT_THE_VIEW)
+    return replace(judgement, facts={**judgement.facts, "job": check.job_id, "closes": check.closes})
+
+
+def _judge_closing_photo(inputs: CheckInputs, as_baseline: Judgement) -> Judgement:
     if as_baseline.branch is not Branch.BASELINE or not (as_baseline.comparison and inputs.basis.baseline):
         return as_baseline
     ledger = Ledger(list(as_baseline.decisions))
@@ -53,17 +71,21 @@ def _reason_for(inputs: CheckInputs, changes: Comparison, ledger: Ledger) -> str
         return "changed_elsewhere"
     if not at_damage:
         return "still_there" if changes.verdict is Verdict.SAME else "not_compared"
-    if any(mark.finding_id == inputs.check.closes for mark in inputs.anchor.marks):
+    signed_off = inputs.check.signed_off
+    if not signed_off and any(mark.finding_id == inputs.check.closes for mark in inputs.anchor.marks):
         return "not_as_before"  # the anchor shows the damage too, so there is no clean photo to compare with
     since_anchor = _compare(inputs, inputs.anchor, inputs.anchor_settings, ledger, prefix="anchor.")
     if since_anchor is None or not (since_anchor.regions or since_anchor.verdict is Verdict.SAME):
         return "not_compared"
     for region in since_anchor.regions:
-        if touches(region, damage, margin) or not touches(region, other_marks, margin):
+        was_seen = signed_off if touches(region, damage, margin) else touches(region, other_marks, margin)
+        if not was_seen:
             return "not_as_before"
     least_share = inputs.settings.policy.framing.min_watched_share
     compared_share = min(changes.compared_share, since_anchor.compared_share)
-    return "looks_repaired" if framing.compared_enough("", compared_share, least_share, ledger) else "not_compared"
+    if not framing.compared_enough("", compared_share, least_share, ledger):
+        return "not_compared"
+    return "looks_repaired"
 
 
 def _compare(

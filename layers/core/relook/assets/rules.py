@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
-from relook.assets import repairs
+from relook.assets import job_repairs, repairs
 from relook.assets.coverage import with_coverage
 from relook.assets.effects import effect_of
 from relook.assets.growth import growth_in, most_severe
@@ -13,6 +13,7 @@ from relook.assets.twin_reviews import review_to_join
 from relook.checks.lookup import subject_of
 from relook.checks.reading_text import fault_lines
 from relook.checks.readings import with_unasked
+from relook.checks.records.asset_jobs import Defect
 from relook.checks.records.checks import Check
 from relook.checks.records.reviews import Question
 from relook.checks.records.subjects import View
@@ -21,6 +22,8 @@ from relook.checks.rules import Admission, AfterModel, CheckRules, Effect, First
 from relook.messages import Message
 from relook.model.records import Opinion, Usage
 from relook.platform.backends import Backend
+from relook.platform.backends.store import Store
+from relook.policy.ledger import Refusal
 from relook.programme.counting import counted_by_check
 from relook.programme.needless_reviews import dismissals_after
 from relook.results import Comparison, Severity, Verdict
@@ -40,10 +43,12 @@ class AssetRules(CheckRules):
         if check.closes:
             repairs.ensure_still_open(backend.store, check)
 
-    def admit(self, backend: Backend, check: Check, view: View) -> Admission:
+    def admit(self, backend: Backend, check: Check, view: View) -> Admission | Refusal:
         """A retake that comes after the baseline was accepted is compared like any photo."""
-        check = with_unasked(backend.store, check, view)
-        return Admission(check.but(retake=check.retake and view.may_retake), view)
+        admitted = job_repairs.admit(backend.store, with_unasked(backend.store, check, view), view)
+        if isinstance(admitted, Refusal):
+            return admitted
+        return Admission(admitted.but(retake=check.retake and view.may_retake), view)
 
     def judge(self, inputs: "CheckInputs", first: Comparison | None = None) -> "Judgement":
         from relook.assets.judging import judge
@@ -84,13 +89,16 @@ class AssetRules(CheckRules):
             effect = after_own_review(backend.store, check, view)
         else:
             effect = with_coverage(backend.store, effect_of(backend, check, view), view)
-            effect = with_readings(backend.store, effect, view)
+            effect = with_readings(backend.store, job_repairs.with_awaited_repair(effect), view)
         counted = counted_by_check(backend, effect.check, view, effect.view or view)
         return replace(effect, records=(*effect.records, *counted, *dismissals_after(backend, effect.check, view)))
 
+    def defect(self, store: Store, finding_id: str) -> Defect | None:
+        return job_repairs.defect_of(store, finding_id)
+
 
 def _first_mail(check: Check) -> FirstMail:
-    if check.review_first:  # the reviewer who sent it is looking at it
+    if check.review_first and not check.job_id:  # the reviewer who sent it is looking at it
         return FirstMail.AT_REMINDER
     return FirstMail.ONLY_IF_CRITICAL if check.loaded else FirstMail.NOW
 

@@ -10,6 +10,7 @@ from dataclasses import dataclass, field
 from enum import Enum, auto
 from typing import TYPE_CHECKING, ClassVar
 
+from relook.checks.records.asset_jobs import Defect
 from relook.checks.records.checks import Check
 from relook.checks.records.reviews import Question, Review
 from relook.checks.records.subjects import Use, View
@@ -17,6 +18,7 @@ from relook.checks.records.traces import Facts
 from relook.checks.routes import Branch
 from relook.model.records import Opinion, Usage
 from relook.platform.backends import Backend
+from relook.platform.backends.store import Store
 from relook.platform.records import Record
 from relook.policy.ledger import Refusal
 from relook.results import Comparison, Severity
@@ -116,6 +118,10 @@ class CheckRules(ABC):
     @abstractmethod
     def effect(self, backend: Backend, check: Check, view: View | None) -> Effect:
         """The check's outcome, and what it does to the subject."""
+
+    def defect(self, store: Store, finding_id: str) -> Defect | None:
+        """A finding of this use, for a job that is to repair it. None if there is no such finding."""
+        return None
 
 
 def rules_for(view: View | None) -> CheckRules:

@@ -87,6 +87,7 @@ QUESTIONS = {
     Question.REPAIR: Message("Is it repaired?"),
     Question.READING: Message("An answer is out of limits or missing. Is something wrong?"),
     Question.STEP: Message("Does the photo prove this step of the job?"),
+    Question.SIGN_OFF: Message("The job is done. Do you sign it off?"),
     Question.HAZARD: Message("A hazard stopped this job. Is it safe to go on?"),
     Question.LOT: Message("A critical defect was found. Put the lot on hold?"),
     Question.PART: Message("The station could not settle it. Is this part defective?"),

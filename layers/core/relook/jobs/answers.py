@@ -14,7 +14,9 @@ from relook.jobs import gate
 from relook.jobs.gate import Assurance, checklist, role_to_answer
 from relook.jobs.hazards import Reporter, stop_for_hazard
 from relook.jobs.plans import MAX_HINTS
+from relook.jobs.qualification import forbid, why_not_qualified
 from relook.jobs.records.jobs import Job, JobEvent
+from relook.jobs.sign_off import closing_check, send_closing_photo
 from relook.jobs.steps import Details, change_job, get_job, refuse
 from relook.model.records import Hazard
 from relook.platform.access import Caller
@@ -32,7 +34,7 @@ class StepAnswer(Value):
     ticked: tuple[Tick, ...] = Field(
         default=(), max_length=MAX_HINTS + len(Assurance), description="Keys of its checklist."
     )
-    reason: Details = Field(default="", description="Needed to clear a hazard.")
+    reason: Details = Field(default="", description="Needed to clear a hazard, and to refuse a sign-off.")
 
 
 class Alarm(Value):
@@ -65,20 +67,30 @@ def may_answer(caller: Caller, review: Review, check: Check, *, passing: bool) -
 def answer(backend: Backend, caller: Caller, check_id: str, new: StepAnswer) -> None:
     """Saves the first answer to a checklist, and resumes the check so that it takes effect."""
 
-    def attempt() -> None:
+    def attempt() -> tuple[Check, Check | None]:
         review, check, job = get_question(backend, caller, check_id)
         _ensure_allowed(caller, review, check, new)
         if new.confirmed and (job.abandoned or set(job.hazards) - {check.id}):
             refuse(gate.why_cannot_advance(job))
-        save(backend.store, *_answer_records(backend, caller, review, check, new), unchanged=[job])
+        if not caller.person.role.includes(Access.REVIEW):  # a reviewer judges the work, and need not be able to do it
+            forbid(why_not_qualified(job, caller.person))
+        signs_off = new.confirmed and gate.is_sign_off(check)
+        closing = closing_check(backend, job, check, caller.person) if signs_off else None
+        records = (*_answer_records(backend, caller, review, check, new), closing)
+        save(backend.store, *filter(None, records), unchanged=[job])
+        return check, closing
 
-    retrying(attempt)
+    check, closing = retrying(attempt)
     backend.runner.resume(check_id)
+    if closing:
+        send_closing_photo(backend, closing, check)
 
 
 def _ensure_allowed(caller: Caller, review: Review, check: Check, new: StepAnswer) -> None:
     ensure_may_decide(caller, review)
     if not may_answer(caller, review, check, passing=new.confirmed):
+        if gate.is_sign_off(check):
+            raise Forbidden("Only a reviewer can sign a job off.")
         raise Forbidden("Only a reviewer can clear a hazard, or pass a photo that was refused.")
     items = checklist(check)
     if set(new.ticked) - {item.key for item in items}:
@@ -87,6 +99,8 @@ def _ensure_allowed(caller: Caller, review: Review, check: Check, new: StepAnswe
         raise Invalid("The job stays stopped until you say that you have checked what stopped it.")
     if gate.is_hazard(check) and not new.reason:
         raise Invalid("Say why it is safe to go on.", field="reason")
+    if gate.is_sign_off(check) and not (new.confirmed or new.reason):
+        raise Invalid("Say what is still to be done.", field="reason")
     if new.confirmed and not check.photo:
         raise Invalid("This cannot prove the step. Take a new photo.")
     if new.confirmed and any(item.key not in new.ticked for item in items):
@@ -113,14 +127,14 @@ def abandon(backend: Backend, caller: Caller, job_id: str, why: Abandonment) -> 
     """Gives the job up, and withdraws its open question. A hazard or a disturbed keep zone stays in the queue."""
 
     def move(job: Job) -> tuple[Job, Sequence[Record]]:
-        if job.finished:
+        review = find(backend.store, Review, Review.at(job.open_check)) if job.open_check else None
+        if job.finished or (job.at_sign_off and review and review.answer and review.answer.confirmed):
             refuse(gate.FINISHED)
         if job.abandoned:
             refuse(gate.why_cannot_advance(job))
         job, entry = job.but(abandoned=True, planning=False).with_log_entry(
             backend.now(), JobEvent.ABANDONED, person=caller.person.name, text=why.reason
         )
-        review = find(backend.store, Review, Review.at(job.open_check)) if job.open_check else None
         if review is None or review.answer:
             return job, [entry]
         check = load(backend.store, Check, Check.at(job.open_check))
@@ -131,7 +145,7 @@ def abandon(backend: Backend, caller: Caller, job_id: str, why: Abandonment) -> 
             *_answer_records(backend, caller, review, check, StepAnswer(confirmed=False, reason=why.reason)),
         ]
 
-    job = change_job(backend, caller, job_id, move)
+    job = change_job(backend, caller, job_id, move, is_work=False)
     if job.open_check and (review := find(backend.store, Review, Review.at(job.open_check))) and review.answer:
         backend.runner.resume(job.open_check)
     return job

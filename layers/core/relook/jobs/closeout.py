@@ -4,8 +4,9 @@ from typing import TYPE_CHECKING
 
 from relook.checks.records.checks import Check
 from relook.jobs.records.jobs import Job, JobEvent, LogEntry, State
+from relook.jobs.sign_off import CLOSING_SENTENCES, AssetLink, link_of
 from relook.jobs.steps import confirmed_steps, get_job, log_of
-from relook.jobs.wording import confirmed_by, entry_text, measured_text
+from relook.jobs.wording import confirmed_by, done_by, entry_text, measured_text
 from relook.platform.access import Caller
 from relook.platform.backends import Backend
 from relook.platform.errors import TooLate
@@ -15,6 +16,7 @@ from relook.platform.records import load
 from relook.platform.records.tasks import Task
 from relook.platform.sites import time_zone_of
 from relook.platform.tasks import Needs, Work, start_task, task
+from relook.platform.trades import trade_list
 
 if TYPE_CHECKING:
     from relook.platform.pdf import Document
@@ -44,7 +46,7 @@ def _write_closeout(work: Work, job: Job) -> int:
     document.note(Text(_("This is no safety certificate. It records photos and what was said about them."), bold=True))
     if job.hazards:
         document.note(Text(_("A hazard was reported, and nobody has cleared it."), Tone.BAD, bold=True))
-    document.facts(_facts(job, log))
+    document.facts(_facts(job, log, link_of(work.backend.store, job)))
     _add_steps(work.backend, document, log, proofs)
     if left := job.steps[job.step - 1 + bool(job.passage) :]:
         document.heading(_("Steps that were not done"))
@@ -56,7 +58,7 @@ def _write_closeout(work: Work, job: Job) -> int:
     return len(proofs)
 
 
-def _facts(job: Job, log: list[LogEntry]) -> list[tuple[str, str]]:
+def _facts(job: Job, log: list[LogEntry], link: AssetLink | None) -> list[tuple[str, str]]:
     results = {
         State.DONE: _("Finished"),
         State.ABANDONED: _("Abandoned"),
@@ -67,6 +69,10 @@ def _facts(job: Job, log: list[LogEntry]) -> list[tuple[str, str]]:
         (_("Result"), results.get(job.state, _("Stopped"))),
         (_("Reason"), translate(plan.professional) if plan else ""),
         (_("Site"), job.site),
+        (_("Asset"), " · ".join(filter(None, (link.asset.name, link.asset.tag))) if link else ""),
+        (_("Finding"), translate(CLOSING_SENTENCES[link.closing]) if link and link.closing else ""),
+        (_("Licensed work"), translate(trade_list(job.trades)) if job.trades else ""),
+        (_("Signed off by"), job.signed_off_by),
         (_("Opened"), f"{clock_text(job.created_at)}, {job.person}"),
         (_("Last entry"), clock_text(log[-1].at)),
         (_("Plan"), plan.author if plan else ""),
@@ -77,7 +83,8 @@ def _facts(job: Job, log: list[LogEntry]) -> list[tuple[str, str]]:
 def _add_steps(backend: Backend, document: "Document", log: list[LogEntry], proofs: list[LogEntry]) -> None:
     from relook.platform.pdf import Picture
 
-    before = next((entry.picture_key for entry in log if entry.what is JobEvent.FIRST_PHOTO), "")
+    first_photos = (JobEvent.FIRST_PHOTO, JobEvent.BEFORE_PHOTO)
+    first = before = next((entry.picture_key for entry in log if entry.what in first_photos), "")
     for number, entry in enumerate(proofs, 1):
         check = load(backend.store, Check, Check.at(entry.check_id))
         model_words = check.opinion.reason if check.opinion and check.opinion.verdict else ""
@@ -85,6 +92,7 @@ def _add_steps(backend: Backend, document: "Document", log: list[LogEntry], proo
             document.heading(f"{number}. {entry.title}")
             document.facts(
                 [
+                    (_("Done by"), done_by(entry)),
                     (_("Claim"), entry.claim),
                     (_("Confirmed by"), confirmed_by(entry)),
                     (_("The person said"), entry.text if entry.person else ""),
@@ -96,6 +104,7 @@ def _add_steps(backend: Backend, document: "Document", log: list[LogEntry], proo
                 ]
             )
             if entry.picture_key:
+                before = first if entry.what is JobEvent.SIGNED_OFF else before
                 pair = ((before, _("Before")), (entry.picture_key, _("After")))
                 document.pictures([Picture.of(backend.blobs.get(key).data, caption) for key, caption in pair])
                 before = entry.picture_key

@@ -8,11 +8,15 @@ from relook.checks.records.reviews import Review
 from relook.checks.review_mail import was_mailed
 from relook.jobs import gate
 from relook.jobs.answers import may_answer
+from relook.jobs.qualification import why_not_qualified
 from relook.jobs.records.jobs import Job, LogEntry, State
+from relook.jobs.sign_off import AssetLink, Closing, link_of
 from relook.jobs.steps import log_of
+from relook.messages import Message
 from relook.platform.access import Caller
 from relook.platform.backends import Backend
 from relook.platform.records import find, load
+from relook.policy.ledger import Refusal
 
 
 @dataclass(frozen=True)
@@ -51,30 +55,48 @@ class JobDetails:
     questions: list[QuestionDetails]  # those without an answer, hazards first
     sent_back: Check | None  # the present step's last photo, if it was sent back
     log: list[LogEntry]
+    link: AssetLink | None
+    not_qualified: Refusal | None  # why the caller may not work on it
+
+    @property
+    def ghost_key(self) -> str:
+        """The picture to line the next photo up with. One that is to close a finding must show the finding's view."""
+        job, baseline_key = self.job, self.link.baseline_key if self.link else ""
+        if job.scene:
+            return baseline_key if job.at_sign_off and baseline_key else job.scene.photo.picture_key
+        return job.reference.picture_key if job.reference else baseline_key
 
 
 def job_details(backend: Backend, caller: Caller, job: Job) -> JobDetails:
     checks = _open_checks(backend, job)
     reviews = _open_reviews(backend, checks)
     questions = [question_details(backend, caller, reviews[check.id], check) for check in checks if check.id in reviews]
-    return JobDetails(job, _progress(job, checks, reviews), questions, _sent_back(backend, job), log_of(backend, job))
+    link = link_of(backend.store, job)
+    progress, not_qualified = _progress(job, link, checks, reviews), why_not_qualified(job, caller.person)
+    return JobDetails(job, progress, questions, sent_back(backend, job), log_of(backend, job), link, not_qualified)
 
 
 def progress_of(backend: Backend, job: Job) -> Progress:
     checks = _open_checks(backend, job)
-    return _progress(job, checks, _open_reviews(backend, checks))
+    return _progress(job, link_of(backend.store, job), checks, _open_reviews(backend, checks))
 
 
-def _progress(job: Job, checks: list[Check], reviews: dict[str, Review]) -> Progress:
+def _progress(job: Job, link: AssetLink | None, checks: list[Check], reviews: dict[str, Review]) -> Progress:
     busy = job.state is State.PLANNING or any(check.status is Status.RUNNING for check in checks)
+    busy = busy or (link is not None and link.closing is Closing.CHECKING)
     return Progress(busy, unsent_mails=sum(len(review.untold) for review in reviews.values()))
 
 
-def _sent_back(backend: Backend, job: Job) -> Check | None:
+def sent_back(backend: Backend, job: Job) -> Check | None:
+    """The present step's last photo if it was sent back, with the refusal to show for it."""
     last = load(backend.store, Check, Check.at(job.last_check)) if job.last_check else None
-    if last and last.outcome is Outcome.SENT_BACK:
-        return last.but(refusal=gate.refusal_to_show(job, last))
-    return None
+    if not (last and last.outcome is Outcome.SENT_BACK):
+        return None
+    review = find(backend.store, Review, Review.at(last.id)) if gate.is_sign_off(last) else None
+    if review and (answer := review.answer):
+        why = Message("{person} did not sign it off: “{reason}”", person=answer.person, reason=answer.reason)
+        return last.but(refusal=Refusal("rejected", why))
+    return last.but(refusal=gate.refusal_to_show(job, last))
 
 
 def _open_reviews(backend: Backend, checks: list[Check]) -> dict[str, Review]:

@@ -7,6 +7,7 @@ from relook.checks.records.checks import Check, Outcome
 from relook.checks.records.proofs import Proof, Purpose, Work
 from relook.checks.records.reviews import Answer, Review
 from relook.checks.records.subjects import View
+from relook.checks.records.traces import Facts
 from relook.checks.routes import Branch
 from relook.checks.rules import Effect
 from relook.jobs import gate
@@ -27,6 +28,10 @@ def effect_on_job(backend: Backend, check: Check, view: View) -> Effect:
         return replace(effect, records=(*effect.records, *entries))
     if gate.is_hazard(check):
         return Effect(check.but(outcome=Outcome.CLEARED), view, (job, *entries))
+    if answer and not answer.confirmed and gate.is_sign_off(check) and not job.abandoned:
+        said = {"person": answer.person, "text": answer.reason, "step": job.step, "check_id": check.id}
+        job, rejected = job.with_log_entry(answer.at, JobEvent.REJECTED, **said)
+        entries.append(rejected)
     if not (job.open_check or job.passage):
         job = job.but(last_check=check.id)  # so that its page says why the photo was sent back
     return Effect(check.but(outcome=Outcome.SENT_BACK), view, (job, *entries))
@@ -36,6 +41,8 @@ def _passes(check: Check, proof: Proof, answer: Answer | None) -> bool:
     """Whether the check proves its step. This is worked out from the evidence again, whichever branch led here."""
     if answer:
         return answer.confirmed and check.photo is not None and is_complete(check)
+    if check.events[-1].branch is Branch.BASELINE:
+        return proof.sign_off and proof.purpose is Purpose.FIRST_PHOTO
     if check.events[-1].branch is not Branch.PROVED:
         return False
     return (proof.purpose is Purpose.ATTESTATION and check.photo is None) or gate.model_pass_counts(check)
@@ -60,9 +67,12 @@ def _pass_effect(backend: Backend, job: Job, check: Check, view: View, answer: A
     """The effect of a check that passed: its photo becomes the next baseline, and the step is logged as proved."""
     proof, photo, now = check.proof, check.photo, backend.now()
     assert proof
-    job, entry = job.with_log_entry(now, _EVENTS[proof.purpose], **_entry_fields(job, check, proof, answer))
+    event = (_SIGN_OFF_EVENTS if proof.sign_off else _EVENTS)[proof.purpose]
+    job, entry = job.with_log_entry(now, event, **_entry_fields(job, check, proof, answer))
+    qualified: Facts = {"qualified_for": " ".join(job.trades)} if job.trades else {}
     if photo is None:
-        return Effect(check.but(outcome=Outcome.PROVED), view, (job.but(passage=StepProof(check_id=check.id)), entry))
+        job = job.but(passage=StepProof(check_id=check.id))
+        return Effect(check.but(outcome=Outcome.PROVED), view, (job, entry), qualified)
 
     first = proof.purpose is Purpose.FIRST_PHOTO
     number = view.baseline + 1
@@ -75,8 +85,13 @@ def _pass_effect(backend: Backend, job: Job, check: Check, view: View, answer: A
         check_id=check.id,
         created_at=now,
     )
+    entries = [entry]
     if first:
-        job = job.but(scene=Scene(baseline=number, photo=photo), since=now)
+        job = job.but(scene=Scene(baseline=number, photo=photo, places=proof.carried), reference=None, since=now)
+    elif proof.sign_off:  # it is the last step, and nobody need come back to finish the job
+        job = job.but(scene=Scene(baseline=number, photo=photo), step=job.step + 1, signed_off_by=entry.person)
+        job, finished = job.with_log_entry(now, JobEvent.FINISHED, person=entry.person)
+        entries.append(finished)
     else:
         photo_to_scene = check.comparison.photo_to_baseline if check.comparison else None
         passage = StepProof(check_id=check.id, baseline=number, photo=photo, photo_to_scene=photo_to_scene)
@@ -84,8 +99,8 @@ def _pass_effect(backend: Backend, job: Job, check: Check, view: View, answer: A
     return Effect(
         check.but(outcome=Outcome.BASELINE if first else Outcome.PROVED, new_baseline=number),
         view.but(baseline=number, anchor=number, picture_key=photo.picture_key),
-        (job, entry, baseline),
-        {"baseline_written": number, "origin": baseline.origin.value, "step": proof.step},
+        (job, *entries, baseline),
+        {"baseline_written": number, "origin": baseline.origin.value, "step": proof.step, **qualified},
     )
 
 
@@ -94,6 +109,7 @@ _EVENTS = {
     Purpose.STEP: JobEvent.PROVED,
     Purpose.ATTESTATION: JobEvent.ATTESTED,
 }
+_SIGN_OFF_EVENTS = {Purpose.FIRST_PHOTO: JobEvent.BEFORE_PHOTO, Purpose.STEP: JobEvent.SIGNED_OFF}
 
 
 def _entry_fields(job: Job, check: Check, proof: Proof, answer: Answer | None) -> dict[str, object]:
@@ -103,7 +119,7 @@ def _entry_fields(job: Job, check: Check, proof: Proof, answer: Answer | None) -
         person, text = answer.person, answer.reason
     elif opinion:
         person, text = "", opinion.reason
-    else:  # an attestation
+    else:  # an attestation, or a simple job's first photo
         person, text = check.sender, ""
     return {
         "person": person,
@@ -114,6 +130,8 @@ def _entry_fields(job: Job, check: Check, proof: Proof, answer: Answer | None) -
         "claim": proof.claim,
         "text": text,
         "places": [name for name in proof.keep if name not in proof.kept] if check.photo else [],
+        "done_by": check.sender,
+        "trades": job.trades,
         "check_id": check.id,
         "picture_key": check.photo.picture_key if check.photo else "",
     }

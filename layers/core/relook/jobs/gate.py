@@ -57,12 +57,18 @@ def why_photo_refused(job: Job, check: Check) -> Refusal | None:
 
 def admit(job: Job, check: Check) -> tuple[Job, Check]:
     """The job with this check as its open one, and the check with what it is to prove. Save both together."""
-    proof = Proof(purpose=Purpose.FIRST_PHOTO, language=job.language)
+    proof = Proof(purpose=Purpose.FIRST_PHOTO, language=job.language, sign_off=job.simple, reference=job.reference)
     if job.scene and (step := job.present):
         purpose = Purpose.ATTESTATION if step.attested else Purpose.STEP
         keep = tuple(hint.name for hint in step.keep)
         proof = proof.but(purpose=purpose, step=job.step, claim=step.claim, keep=keep, new_writing=job.scene.written_on)
+        proof = proof.but(sign_off=step.sign_off)
     return job.but(open_check=check.id, last_check=check.id), check.but(proof=proof)
+
+
+def is_sign_off(check: Check) -> bool:
+    """Whether the check's photo is the one that a supervisor signs off."""
+    return check.proof is not None and check.proof.sign_off and check.proof.purpose is Purpose.STEP
 
 
 def is_hazard(check: Check) -> bool:
@@ -84,7 +90,9 @@ def cleared_by_opencv(check: Check) -> bool:
 def model_pass_counts(check: Check) -> bool:
     """Whether a model's pass closes the step. It needs OpenCV's too, and no new writing that could have swayed it."""
     passed = check.opinion is not None and check.opinion.verdict == "pass" and not is_hazard(check)
-    return passed and cleared_by_opencv(check) and not (check.proof and check.proof.new_writing)
+    return (
+        passed and cleared_by_opencv(check) and not (check.proof and (check.proof.new_writing or check.proof.sign_off))
+    )
 
 
 class Assurance(StrEnum):
@@ -95,6 +103,7 @@ class Assurance(StrEnum):
     USABLE = "usable"  # although it was refused, or could not be checked
     FRESH = "fresh"  # although its time stamp is old
     SAME_PLACE = "same_place"
+    UNSEEN_WORK = "unseen_work"  # it was done, although the photos show no change
     UNCOMPARED = "uncompared"  # a keep zone is as it was
     CLAIM = "claim"
     NO_HAZARD = "no_hazard"
@@ -130,17 +139,21 @@ def is_complete(check: Check) -> bool:
 
 
 def role_to_answer(check: Check, *, passing: bool) -> Access:
-    """The least role that may answer. Clearing a hazard, or passing a photo that OpenCV refused, takes a reviewer."""
+    """The least role that may answer. A hazard, a sign-off, or passing a photo that OpenCV refused takes a reviewer."""
     assert check.proof
-    return Access.REVIEW if is_hazard(check) or (passing and _was_refused(check, check.proof)) else Access.CAPTURE
+    needs_reviewer = is_hazard(check) or is_sign_off(check) or (passing and _was_refused(check, check.proof))
+    return Access.REVIEW if needs_reviewer else Access.CAPTURE
 
 
 def _was_refused(check: Check, proof: Proof) -> bool:
-    return proof.work in (Work.UNSEEN, Work.UNCHANGED) or bool(check.error)
+    return proof.work is Work.UNSEEN or (proof.work is Work.UNCHANGED and not proof.sign_off) or bool(check.error)
 
 
 def _items_to_pass(check: Check, proof: Proof) -> Iterator[ChecklistItem]:
-    """The items that pass a photo: the claim, and whatever OpenCV could not establish."""
+    """The items that pass a photo: the claim, and whatever OpenCV could not establish.
+
+    A sign-off is itself the word that the work is in order, so only what is in doubt needs a tick.
+    """
     if _was_refused(check, proof):
         yield ChecklistItem(Assurance.USABLE)
     if proof.purpose is Purpose.STEP:
@@ -153,6 +166,9 @@ def _items_to_pass(check: Check, proof: Proof) -> Iterator[ChecklistItem]:
             for name in proof.keep
             if name not in (*proof.kept, *proof.disturbed)
         )
-        yield ChecklistItem(Assurance.CLAIM)
-    if not is_hazard(check):
+        if not proof.sign_off:
+            yield ChecklistItem(Assurance.CLAIM)
+        elif proof.work is Work.UNCHANGED:
+            yield ChecklistItem(Assurance.UNSEEN_WORK)
+    if not (is_hazard(check) or is_sign_off(check)):
         yield ChecklistItem(Assurance.NO_HAZARD)

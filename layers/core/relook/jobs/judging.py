@@ -1,11 +1,13 @@
 """Judging a job's photo, and cutting the crops that a model sees of it. It loads OpenCV."""
 
+from dataclasses import replace
 from functools import partial
 
 from relook.checks.geometry import bounds
 from relook.checks.judging import CheckInputs, Judgement
 from relook.checks.records.proofs import Purpose
 from relook.checks.routes import Branch
+from relook.jobs.carrying import carry_places
 from relook.jobs.verify_step import PhotoResult, check_first_photo, check_step_photo, warp_onto
 from relook.model import crops
 from relook.model.pictures import Picture
@@ -22,9 +24,11 @@ def judge(inputs: CheckInputs) -> Judgement:
     elif inputs.basis.baseline:
         result = check_step_photo(inputs.prepared, inputs.photo, proof, inputs.settings, ledger)
     else:
-        result = check_first_photo(inputs.photo, proof, inputs.settings, ledger)
+        result = _with_places(inputs, check_first_photo(inputs.photo, proof, inputs.settings, ledger), ledger)
+    is_before_photo = proof.sign_off and proof.purpose is Purpose.FIRST_PHOTO  # it waits for nobody
+    accepted = Branch.BASELINE if is_before_photo else Branch.REVIEW
     return Judgement(
-        Branch.REFUSED if result.refusal else Branch.REVIEW,
+        Branch.REFUSED if result.refusal else accepted,
         tuple(ledger.decisions),
         result.comparison,
         result.refusal,
@@ -33,6 +37,15 @@ def judge(inputs: CheckInputs) -> Judgement:
         # A disturbed keep zone stops the job whatever a model would say.
         model_crops=None if result.proof.disturbed else partial(_model_crops, inputs, result),
     )
+
+
+def _with_places(inputs: CheckInputs, first: PhotoResult, ledger: Ledger) -> PhotoResult:
+    """The result for a first photo, with the places that its template's reference photo gives it."""
+    reference = first.proof.reference
+    if first.refusal or not (reference and reference.places):
+        return first
+    carried = carry_places(inputs.library.blobs, reference, inputs.photo, inputs.settings, ledger)
+    return replace(first, proof=first.proof.but(carried=carried))
 
 
 def _model_crops(inputs: CheckInputs, result: PhotoResult) -> tuple[Picture, ...]:

@@ -7,9 +7,9 @@ is left. Any other mention counts, so doubt goes to the professional. `licensed_
 
 import re
 import unicodedata
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, partial
 
 from relook.jobs.licensed_words import CAUTION_WARNING, LOOK_ALIKES, PLACES, WARNING_SIGNS, WORDINGS
 from relook.jobs.plans import Plan
@@ -42,8 +42,8 @@ class LicensedWork:
         return Message("{reason} relook read that in the words “{words}”.", reason=REASONS[self.trade], words=words)
 
 
-def licensed_work_in(text: str, *, is_caution: bool = False) -> LicensedWork | None:
-    """The first licensed work that the text speaks of. A caution may also warn of such things."""
+def licensed_work_in(text: str, *, is_caution: bool = False, allowed: Collection[Trade] = ()) -> LicensedWork | None:
+    """The first licensed work in the text, of a trade that is not `allowed`. A caution may warn of such things."""
     text = "".join(each for each in unicodedata.normalize("NFC", text) if unicodedata.category(each) != "Cf")
     tokens = list(_TOKEN.finditer(text))
     # One word for each token, so that a match can be traced back to the text by counting spaces.
@@ -54,10 +54,18 @@ def licensed_work_in(text: str, *, is_caution: bool = False) -> LicensedWork | N
         folded = _whole_words(PLACES).sub(_blanked, folded)
     folded = _whole_words(LOOK_ALIKES).sub(_blanked, folded)
     for trade, wording in WORDINGS.items():
-        if found := _whole_words(wording).search(folded):
+        if trade not in allowed and (found := _whole_words(wording).search(folded)):
             first, last = (tokens[folded.count(" ", 0, at)] for at in found.span())
             return LicensedWork(trade, " ".join(text[first.start() : last.end()].split()))
     return None
+
+
+def trades_in(*texts: str) -> set[Trade]:
+    """Every trade whose work the texts speak of."""
+    trades: set[Trade] = set()
+    while work := _first(licensed_work_in(text, allowed=trades) for text in texts):
+        trades.add(work.trade)
+    return trades
 
 
 def referral_plan(title: str, details: str) -> Plan | None:
@@ -66,21 +74,25 @@ def referral_plan(title: str, details: str) -> Plan | None:
     return Plan(title=title, steps=(), professional=work.reason) if work else None
 
 
-def screen_plan(plan: Plan, *asked: str) -> Plan:
-    """The plan, emptied if it or the words that asked for it are licensed work, or if its author said so."""
-    work = _first(map(licensed_work_in, asked)) or _first(_work_in_plan(plan))
+def screen_plan(plan: Plan, *asked: str, allowed: Collection[Trade] = ()) -> Plan:
+    """The plan, emptied if it or the words that asked for it are licensed work, or if its author said so.
+
+    Work of the `allowed` trades does not count.
+    """
+    work = _first(licensed_work_in(text, allowed=allowed) for text in asked) or _first(_work_in_plan(plan, allowed))
     if reason := work.reason if work else plan.professional:
         return plan.model_copy(update={"steps": (), "tools": "", "professional": reason})
     return plan
 
 
-def _work_in_plan(plan: Plan) -> Iterator[LicensedWork | None]:
+def _work_in_plan(plan: Plan, allowed: Collection[Trade]) -> Iterator[LicensedWork | None]:
     """What each of the plan's texts holds. The names of keep zones are left out, since nobody works there."""
-    yield from map(licensed_work_in, (plan.title, plan.tools))
+    work_in = partial(licensed_work_in, allowed=allowed)
+    yield from map(work_in, (plan.title, plan.tools))
     for step in plan.steps:
-        yield from map(licensed_work_in, (step.title, step.instruction, step.claim, step.must_show))
-        yield from (licensed_work_in(hint.name) for hint in step.work)
-        yield licensed_work_in(step.caution, is_caution=True)
+        yield from map(work_in, (step.title, step.instruction, step.claim, step.must_show))
+        yield from (work_in(hint.name) for hint in step.work)
+        yield work_in(step.caution, is_caution=True)
 
 
 def _first(found: Iterable[LicensedWork | None]) -> LicensedWork | None:

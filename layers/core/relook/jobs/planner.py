@@ -14,7 +14,10 @@ from relook.jobs.licensed import referral_plan, screen_plan
 from relook.jobs.manuals import get_manual
 from relook.jobs.manuals.pages import pages_of
 from relook.jobs.plans import Hint, Plan, Source
+from relook.jobs.qualification import plan_for
 from relook.jobs.records.jobs import Job, JobEvent, LogEntry, State
+from relook.jobs.references import PlacesToCarry, places_on_photo
+from relook.jobs.sign_off import with_sign_off
 from relook.jobs.steps import Details, change_job, confirmed_steps, get_job, log_of, refuse, require_model
 from relook.jobs.templates import template_in_use
 from relook.messages import shortened
@@ -28,6 +31,7 @@ from relook.platform.errors import REFUSALS, SERVER_FAILED, Invalid
 from relook.platform.inputs import Id
 from relook.platform.records import Record, Value, load, retrying, save
 from relook.platform.tasks import Needs, Work, start_task, task, vision_call
+from relook.platform.trades import in_order
 from relook.zones import Zone
 
 LEAST_TIMEOUT_S = 90  # a plan is some twenty times as long as a step's verdict
@@ -48,14 +52,22 @@ def replan(backend: Backend, caller: Caller, job_id: str, new: Replan) -> Job:
     def move(job: Job) -> tuple[Job, Sequence[Record]]:
         refuse(gate.refusal_unless_in(job, State.NEEDS_PLAN, State.WORKING))
         job = job.but(**new.model_dump(include={"details", "manual_id"}, exclude_none=True))
+        places: tuple[Zone, ...] = ()
         if new.template_id:
-            plan = template_in_use(backend, new.template_id).plan_in(job.language)
+            template = template_in_use(backend, new.template_id)
+            template = template.model_copy(update={"trades": in_order((*job.trades, *template.trades))})
+            plan = plan_for(caller.person, template, job.language, *job.own_words)
+            job = job.but(trades=template.trades) if plan.steps else job
+            if job.scene and (reference := template.reference_for(plan)) and reference.places:
+                places = places_on_photo(backend, PlacesToCarry(reference=reference, photo=job.scene.photo))
+        elif job.trades:
+            raise Invalid("A model does not plan licensed work, so choose a template.", field="template_id")
         elif referral := referral_plan(job.title, job.details):
             plan = referral
         else:
             require_model(backend)
             return job.but(planning=True, plan_fault=""), []
-        job, entry = _with_plan(backend, job, plan, (), person=caller.person.name)
+        job, entry = _with_plan(backend, job, plan, places, person=caller.person.name)
         return job, [entry]
 
     job = change_job(backend, caller, job_id, move)
@@ -203,7 +215,9 @@ def _with_plan(
     A place that is already drawn under the same name keeps its outline.
     """
     assert job.scene
-    plan, now = screen_plan(plan, job.title, job.details), backend.now()
+    plan, now = screen_plan(plan, *job.own_words, allowed=job.trades), backend.now()
+    if job.simple or job.finding_id:
+        plan = with_sign_off(plan, job.language)
     names = {hint.name for hint in plan.hints}
     by_name = {zone.name: zone for zone in (*places, *job.scene.places)}
     scene = job.scene.but(places=tuple(zone for name, zone in by_name.items() if name in names))

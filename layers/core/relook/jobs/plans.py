@@ -5,6 +5,7 @@ from typing import Annotated, Self
 from pydantic import BaseModel, ConfigDict, Field, StringConstraints, model_validator
 
 from relook.messages import KeepsTemplate, Message
+from relook.platform.records import OMITTED_IF_EMPTY
 from relook.zones import Fraction
 
 MAX_STEPS = 24
@@ -61,6 +62,9 @@ class PlanStep(PlanModel):
     work: tuple[Hint, ...] = Field(default=(), max_length=MAX_HINTS)
     keep: tuple[Hint, ...] = Field(default=(), max_length=MAX_HINTS)
     attested: bool = Field(default=False, description="No photo can show it, so the person's word closes it.")
+    sign_off: Annotated[bool, OMITTED_IF_EMPTY] = Field(
+        default=False, description="Only a reviewer can pass its photo, which is compared with the job's first."
+    )
     citation: Citation | None = None
 
     @model_validator(mode="after")
@@ -70,12 +74,14 @@ class PlanStep(PlanModel):
             raise ValueError(Message("a place can be named only once in a step"))
         if not (self.attested or self.must_show):
             raise ValueError(Message("a step that is not attested must say what its photo must show"))
+        if self.sign_off and (self.attested or names):
+            raise ValueError(Message("a sign-off needs a photo, and names no places"))
         return self
 
 
 class Plan(PlanModel):
     title: Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=120)]
-    steps: tuple[PlanStep, ...] = Field(max_length=MAX_STEPS)
+    steps: tuple[PlanStep, ...] = Field(max_length=MAX_STEPS + 1)  # room for a sign-off
     professional: Annotated[Sentences, KeepsTemplate()] = Field(
         default="", description="Why a professional must do the job; empty if not."
     )
@@ -87,6 +93,10 @@ class Plan(PlanModel):
     def _holds_together(self) -> Self:
         if not (self.steps or self.professional):
             raise ValueError(Message("a plan needs a step, or the reason to call a professional"))
+        if any(step.sign_off for step in self.steps[:-1]):
+            raise ValueError(Message("only the last step can be a sign-off"))
+        if sum(not step.sign_off for step in self.steps) > MAX_STEPS:
+            raise ValueError(Message("a plan can have at most {most} steps", most=MAX_STEPS))
         if len({hint.name for hint in self.hints}) > MAX_PLACES:
             raise ValueError(Message("a plan can name at most {most} places", most=MAX_PLACES))
         if self.source is None and any(step.citation for step in self.steps):

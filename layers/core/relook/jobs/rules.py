@@ -13,7 +13,9 @@ from relook.checks.rules import Admission, AfterModel, CheckRules, Effect, First
 from relook.jobs import gate
 from relook.jobs.effects import effect_on_job
 from relook.jobs.hazards import Reporter, stop_with_entry
+from relook.jobs.qualification import forbid, why_sender_not_qualified
 from relook.jobs.records.jobs import Job
+from relook.jobs.sign_off import defect_of
 from relook.jobs.wording import mail_lines
 from relook.model.records import Opinion, Usage
 from relook.platform.backends import Backend
@@ -28,6 +30,7 @@ if TYPE_CHECKING:
     from relook.model.calls import Advisor
     from relook.model.pictures import Picture
 
+FIRST_BASELINE = 1
 NOT_SHOWN = Refusal("claim_not_shown", "The photo does not show the step done. Finish it, or show it more clearly.")
 
 
@@ -39,14 +42,22 @@ class JobRules(CheckRules):
     def ensure_may_start(self, backend: Backend, check: Check) -> None:
         if check.as_baseline:
             raise Invalid("A job's baseline moves only when a step is proved.")
+        job = load(backend.store, Job, Job.at(check.subject_id))
+        forbid(why_sender_not_qualified(backend.store, job, check.sender_id))
 
     def admit(self, backend: Backend, check: Check, view: View) -> Admission | Refusal:
-        """The baseline is the photo that the present step started from, under that step's zones."""
+        """The baseline is the photo that the present step started from, under that step's zones.
+
+        For a sign-off it is the job's first photo, so that the supervisor sees all that the job changed.
+        """
         job = load(backend.store, Job, Job.at(check.subject_id))
-        if refusal := gate.why_photo_refused(job, check):
+        if refusal := gate.why_photo_refused(job, check) or why_sender_not_qualified(
+            backend.store, job, check.sender_id
+        ):
             return refusal
         job, check = gate.admit(job, check)
         start = job.scene.baseline if job.scene else 0
+        start = FIRST_BASELINE if job.at_sign_off else start
         return Admission(check, view.but(zones=job.zones, baseline=start, anchor=start), (job,))
 
     def judge(self, inputs: "CheckInputs", first: Comparison | None = None) -> "Judgement":
@@ -99,6 +110,12 @@ class JobRules(CheckRules):
                 records=admission.records,
                 reported=reported,
                 picture_key=job.latest_picture_key,
+            )
+        if gate.is_sign_off(check):
+            defect = defect_of(backend.store, job.finding_id)
+            severity = defect.severity if defect else Severity.MEDIUM
+            return ReviewRequest(
+                check, title, Question.SIGN_OFF, severity, records=admission.records, reported=reported
             )
         # Whoever does the job stands in front of it, so reviewers are not mailed about what they can answer.
         worker_answers = gate.role_to_answer(check, passing=True) is Access.CAPTURE

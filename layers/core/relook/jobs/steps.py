@@ -1,6 +1,6 @@
-"""Starting a job, reading it, and moving between its steps."""
+"""Reading a job, and moving between its steps."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Annotated
 
 from pydantic import Field, StringConstraints
@@ -8,18 +8,16 @@ from pydantic import Field, StringConstraints
 from relook.checks.geometry import inverse, transform_zones
 from relook.checks.progress import advance as advance_check
 from relook.checks.records.checks import Check
-from relook.checks.records.subjects import Subject, Use, View
 from relook.checks.records.traces import Facts
 from relook.checks.routes import Branch
 from relook.checks.starting import NewCheck, draft_check
 from relook.jobs import gate
 from relook.jobs.hazards import check_without_photo
-from relook.jobs.licensed import referral_plan, screen_plan
-from relook.jobs.manuals import get_manual
-from relook.jobs.plans import MAX_HINTS, Plan
+from relook.jobs.plans import MAX_HINTS
+from relook.jobs.qualification import forbid, why_not_qualified
 from relook.jobs.records.jobs import (
-    JOB_VIEW,
     JOBS,
+    JOBS_UNDER_WAY,
     Job,
     JobEntry,
     JobEvent,
@@ -29,32 +27,28 @@ from relook.jobs.records.jobs import (
     StepProof,
     StepStart,
 )
-from relook.jobs.templates import template_in_use
 from relook.messages import Message
 from relook.model.settings import has_model
 from relook.platform.access import Caller
 from relook.platform.backends import Backend
 from relook.platform.errors import Invalid, TooLate
-from relook.platform.i18n import Language, current_language
-from relook.platform.inputs import Id, Name, RequestId, SiteName
 from relook.platform.paging import Window, list_page
-from relook.platform.records import ListPage, Record, Value, derived_id, find, load, new_id, retrying, save, scan
+from relook.platform.records import (
+    ListPage,
+    Record,
+    Value,
+    find,
+    load,
+    retrying,
+    save,
+    scan,
+    with_field,
+)
 from relook.platform.records.people import Access
-from relook.platform.sites import site_to_save
 from relook.policy.ledger import Refusal
 from relook.zones import Zone
 
 Details = Annotated[str, StringConstraints(strip_whitespace=True, max_length=1000)]
-
-
-class NewJob(Value):
-    title: Name | None = Field(default=None, description="Left out, the template's.")
-    template_id: Id | None = Field(default=None, description="Left out, a model plans the job from its first photo.")
-    details: Details = Field(default="", description="More for the planner, such as brand and model.")
-    manual_id: Id | None = None
-    site: SiteName = ""
-    language: Language | None = Field(default=None, description="Of the plan; the request's by default.")
-    request_id: RequestId | None = Field(default=None, description="Sent again, it gives the same job.")
 
 
 class AtStep(Value):
@@ -63,43 +57,6 @@ class AtStep(Value):
 
 class Marks(AtStep):
     zones: tuple[Zone, ...] = Field(max_length=2 * MAX_HINTS, description="The step's places that are drawn, by name.")
-
-
-def create_job(backend: Backend, caller: Caller, new: NewJob) -> Job:
-    caller.require(Access.CAPTURE)
-    job_id = derived_id("job", caller.person.id, new.request_id) if new.request_id else new_id()
-    language = new.language or current_language()
-    if new.manual_id:
-        get_manual(backend, caller, new.manual_id)
-    title, plan = _title_and_plan(backend, new, language)
-    site, now, person = site_to_save(backend.store, caller, new.site), backend.now(), caller.person.name
-
-    def attempt() -> Job:
-        if found := find(backend.store, Job, Job.at(job_id)):
-            return found
-        job = Job(
-            id=job_id, title=title, plan=plan, language=language, site=site, person=person, created_at=now, since=now
-        )
-        job = job.but(details=new.details, manual_id=new.manual_id or "")
-        job, opened = job.with_log_entry(now, JobEvent.OPENED, person=person, title=plan.author if plan else "")
-        subject = Subject(id=job_id, name=title, use=Use.JOB, site=site, created_at=now)
-        view = View(subject_id=job_id, id=JOB_VIEW, name=title, use=Use.JOB, site=site, created_at=now)
-        save(backend.store, job, opened, subject, view)
-        return job
-
-    return retrying(attempt)
-
-
-def _title_and_plan(backend: Backend, new: NewJob, language: Language) -> tuple[str, Plan | None]:
-    if new.template_id:
-        plan = template_in_use(backend, new.template_id).plan_in(language)
-        return new.title or plan.title, screen_plan(plan, new.title or "", new.details)
-    if new.title is None:
-        raise Invalid("Name the job, or choose a template.", field="title")
-    if referral := referral_plan(new.title, new.details):
-        return new.title, referral
-    require_model(backend)
-    return new.title, None
 
 
 def require_model(backend: Backend) -> None:
@@ -117,6 +74,14 @@ def get_job(backend: Backend, caller: Caller, job_id: str) -> Job:
 def list_jobs(backend: Backend, caller: Caller, window: Window) -> ListPage[JobEntry]:
     caller.require(Access.CAPTURE)
     return list_page(backend, JobEntry, JOBS, window, lambda entry: caller.person.covers(entry.site), reverse=True)
+
+
+def jobs_under_way(backend: Backend, caller: Caller) -> Iterator[JobEntry]:
+    """The caller's own jobs that are not over, newest first."""
+    caller.require(Access.CAPTURE)
+    own = [with_field("person_id", caller.person.id)]
+    entries = scan(backend.store, JobEntry, JOBS_UNDER_WAY, reverse=True, holding=own)
+    return (entry for entry in entries if caller.person.covers(entry.site))
 
 
 def log_of(backend: Backend, job: Job) -> list[LogEntry]:
@@ -224,11 +189,18 @@ def change_job(
     job_id: str,
     move: Callable[[Job], tuple[Job, Sequence[Record]]],
     step: int | None = None,
+    *,
+    is_work: bool = True,
 ) -> Job:
-    """Saves the job and the records that `move` returns, in one write. Refused if the job is no longer at `step`."""
+    """Saves the job and the records that `move` returns, in one write. Refused if the job is no longer at `step`.
+
+    A change that `is_work` needs someone who is qualified for the job's trades.
+    """
 
     def attempt() -> Job:
         job = get_job(backend, caller, job_id)
+        if is_work:
+            forbid(why_not_qualified(job, caller.person))
         if step not in (None, job.step) and not job.state.over:
             raise TooLate(Message("The job is at step {step} now. Look at it again.", step=job.step))
         job, records = move(job)
@@ -245,10 +217,10 @@ def refuse(refusal: Refusal | None) -> None:
 
 
 def confirmed_steps(log: Iterable[LogEntry]) -> list[LogEntry]:
-    """The log's proved and attested steps, under every plan, less those that the job went back over."""
+    """The log's confirmed steps, under every plan, less those that the job went back over."""
     earlier, present = list[LogEntry](), list[LogEntry]()
     for entry in log:
-        if entry.what in (JobEvent.PROVED, JobEvent.ATTESTED):
+        if entry.what in (JobEvent.PROVED, JobEvent.ATTESTED, JobEvent.SIGNED_OFF):
             present.append(entry)
         elif entry.what is JobEvent.WENT_BACK:
             present = [proved for proved in present if proved.step < entry.step]

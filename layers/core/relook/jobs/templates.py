@@ -14,6 +14,8 @@ from relook.platform.i18n import Language
 from relook.platform.records import find, retrying, save, scan
 from relook.platform.records.people import Access
 
+_NAME_THE_TRADE = Message("To keep it for qualified people, name its trade.")
+
 
 def list_templates(backend: Backend, caller: Caller) -> list[LatestTemplate]:
     """The latest version of every template, retired ones too."""
@@ -51,10 +53,12 @@ def save_template(
     backend: Backend, caller: Caller, template: Template, up_to_date: Collection[Language] = ()
 ) -> Template:
     """Saves the template, whose `version` must be the next. Jobs under way keep the plan that they started with."""
-    _require_editor(caller)
+    require_editor(caller)
     for plan in template.plans.values():
-        if reason := screen_plan(plan).professional:
-            raise Invalid(Message("This cannot be a template. {reason}", reason=Message.of(reason)))
+        if reason := screen_plan(plan, allowed=template.trades).professional:
+            why = Message("This cannot be a template. {reason}", reason=Message.of(reason))
+            raise Invalid(why if plan.professional else Message.joined([why, _NAME_THE_TRADE]))
+    _require_usable_reference(backend, template)
 
     def attempt() -> Template:
         latest = _latest(backend, template.id)
@@ -74,6 +78,16 @@ def save_template(
     return retrying(attempt)
 
 
+def _require_usable_reference(backend: Backend, template: Template) -> None:
+    if (reference := template.reference) is None:
+        return
+    if not backend.blobs.exists(reference.picture_key):
+        raise Invalid("Its reference photo is not in this installation. Leave `reference` out, and add the photo here.")
+    drawn = [place.name for place in reference.places]
+    if len(set(drawn) & {hint.name for plan in template.plans.values() for hint in plan.hints}) < len(drawn):
+        raise Invalid("Each zone on the reference photo must have the name of a place in a step, and no two the same.")
+
+
 def _outdated_languages(old: Template | None, new: Template) -> set[Language]:
     """The languages of the new version whose plans lag behind.
 
@@ -91,7 +105,7 @@ def _outdated_languages(old: Template | None, new: Template) -> set[Language]:
 
 
 def retire_template(backend: Backend, caller: Caller, template_id: str, *, retired: bool) -> None:
-    _require_editor(caller)
+    require_editor(caller)
 
     def attempt() -> None:
         if (latest := _latest(backend, template_id)) is None:
@@ -105,7 +119,7 @@ def may_edit(caller: Caller) -> bool:
     return caller.has(Access.ADMIN) and not caller.person.site
 
 
-def _require_editor(caller: Caller) -> None:
+def require_editor(caller: Caller) -> None:
     caller.require(Access.ADMIN)
     if not may_edit(caller):
         raise Forbidden("Every site shares the templates, so someone limited to one cannot change them.")

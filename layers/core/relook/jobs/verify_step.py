@@ -38,9 +38,16 @@ class PhotoResult:
 
 
 def check_first_photo(photo: Photo, proof: Proof, settings: Settings, ledger: Ledger) -> PhotoResult:
-    """Refuses a job's first photo if no step could start from it."""
-    refusal = _why_unfit(engine.prepare(photo), settings, ledger)
-    return PhotoResult(proof, refusal=refusal) if refusal else PhotoResult(proof.but(work=Work.UNALIGNED))
+    """Refuses a job's first photo if no step could start from it.
+
+    A simple job's is kept however poor, since the work may be done by now. Its supervisor sees it.
+    """
+    refusal = why_unfit(engine.prepare(photo), settings, ledger)
+    return (
+        PhotoResult(proof, refusal=refusal)
+        if refusal and not proof.sign_off
+        else PhotoResult(proof.but(work=Work.UNALIGNED))
+    )
 
 
 def check_step_photo(before: Prepared, photo: Photo, proof: Proof, settings: Settings, ledger: Ledger) -> PhotoResult:
@@ -53,13 +60,13 @@ def check_step_photo(before: Prepared, photo: Photo, proof: Proof, settings: Set
     unaligned = comparison.reason == alignment.NO_MATCH.reason or comparison.reason.startswith(_BASELINE_AT_FAULT)
     if comparison.verdict in (Verdict.RETAKE, Verdict.DIFFERENT) and not unaligned:
         return PhotoResult(proof, comparison, Refusal(comparison.reason, comparison.message))
-    if refusal := _why_unfit(pair.after, settings, ledger):  # the next step will start from it
+    if refusal := why_unfit(pair.after, settings, ledger):  # the next step will start from it
         return PhotoResult(proof, refusal=refusal)
     if (photo_to_before := comparison.photo_to_baseline) is None:
         return PhotoResult(proof.but(work=Work.UNALIGNED), comparison)
 
     proof, comparison = pair.compare_keep_zones(proof.but(work=work), comparison)
-    if work is Work.UNCHANGED and not proof.disturbed:
+    if work is Work.UNCHANGED and not (proof.disturbed or proof.sign_off):  # some repairs do not show
         return PhotoResult(proof, comparison, job_steps.WORK_UNCHANGED)
     old = before.photos[0].working
     unwritten = job_steps.free_of_writing(
@@ -167,7 +174,7 @@ class _Pair:
         return tuple(zone.model_copy(update={"role": Role.IGNORE}) for zone in self._zones(Role.WORK))
 
 
-def _why_unfit(photo: Prepared, settings: Settings, ledger: Ledger) -> Refusal | None:
+def why_unfit(photo: Prepared, settings: Settings, ledger: Ledger) -> Refusal | None:
     """Why no step could start from this photo, or None if one can."""
     fitness = _record_decisions(engine.judge_baseline(photo, replace(settings, zones=())), ledger, "next.")
     if fitness.verdict is Verdict.SAME:

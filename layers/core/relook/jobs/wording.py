@@ -9,6 +9,7 @@ from relook.jobs.records.jobs import Job, JobEvent, LogEntry
 from relook.messages import Message
 from relook.model.records import Hazard
 from relook.platform.i18n import _, translate
+from relook.platform.trades import trade_list
 
 _HAZARD_NAMES = {
     Hazard.HEAT_DAMAGE: Message("heat damage"),
@@ -52,6 +53,7 @@ def item_text(item: ChecklistItem, proof: Proof) -> str:
         Assurance.USABLE: _("This photo shows enough, although it did not pass the checks."),
         Assurance.FRESH: _("This photo was taken just now, although its time stamp is old."),
         Assurance.SAME_PLACE: _("Both photos show the same place."),
+        Assurance.UNSEEN_WORK: _("The work was done, although the two photos look the same."),
         Assurance.UNCOMPARED: _("“{place}” is as it was. The photos could not show that.", place=item.place),
         Assurance.CLAIM: proof.claim,
         Assurance.NO_HAZARD: _("I see none of these: {hazards}.", hazards=hazard_names(Hazard)),
@@ -67,11 +69,22 @@ def confirmed_by(entry: LogEntry) -> str:
     return entry.person or _("the model {model}", model=entry.model)
 
 
+def done_by(entry: LogEntry) -> str:
+    """Who did a step, with the trades that they were qualified for at the time."""
+    if not entry.trades:
+        return entry.done_by
+    return _(
+        "{person}, marked as qualified for: {trades}", person=entry.done_by, trades=translate(trade_list(entry.trades))
+    )
+
+
 def measured_text(check: Check) -> str:
     """What the comparison of a step's two photos showed."""
     proof = check.proof
     if proof is None or check.photo is None:
         return _("Nothing. This step has no photo.")
+    if proof.sign_off and proof.work is Work.UNSURE and any(not region.doubtful for region in check.regions):
+        return _("Something changed between the two photos. Whether the work is right was not measured.")
     work = {
         Work.CHANGED: _("Something changed where the work is. Whether the work is right was not measured."),
         Work.UNSURE: _("The photos do not settle whether anything changed where the work is."),
@@ -92,10 +105,13 @@ def entry_text(entry: LogEntry) -> str:
     return {
         JobEvent.OPENED: _("{who} opened the job.", who=who),
         JobEvent.FIRST_PHOTO: _("The first photo was looked over for hazards by {who}.", who=confirmed_by(entry)),
+        JobEvent.BEFORE_PHOTO: _("{who} took the photo before.", who=who),
         JobEvent.PLANNED: _("A new plan was taken: {plan}.", plan=entry.title),
         JobEvent.MARKED: _("{who} marked the places of step {step}.", who=who, step=entry.step),
         JobEvent.PROVED: _("Step {step} was confirmed by {who}.", step=entry.step, who=confirmed_by(entry)),
         JobEvent.ATTESTED: _("Step {step} was confirmed by {who}.", step=entry.step, who=confirmed_by(entry)),
+        JobEvent.SIGNED_OFF: _("{who} signed off the work of {worker}.", who=who, worker=entry.done_by),
+        JobEvent.REJECTED: _("{who} did not sign the work off.", who=who),
         JobEvent.KEEP_CHECKED: _("{who} checked a change in {places}.", who=who, places=places),
         JobEvent.WENT_BACK: _("{who} went back to step {step}.", who=who, step=entry.step),
         JobEvent.STOPPED: _("{who} stopped the job for a hazard.", who=who),

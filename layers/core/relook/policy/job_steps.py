@@ -2,6 +2,7 @@
 
 from pydantic import Field
 
+from relook.policy.alignment import AlignmentPolicy
 from relook.policy.framing import FramingPolicy
 from relook.policy.ledger import Ledger, Refusal, Thresholds
 
@@ -9,6 +10,9 @@ WORK_UNCHANGED = Refusal("work_unchanged", "Nothing has changed where the work i
 # The least intersection over union of a model's box and the outline found for it. A box that is a quarter off both ways
 # still has 0.39.
 MIN_OUTLINE_OVERLAP = 0.3
+# The most that a template's place may move when it is carried onto a photo and back by a second alignment, as a share
+# of its shorter side. Beyond that, it may lie on its neighbour.
+MAX_ROUND_TRIP_SHARE = 0.25
 
 
 class GatePolicy(Thresholds):
@@ -37,6 +41,19 @@ def undisturbed(name: str, sure_regions: int, ledger: Ledger) -> bool:
 
 def free_of_writing(new_letters: int, policy: GatePolicy, ledger: Ledger) -> bool:
     return ledger.at_most("new_letters", new_letters, policy.max_new_letters, "no_new_writing", "new_writing")
+
+
+def reference_matches(inliers: int, policy: AlignmentPolicy, ledger: Ledger) -> bool:
+    """Whether so many keypoints tie a photo to a template's reference that its places may be carried over."""
+    return ledger.at_least("reference_inliers", inliers, policy.vouching_inliers, "aligned", "not_carried")
+
+
+def place_in_frame(name: str, share: float, policy: FramingPolicy, ledger: Ledger) -> bool:
+    return ledger.at_least(f"place_in_frame_share[{name}]", share, policy.min_strict_share, "in_frame", "not_carried")
+
+
+def place_returns(name: str, share: float, ledger: Ledger) -> bool:
+    return ledger.at_most(f"place_round_trip_share[{name}]", share, MAX_ROUND_TRIP_SHARE, "carried", "not_carried")
 
 
 def outline_fits(overlap: float) -> bool:

@@ -5,7 +5,7 @@ from fastapi import FastAPI, Response
 import relook
 from relook.platform.access import RateLimiter
 from relook.platform.backends import Backend, DiskSpace
-from relook.web import company_sign_in, errors, guide, language, readings, reference, roles, round, session
+from relook.web import company_sign_in, errors, guide, language, readings, reference, repairs, roles, round, session
 from relook.web.admin import api as admin_api
 from relook.web.admin import pages as admin_pages
 from relook.web.assets import api as assets_api
@@ -26,6 +26,7 @@ API_ROUTERS = (
     *admin_api.ROUTERS,
     readings.api,
     round.api,
+    repairs.api,
     guide.api,
     company_sign_in.api,
     session.api,

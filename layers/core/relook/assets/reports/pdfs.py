@@ -9,6 +9,7 @@ from itertools import groupby, islice
 from relook.assets.findings import STATUS_LABELS, findings_of
 from relook.assets.records import Finding, FindingStatus
 from relook.assets.reports import sections
+from relook.assets.reports.job_section import add_jobs
 from relook.assets.reports.readings import add_faults, add_readings, latest_readings
 from relook.assets.reports.scope import Asset, Scope, assets_in, name_of, read_in_threads
 from relook.assets.reports.sections import LocatedFinding, captioned, day, picture
@@ -58,6 +59,7 @@ def asset_report(work: Work, subject_id: str) -> Document:
         ]
     )
     sections.add_findings(work, document, _("Open findings"), still_open)
+    add_jobs(backend.store, document, asset.id)
     for done, view in enumerate(views):
         work.progress(done, len(views))
         _add_view(backend, document, view, states[view.id])

@@ -175,6 +175,7 @@ class Check(Record):
     retake: Annotated[bool, OMITTED_IF_EMPTY] = False  # it is to replace a provisional baseline
     closes: str = ""  # the finding that it shows repaired
     review_first: bool = False  # the closing photo goes to a reviewer even if the finding looks repaired
+    job_id: Annotated[str, OMITTED_IF_EMPTY] = ""  # for a closing photo, the job that did the repair
     disputes: str = ""  # the finished check whose verdict the photographer disputes
     loaded: Literal["", "earlier", "latest"] = ""  # from a folder of old photos, and whether a later one follows
     undated: bool = False  # loaded with only its file's time, so it counts as no inspection
@@ -275,6 +276,11 @@ class Check(Record):
             return not self.error and self.proof.work is not Work.UNSEEN
         refused = (Verdict.RETAKE, Verdict.DIFFERENT)
         return not self.error and self.comparison is not None and self.comparison.verdict not in refused
+
+    @property
+    def signed_off(self) -> bool:
+        """Whether it is a copy of the very photo that a job's supervisor signed off."""
+        return bool(self.job_id) and not self.review_first
 
     @property
     def needs_view(self) -> bool:

@@ -31,7 +31,8 @@ class Question(StrEnum):
     DISPUTED = "disputed"  # the photographer does not accept the verdict
     REPAIR = "repair"  # sent to close a finding
     READING = "reading"  # the photo needed nobody, but an answer is out of limits or was left blank
-    STEP = "step"  # this and the next are about a job
+    STEP = "step"  # this and the next two are about a job
+    SIGN_OFF = "sign_off"
     HAZARD = "hazard"
     LOT = "lot"  # this and the next are about a station's result, and have no check behind them
     PART = "part"
@@ -42,7 +43,13 @@ class Question(StrEnum):
 
 
 # Jobs and parts have review pages of their own. This is the last part of their address, after `/reviews/{id}/`.
-DECIDED_AT = {Question.STEP: "job", Question.HAZARD: "job", Question.LOT: "part", Question.PART: "part"}
+DECIDED_AT = {
+    Question.STEP: "job",
+    Question.SIGN_OFF: "job",
+    Question.HAZARD: "job",
+    Question.LOT: "part",
+    Question.PART: "part",
+}
 
 
 class Urgency(StrEnum):

@@ -188,6 +188,14 @@ class PartialInspection(Value):
     areas: tuple[SeenArea, ...]
 
 
+class AwaitedRepair(Value):
+    """A repair that was signed off in a job, but that no photo of the view shows yet."""
+
+    finding_id: str
+    job_id: str
+    since: datetime
+
+
 class View(Record):
     """One standpoint from which a subject is photographed."""
 
@@ -214,6 +222,7 @@ class View(Record):
     refusals: int = 0  # photos refused in a row
     inspected_at: datetime | None = None
     partial_inspection: Annotated[PartialInspection | None, OMITTED_IF_EMPTY] = None
+    awaited_repair: Annotated[AwaitedRepair | None, OMITTED_IF_EMPTY] = None
     last_photo_sha256: str = ""
     last_trace: str = ""  # the check whose trace was sealed last, and its head: the next seal names both
     last_trace_head: str = ""

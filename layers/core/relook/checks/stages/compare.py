@@ -95,7 +95,7 @@ def _possible_sources(
 def _other_views(store: Store, check: Check, view: View) -> int:
     """How many other views have had the check's very file. One wide photo may be the baseline of several."""
     assert check.photo
-    if not view.baseline or (check.as_baseline and not check.closes):
+    if not view.baseline or (check.as_baseline and not check.closes) or check.signed_off:
         return 0
     entries = scan(store, FileEntry, FileEntry.all(check.photo.sha256, check.photo.shot))
     return len({(entry.subject_id, entry.view_id) for entry in entries} - {(view.subject_id, view.id)})

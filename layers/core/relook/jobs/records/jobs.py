@@ -3,23 +3,27 @@
 from collections.abc import Iterator
 from datetime import datetime
 from enum import StrEnum
-from typing import Self
+from typing import Annotated, Self
 
 from relook.checks.geometry import Homography
+from relook.checks.records.asset_jobs import AssetJob, JobStatus
 from relook.checks.records.photos import StoredPhoto
+from relook.checks.records.proofs import Reference
 from relook.checks.records.subjects import in_subject
 from relook.jobs.plans import Hint, Plan, PlanStep
 from relook.messages import MessageStr
 from relook.model.records import Usage
 from relook.platform.backends.store import Key
 from relook.platform.i18n import Language
-from relook.platform.records import Record, Stored, Value, sortable_time
+from relook.platform.records import OMITTED_IF_EMPTY, OwnedKey, Record, Stored, Value, sortable_time
 from relook.platform.records.events import Topic, WebhookEvent
+from relook.platform.trades import Trade
 from relook.results import Role
 from relook.zones import Zone
 
 JOB_VIEW = "job"
 JOBS = Key("jobs", "")
+JOBS_UNDER_WAY = Key(JOBS.partition, "1#")
 
 
 class State(StrEnum):
@@ -63,10 +67,13 @@ class JobEvent(StrEnum):
 
     OPENED = "opened"
     FIRST_PHOTO = "first_photo"
+    BEFORE_PHOTO = "before_photo"  # the first of a simple job, which only its supervisor looks over
     PLANNED = "planned"
     MARKED = "marked"
     PROVED = "proved"
     ATTESTED = "attested"
+    SIGNED_OFF = "signed_off"
+    REJECTED = "rejected"  # by a supervisor, in place of a sign-off
     KEEP_CHECKED = "keep_checked"
     WENT_BACK = "went_back"
     STOPPED = "stopped"
@@ -93,6 +100,8 @@ class LogEntry(Record):
     check_id: str = ""
     picture_key: str = ""
     usage: Usage | None = None  # of the model that wrote a plan
+    done_by: str = ""  # who sent the photo, or gave their word
+    trades: tuple[Trade, ...] = ()  # those of the job, for all of which they were qualified then
 
     @staticmethod
     def all(job_id: str) -> Key:
@@ -137,6 +146,10 @@ class JobEntry(Stored):
     steps: int
     picture_key: str
     created_at: datetime
+    person_id: Annotated[str, OMITTED_IF_EMPTY] = ""
+    asset_id: Annotated[str, OMITTED_IF_EMPTY] = ""
+    finding_id: Annotated[str, OMITTED_IF_EMPTY] = ""
+    awaits_sign_off: Annotated[bool, OMITTED_IF_EMPTY] = False
 
     @property
     def key(self) -> Key:
@@ -149,12 +162,19 @@ class Job(Record):
 
     id: str  # its subject's
     title: str
+    named_after_asset: bool = False
     details: str = ""  # the person's further words, for a planner
     manual_id: str = ""
     language: Language = "en"
     site: str = ""
     person: str
+    person_id: str = ""
     created_at: datetime
+    asset_id: str = ""  # the asset that it belongs to. It moves and is erased with that
+    finding_id: str = ""  # the asset's finding that its sign-off closes
+    simple: bool = False  # a photo before, a photo after and a sign-off
+    trades: tuple[Trade, ...] = ()  # whoever works on it must be qualified for all of these
+    reference: Reference | None = None  # its template's, until the first photo has been given its places
 
     plan: Plan | None = None
     planning: bool = False  # a model is writing the plan
@@ -167,6 +187,7 @@ class Job(Record):
     hazards: tuple[str, ...] = ()  # the checks whose hazards nobody has cleared
     passage: StepProof | None = None
     abandoned: bool = False
+    signed_off_by: str = ""
     entries: int = 0  # the length of its log
 
     @staticmethod
@@ -190,6 +211,28 @@ class Job(Record):
     def finished(self) -> bool:
         """Whether every step is done. A hazard that is reported afterwards changes its state, but not this."""
         return bool(self.steps) and not self.present
+
+    @property
+    def own_words(self) -> tuple[str, ...]:
+        """What a person has said of the work. A title that relook made from an asset's name is not among it."""
+        return (self.details,) if self.named_after_asset else (self.title, self.details)
+
+    @property
+    def at_sign_off(self) -> bool:
+        """Whether the present step is the sign-off."""
+        return bool(self.scene and self.present and self.present.sign_off)
+
+    @property
+    def awaits_sign_off(self) -> bool:
+        return self.at_sign_off and self.state is State.CHECKING
+
+    @property
+    def status(self) -> JobStatus:
+        if self.state is State.STOPPED:
+            return JobStatus.STOPPED
+        if self.state.over:
+            return JobStatus.FINISHED if self.state is State.DONE else JobStatus.GIVEN_UP
+        return JobStatus.AWAITS_SIGN_OFF if self.awaits_sign_off else JobStatus.UNDER_WAY
 
     @property
     def latest_picture_key(self) -> str:
@@ -243,4 +286,11 @@ class Job(Record):
             steps=len(self.steps),
             picture_key=self.scene.photo.picture_key if self.scene else "",
             created_at=self.created_at,
+            person_id=self.person_id,
+            asset_id=self.asset_id,
+            finding_id=self.finding_id,
+            awaits_sign_off=self.awaits_sign_off,
         )
+        if self.asset_id:
+            yield AssetJob.model_validate(self, from_attributes=True)
+            yield OwnedKey(owner=in_subject(self.asset_id, "").partition, partition=self.key.partition)

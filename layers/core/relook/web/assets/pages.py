@@ -27,6 +27,8 @@ from relook.web.dependencies import BackendDep, CallerDep, PagingDep, PathId
 from relook.web.reading_series import series_of
 from relook.web.reading_shapes import ReadingsOut
 from relook.web.rendering import render
+from relook.web.repairs import list_asset_jobs
+from relook.web.shapes import picture_url
 
 router = APIRouter()
 
@@ -72,7 +74,8 @@ def subject_page(request: Request, backend: BackendDep, caller: CallerDep, subje
         return render(request, "subject_deleting", subject=subject)
     if pages := _PAGES_OF_USE.get(subject.use):
         return RedirectResponse(f"{pages}/{subject.id}", 303)
-    return render(request, "subject", subject=subject, walk=walk_of(backend, caller, subject))
+    jobs = list_asset_jobs(backend, caller, subject.id)
+    return render(request, "subject", subject=subject, jobs=jobs, walk=walk_of(backend, caller, subject))
 
 
 @router.get("/subjects/{subject_id}/settings")
@@ -168,6 +171,8 @@ def finding_page(request: Request, backend: BackendDep, caller: CallerDep, findi
         finding=finding,
         facts=findings.facts_of(found.finding),
         history=findings.history_of(found.finding, found.notes),
+        jobs=[job for job in list_asset_jobs(backend, caller, finding.subject_id) if job.finding_id == finding.id],
+        baseline_url=picture_url(backend.blobs, found.view.picture_key),
         growth=plots.plot(sizes, until=until),
     )
 

@@ -3,16 +3,19 @@
 from functools import partial
 from typing import Annotated
 
-from fastapi import APIRouter, Query
+from fastapi import APIRouter, Path, Query
+from pydantic import BaseModel, Field
 
-from relook.jobs import answers, closeout, details, manuals, planner, steps, templates
+from relook.checks.records.proofs import PHOTO_PATTERN
+from relook.jobs import answers, closeout, details, manuals, opening, planner, references, steps, templates
 from relook.jobs.answers import Abandonment, Alarm, StepAnswer
 from relook.jobs.manuals import NewManual
+from relook.jobs.opening import NewJob
 from relook.jobs.planner import Replan
 from relook.jobs.records.jobs import Job
 from relook.jobs.records.manuals import Manual
 from relook.jobs.records.templates import LatestTemplate, Template, TemplateVersion
-from relook.jobs.steps import AtStep, Marks, NewJob
+from relook.jobs.steps import AtStep, Marks
 from relook.platform.access import Caller
 from relook.platform.backends import Backend
 from relook.platform.i18n import Language
@@ -20,7 +23,7 @@ from relook.platform.records import Value
 from relook.web import roles
 from relook.web.dependencies import BackendDep, CallerDep, PagingDep, PathId, ReviewerDep
 from relook.web.jobs.shapes import JobOut, JobSummaryOut, ProgressOut, QuestionOut
-from relook.web.shapes import PageOut, TaskOut, paged
+from relook.web.shapes import PageOut, TaskOut, paged, picture_url
 
 router = APIRouter(tags=["jobs"])
 manuals_router = APIRouter(tags=["manuals"])
@@ -47,7 +50,7 @@ def list_jobs(backend: BackendDep, caller: CallerDep, window: PagingDep) -> Page
 @router.post("/jobs", status_code=201, openapi_extra=roles.CAPTURE)
 def create_job(backend: BackendDep, caller: CallerDep, new: NewJob) -> JobOut:
     """Open a job. Send its photos as checks, with the job's id as `subject_id`."""
-    return job_out(backend, caller, steps.create_job(backend, caller, new))
+    return job_out(backend, caller, opening.create_job(backend, caller, new))
 
 
 @router.get("/jobs/{job_id}", openapi_extra=roles.CAPTURE)
@@ -126,7 +129,7 @@ def get_question(backend: BackendDep, caller: ReviewerDep, check_id: PathId) -> 
 
 @router.post("/reviews/{check_id}/job", openapi_extra=roles.CAPTURE | roles.MAILED_LINK)
 def answer(backend: BackendDep, caller: ReviewerDep, check_id: PathId, new: StepAnswer) -> QuestionOut:
-    """Answer a job's checklist. Only a reviewer can clear a hazard, or pass a photo that was refused."""
+    """Answer a job's checklist. Only a reviewer can sign a job off, clear a hazard, or pass a refused photo."""
     answers.answer(backend, caller, check_id, new)
     return get_question(backend, caller, check_id)
 
@@ -151,6 +154,24 @@ def save_template(backend: BackendDep, caller: CallerDep, template: Template, up
     If one language's plan changes, each other that does not is `outdated`, and starts no jobs until it is translated.
     """
     return templates.save_template(backend, caller, template, up_to_date or ())
+
+
+@router.post("/job-templates/photos", status_code=202, openapi_extra=roles.ADMIN_OF_ALL_SITES)
+def begin_reference_photo(backend: BackendDep, caller: CallerDep) -> TaskOut:
+    """Upload a reference photo for a job template. The task's result is a `reference` with no places yet."""
+    return TaskOut.of(backend.blobs, references.begin_reference_photo(backend, caller))
+
+
+class PictureOut(BaseModel):
+    url: str | None = Field(description="Signed afresh on every request, and good for half an hour.")
+
+
+@router.get("/job-templates/photos/{photo}", openapi_extra=roles.CAPTURE)
+def get_reference_photo(
+    backend: BackendDep, caller: CallerDep, photo: Annotated[str, Path(pattern=PHOTO_PATTERN)]
+) -> PictureOut:
+    """Get the address of a template's reference photo."""
+    return PictureOut(url=picture_url(backend.blobs, references.picture_key_of(backend, caller, photo)))
 
 
 @router.get("/job-templates/{template_id}", response_model_exclude_none=True, openapi_extra=roles.CAPTURE)

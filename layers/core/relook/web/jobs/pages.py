@@ -9,21 +9,27 @@ from relook.jobs import templates as job_templates
 from relook.jobs.details import question_details
 from relook.jobs.manuals import get_manual
 from relook.jobs.manuals.pages import pages_of
+from relook.jobs.opening import asset_and_defect
 from relook.jobs.plans import Plan
 from relook.model.settings import has_model
 from relook.platform.access import Caller
 from relook.platform.backends import Backend
 from relook.platform.errors import NotFound
 from relook.platform.i18n import Language, current_language
+from relook.platform.inputs import ID_PATTERN
 from relook.platform.records import new_id
 from relook.platform.records.people import Access
+from relook.platform.trades import Trade
 from relook.web.dependencies import BackendDep, CallerDep, PagingDep, PathId, ReviewerDep
 from relook.web.jobs import api
 from relook.web.jobs.api import Version
 from relook.web.jobs.shapes import QuestionOut
 from relook.web.rendering import render
+from relook.web.shapes import picture_url
 
 router = APIRouter()
+
+QueryId = Annotated[str | None, Query(pattern=ID_PATTERN)]
 
 
 @router.get("/jobs")
@@ -32,9 +38,20 @@ def jobs_page(request: Request, backend: BackendDep, caller: CallerDep, window: 
 
 
 @router.get("/jobs/new")
-def new_job_page(request: Request, backend: BackendDep, caller: CallerDep) -> Response:
+def new_job_page(
+    request: Request, backend: BackendDep, caller: CallerDep, asset_id: QueryId = None, finding_id: QueryId = None
+) -> Response:
     choices = _template_choices(backend, caller)
-    return render(request, "job_new", choices=choices, has_model=has_model(backend), request_id=new_id())
+    asset, _ = asset_and_defect(backend, caller, asset_id, finding_id)
+    return render(
+        request,
+        "job_new",
+        asset=asset,
+        finding_id=finding_id,
+        choices=choices,
+        has_model=has_model(backend),
+        request_id=new_id(),
+    )
 
 
 @router.get("/jobs/templates")
@@ -54,6 +71,8 @@ def new_template_page(request: Request, caller: CallerDep) -> Response:
         draft=draft,
         written=current_language(),
         shown=0,
+        reference=None,
+        reference_url=None,
         to_follow=None,
         versions=[],
         may_edit=may_edit,
@@ -74,9 +93,12 @@ def template_page(
     shown = job_templates.get_template(backend, caller, template_id, version)
     if written is None:
         written = current_language() if current_language() in shown.plans else next(iter(shown.plans))
+    reference = shown.reference_for(shown.plans.get(written) or next(iter(shown.plans.values())))
     return render(
         request,
         "job_template",
+        reference=reference and reference.model_dump(mode="json"),
+        reference_url=picture_url(backend.blobs, reference.picture_key if reference else None),
         draft=shown.model_dump(mode="json") | {"version": latest.version},
         written=written,
         shown=shown.version,
@@ -96,7 +118,8 @@ def job_page(request: Request, backend: BackendDep, caller: CallerDep, job_id: P
 def question_page(request: Request, backend: BackendDep, caller: ReviewerDep, check_id: PathId) -> Response:
     review, check, job = answers.get_question(backend, caller, check_id)
     question = QuestionOut.of(backend.blobs, question_details(backend, caller, review, check))
-    return render(request, "job_review", question=question, title=job.title, job_id=job.id)
+    shown = api.job_out(backend, caller, job) if job.asset_id and caller.has(Access.CAPTURE) else None
+    return render(request, "job_review", job=shown, question=question, title=job.title, job_id=job.id)
 
 
 @router.get("/manuals/{manual_id}")
@@ -109,7 +132,8 @@ def manual_page(
     return render(request, "manual", manual=manual, number=page, text=pages_of(backend, manual)[page - 1])
 
 
-def _template_choices(backend: Backend, caller: Caller) -> list[tuple[str, Plan]]:
-    """The id of each template in use, with its plan in the reader's language, by title."""
+def _template_choices(backend: Backend, caller: Caller) -> list[tuple[str, Plan, tuple[Trade, ...]]]:
+    """The id of each template in use, with its plan in the reader's language and its trades, by title."""
     in_use = (latest.template for latest in job_templates.list_templates(backend, caller) if not latest.retired)
-    return sorted(((each.id, each.plan_in(current_language())) for each in in_use), key=lambda choice: choice[1].title)
+    choices = ((each.id, each.plan_in(current_language()), each.trades) for each in in_use)
+    return sorted(choices, key=lambda choice: choice[1].title)

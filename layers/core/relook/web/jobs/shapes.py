@@ -10,9 +10,11 @@ from relook.jobs import gate
 from relook.jobs.details import JobDetails, Progress, QuestionDetails
 from relook.jobs.plans import Plan
 from relook.jobs.records.jobs import Job, JobEntry, JobEvent, LogEntry, State
-from relook.jobs.wording import entry_text, hazard_names, item_text
+from relook.jobs.sign_off import CLOSING_SENTENCES, Closing
+from relook.jobs.wording import entry_text, hazard_names, item_text, measured_text
 from relook.model.records import Opinion
 from relook.platform.backends.blobs import Blobs
+from relook.platform.trades import Trade
 from relook.web.checks.shapes import CheckOut
 from relook.web.language import TranslatedStr
 from relook.web.shapes import Shape, picture_url
@@ -30,6 +32,9 @@ class JobSummaryOut(Shape):
     step: int = Field(description="The present one, counted from 1.")
     steps: int
     created_at: datetime
+    asset_id: str = Field(description="The asset that it belongs to, if any.")
+    finding_id: str = Field(description="The finding that its sign-off closes, if any.")
+    awaits_sign_off: bool
     picture_url: str | None = Field(description="The photo that the present step starts from.")
 
     @classmethod
@@ -49,6 +54,8 @@ class QuestionOut(Shape):
     """A question to a person about a job's photo or hazard."""
 
     check: CheckOut
+    sign_off: bool = Field(description="A yes finishes the job. A no needs a reason.")
+    measured: str = Field(description="What the comparison of the two photos showed.")
     hazard: bool
     hazards: str
     refusal: TranslatedStr = Field(
@@ -70,6 +77,8 @@ class QuestionOut(Shape):
         return cls.like(
             details,
             check=CheckOut.of(blobs, details.check),
+            sign_off=gate.is_sign_off(check),
+            measured=measured_text(check),
             hazard=gate.is_hazard(check),
             hazards=hazard_names(check.opinion.hazards if check.opinion else proof.hazards),
             refusal=check.refusal.instruction if check.refusal else "",
@@ -91,6 +100,8 @@ class EntryOut(Shape):
     model: str
     measured: bool = Field(description="OpenCV found the work zone changed and every keep zone unchanged.")
     text: str = Field(description="The person's or the model's own words.")
+    done_by: str = Field(description="Who did the step.")
+    trades: tuple[Trade, ...] = Field(description="What they were qualified for then, of the job's trades.")
     check_id: str
     picture_url: str | None
 
@@ -118,6 +129,15 @@ class JobOut(JobSummaryOut, ProgressOut):
 
     details: str
     manual_id: str
+    simple: bool
+    asset_name: str
+    closing: Closing | None = Field(description="What it has done, or will do, to its finding.")
+    closing_text: TranslatedStr
+    closing_check_id: str = Field(description="The check of its last photo against the asset's baseline.")
+    signed_off_by: str
+    trades: tuple[Trade, ...] = Field(description="Whoever works on it must be qualified for all of these.")
+    not_qualified: TranslatedStr = Field(description="Why the caller may not work on it. Empty if they may.")
+    ghost_url: str | None = Field(description="The picture to line the next photo up with.")
     finished: bool = Field(description="Every step is done, even if a hazard was reported afterwards.")
     plan: Plan | None
     plan_fault: TranslatedStr = Field(description="Why the planner gave no plan.")
@@ -131,11 +151,17 @@ class JobOut(JobSummaryOut, ProgressOut):
     @classmethod
     def of(cls, blobs: Blobs, details: JobDetails) -> Self:
         job, sent_back = details.job, details.sent_back
-        obstacle = gate.why_cannot_advance(job)
+        obstacle, link = gate.why_cannot_advance(job), details.link
         return cls.like(
             job,
             **dict(ProgressOut.of_job(job, details.progress)),
             steps=len(job.steps),
+            asset_name=link.asset.name if link else "",
+            closing=link.closing if link else None,
+            closing_text=CLOSING_SENTENCES[link.closing] if link and link.closing else "",
+            closing_check_id=link.closing_check_id if link else "",
+            not_qualified=details.not_qualified.instruction if details.not_qualified else "",
+            ghost_url=picture_url(blobs, details.ghost_key),
             picture_url=picture_url(blobs, job.scene.photo if job.scene else None),
             obstacle=obstacle.instruction if obstacle else "",
             questions=[QuestionOut.of(blobs, question) for question in details.questions],

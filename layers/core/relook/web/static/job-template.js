@@ -1,6 +1,7 @@
 // Editing one language of a template. What the form has no field for, such as a citation, is carried along.
 
 import { call, onSubmit } from "./api.js";
+import { referenceEditor } from "./job-reference.js";
 import { t } from "./words.js";
 
 const form = document.getElementById("template");
@@ -51,6 +52,14 @@ function add(step) {
 fill(about, plan);
 plan.steps.forEach(add);
 
+// Each place that a step names, in the role that it has where it first comes.
+function places() {
+  const named = [...list.children].map(read).flatMap((step) => PLACES.flatMap((role) => step[role].map(({ name }) => ({ name, role }))));
+  return named.filter(({ name }, at) => named.findIndex((other) => other.name === name) === at);
+}
+
+const referenceToSave = referenceEditor(draft.reference, places, () => (edited = true));
+
 document.getElementById("add")?.addEventListener("click", () => add({}).querySelector("input").focus());
 list.addEventListener("click", ({ target }) => {
   if (target.type !== "button") return;
@@ -72,7 +81,8 @@ onSubmit(form, async () => {
   const plans = { ...draft.plans, [written]: { ...read(about), steps: [...list.children].map(read) } };
   const upToDate = document.getElementById("wording-only")?.checked ? Object.keys(plans) : [written];
   const query = new URLSearchParams(upToDate.map((language) => ["up_to_date", language]));
-  await call("POST", `/api/job-templates?${query}`, { ...draft, version: draft.version + 1, plans });
+  const trades = new FormData(form).getAll("trades");
+  await call("POST", `/api/job-templates?${query}`, { ...draft, version: draft.version + 1, plans, trades, reference: referenceToSave() });
   edited = false;
   location.assign(`/jobs/templates/${draft.id}?written=${written}`);
 });
