@@ -6,7 +6,7 @@ import { me, read, write } from "./storage.js";
 
 const PAGE_LENGTH = 200;
 const PICTURE_TIMEOUT_MS = 60_000;
-const LISTS = ["round", "all-stops"];
+const LISTS = ["round", "all-stops", "repairs"];
 
 // The key under which a stop's baseline is kept. A signed URL's query changes with every answer, but not its path.
 export const pictureKey = (stop) => stop.baseline_url && new URL(stop.baseline_url, location).pathname;
@@ -53,7 +53,8 @@ export async function keepPicture(stop) {
 }
 
 export async function dropPicturesExcept(stops) {
-  const wanted = new Set([...LISTS, ...stops.map(pictureKey)]);
+  const ofRepairs = (await keptList("repairs"))?.stops ?? [];
+  const wanted = new Set([...LISTS, ...[...stops, ...ofRepairs].map(pictureKey)]);
   const unwanted = [...(await keptKeys())].filter((key) => !wanted.has(key));
   await write(({ kept }) => {
     for (const key of unwanted) kept.delete(key);

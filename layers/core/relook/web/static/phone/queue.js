@@ -4,8 +4,10 @@
 // A shot is { id, owner, stop, request, takenAt }. It then gains `sentAt` and `check`, or else `refusal`.
 // `check` is the server's latest answer about it. `notes` are those that the server does not have yet.
 // A shot with `spareOf` was taken beside another, and is sent only if the server asks for one more photo.
+// A shot with `job` is one of a simple job's two: see repair-shots.js.
 
 import { ask, upload } from "../api.js";
+import { t } from "../words.js";
 import { allShots, deliveredShots, findShot, me, read, write } from "./storage.js";
 
 const RETRY_MS = 15_000;
@@ -28,11 +30,11 @@ export const isFinal = ({ status }) => status >= 400 && status < 500 && status !
 export const stopOf = (shot) => shot.check?.stop ?? shot.stop;
 
 // Stores a photo for sending, and resolves to the shot's id.
-export async function enqueue({ file, takenAt }, stop, request, spareOf = null) {
+export async function enqueue({ file, takenAt }, stop, request, spareOf = null, more = {}) {
   const id = crypto.getRandomValues(new Uint32Array(4)).join("-");
   const stored = { bytes: await file.arrayBuffer(), type: file.type };
   await write(({ shots, files }) => {
-    shots.put({ id, owner: me, stop, request, takenAt, spareOf }, id);
+    shots.put({ id, owner: me, stop, request, takenAt, spareOf, ...more }, id);
     files.put(stored, id);
   });
   navigator.storage?.persist?.();
@@ -101,8 +103,22 @@ async function sendNote(shot) {
   await refreshShot(shot);
 }
 
+// The id of the shot's job, which is opened first if need be. Opening it again gives the same job.
+async function jobOf(shot) {
+  const { id, request, isAfter } = shot.job;
+  const job = await (id ? ask(`/api/jobs/${id}`) : ask("/api/jobs", request));
+  await update(shot, { job: { ...shot.job, id: job.id } });
+  if (!(isAfter && job.state === "needs_photo")) return job.id;
+  throw Object.assign(new Error(t("Its job has no photo before. Take that, and then try this one again.")), { status: 409 });
+}
+
+// Whether a job's photo must wait, since the one before it has no verdict yet.
+const waitsItsTurn = (shot, shots) =>
+  shot.job && shots.some((other) => other.job?.key === shot.job.key && other.takenAt < shot.takenAt && !other.refusal && (!other.sentAt || isRunning(other)));
+
 async function sendPhoto(shot) {
-  const started = await ask("/api/checks", { ...shot.request, request_id: shot.id, captured_at: shot.takenAt });
+  const request = shot.job ? { subject_id: await jobOf(shot) } : shot.request;
+  const started = await ask("/api/checks", { ...request, request_id: shot.id, captured_at: shot.takenAt });
   const file = started.upload && (await fileOf(shot));
   if (started.upload && !file) return; // another tab has just sent it
   try {
@@ -153,7 +169,7 @@ function pauseUntilFlush(ms) {
 async function drain() {
   const postponed = new Set();
   const hasWork = (shot) => isMine(shot) && !shot.refusal && (!shot.sentAt || isRunning(shot) || nextNote(shot));
-  const pending = async () => (await allShots()).filter((shot) => hasWork(shot) && !postponed.has(shot.id));
+  const pending = async () => (await allShots()).filter((shot, _at, shots) => hasWork(shot) && !postponed.has(shot.id) && !waitsItsTurn(shot, shots));
   if (!(await pending()).length) return queue.failure && changed({ failure: null });
   // This page may be the phone's own copy, and someone else may have signed in since.
   if ((await ask("/api/session")).id !== me.id) return location.reload();

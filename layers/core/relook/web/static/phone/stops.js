@@ -17,7 +17,7 @@ export function hasCome(moment, stop) {
 // The signed-in person's newest shot of each view, oldest first. A shot of no known view stands for itself.
 export function newestShots(shots) {
   const newest = new Map();
-  for (const shot of shots.filter((each) => isMine(each) && !each.spareOf)) {
+  for (const shot of shots.filter((each) => isMine(each) && !each.spareOf && !each.job)) {
     const key = stopOf(shot).view_id ? viewKey(stopOf(shot)) : shot.id;
     newest.delete(key);
     newest.set(key, shot);
