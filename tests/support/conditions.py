@@ -26,3 +26,8 @@ def compared(client, path):
     report = until(lambda: (now := client.get(path))["status"] != "comparing" and now)
     assert report["status"] == "compared", report["error"]
     return report
+
+
+def with_nothing_paired(client, name):
+    """A report that takes no time to make. Its title and its files have this name."""
+    return compared(client, uploaded(client, {name: shot(0)}, {name: b"nothing"}, name))
