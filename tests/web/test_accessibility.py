@@ -6,6 +6,7 @@ from relook.web.app import PAGE_ROUTERS
 from tests.support import manuals
 from tests.support.browsing import PHONE, crawl, listening, serious_faults, visiting
 from tests.support.client import path_of
+from tests.support.conditions import with_nothing_paired
 from tests.support.jobs import Doing
 from tests.support.parts import fill_with_parts
 from tests.support.receiver import receiving
@@ -39,6 +40,7 @@ def fill(relook, request):
     relook.post(f"/checks/{waiting['id']}/notes", {"text": "It was there before"})
     Doing(relook).begun().photo(shot(1, LEFT))
     fill_with_parts(relook)
+    with_nothing_paired(relook, "Flat")
     with receiving() as receiver:
         relook.post("/webhooks", {"url": receiver.url, "allow_private": True})
         relook.with_baseline(place=2, name="Tank")

@@ -5,7 +5,19 @@ from fastapi import FastAPI, Response
 import relook
 from relook.platform.access import RateLimiter
 from relook.platform.backends import Backend, DiskSpace
-from relook.web import company_sign_in, errors, guide, language, readings, reference, repairs, roles, round, session
+from relook.web import (
+    company_sign_in,
+    conditions,
+    errors,
+    guide,
+    language,
+    readings,
+    reference,
+    repairs,
+    roles,
+    round,
+    session,
+)
 from relook.web.admin import api as admin_api
 from relook.web.admin import pages as admin_pages
 from relook.web.assets import api as assets_api
@@ -25,6 +37,7 @@ API_ROUTERS = (
     *parts_api.ROUTERS,
     *admin_api.ROUTERS,
     readings.api,
+    conditions.api,
     round.api,
     repairs.api,
     guide.api,
@@ -39,6 +52,7 @@ PAGE_ROUTERS = (
     parts_pages.router,
     admin_pages.router,
     readings.pages,
+    conditions.pages,
     round.pages,
     guide.pages,
     company_sign_in.pages,

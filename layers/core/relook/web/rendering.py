@@ -54,6 +54,7 @@ NAVIGATION = (
     NavigationEntry("Jobs", "/jobs", "list", "more"),
     NavigationEntry("Parts", "/parts", "parts", "more", also=("/lots",)),
     NavigationEntry("Overview", "/overview", "chart", "more", Access.REVIEW),
+    NavigationEntry("Conditions", "/conditions", "pair", "more", Access.REVIEW),
     NavigationEntry("Reports", "/reports", "file", "more", Access.REVIEW),
     NavigationEntry("Import", "/import", "upload", "admin", Access.ADMIN, also=("/load",)),
     NavigationEntry("People", "/people", "people", "admin", Access.ADMIN),
