@@ -51,7 +51,7 @@ class Counts(BaseModel):
             (_("Fell due"), self.due, ""),
             (_("On time"), self.on_time, "good"),
             (_("Missed"), self.missed, "bad"),
-            (_("Still open"), self.open, "warn"),
+            (_("Time left"), self.open, "warn"),
         ]
 
 
