@@ -69,7 +69,7 @@ def pages(targets: Targets) -> dict[str, str]:
     subject = f"/subjects/{targets.subject_id}"
     view = f"{subject}/views/{targets.view_id}"
     return {
-        "Assets": "/",
+        "Home": "/",
         "Assets of one site": f"/?site={site_of(0)}",
         "Search that fills a page": "/?q=valvula",
         "Search for one tag": "/?q=a-00025",
@@ -79,6 +79,9 @@ def pages(targets: Targets) -> dict[str, str]:
         "Overdue": "/due?overdue=true",
         "Due within a week": "/due?within_days=7",
         "Round": "/round",
+        "Routes": "/routes",
+        "A route": f"/routes/{targets.route_id}",
+        "Overview": "/overview",
         "Review queue": "/reviews",
         "Open findings": "/findings",
         "Ended findings": "/findings?ended=true",
@@ -99,6 +102,10 @@ def routes(targets: Targets) -> dict[str, str]:
     view = f"/subjects/{targets.subject_id}/views/{targets.view_id}"
     names = ("subjects", "subjects?q=a-00025", "sites", "due", "round", "provisional", "reviews", "findings")
     paths = {name: f"/{name}" for name in (*names, "findings?ended=true", "jobs", "parts", "people")} | {
+        "inspection-routes": "/inspection-routes",
+        "round?route_id": f"/round?route_id={targets.route_id}",
+        "round?limit=200": "/round?limit=200",
+        "overview": "/overview",
         "log": f"/log/{targets.day}",
         "checks": f"{view}/checks",
         "baselines": f"{view}/baselines",

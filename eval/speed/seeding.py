@@ -12,6 +12,7 @@ from dataclasses import dataclass
 from datetime import UTC, date, datetime, timedelta
 from pathlib import Path
 
+from eval.speed.programme_seeding import programme_history, seed_routes
 from relook import __version__
 from relook.admin.people import NewPerson, admit, owner
 from relook.assets.records import Finding, FindingStatus
@@ -42,6 +43,7 @@ SITES = 25
 BUSY_SHARE = 0.02  # of all checks belong to the busiest asset
 SPAN = timedelta(days=140)  # of every asset's history
 _BUSY_AGO_DAYS = 10  # since it was inspected, which makes it overdue
+_INSERT = "INSERT INTO items (part, sort, version, body) VALUES (?, ?, 1, ?)"
 ASSET_NAMES = ("Pump", "Tank", "Valve", "Panel", "Wall", "Válvula", "Boiler", "Duct")
 
 
@@ -105,6 +107,7 @@ class Targets:
     day: date  # on which a check of that view finished
     part_id: str
     lot_id: str
+    route_id: str
 
 
 def seed_installation(root: Path, assets: int, checks: int) -> tuple[Targets, tuple[str, str]]:
@@ -116,12 +119,17 @@ def seed_installation(root: Path, assets: int, checks: int) -> tuple[Targets, tu
         for number in range(2 * SITES):
             admit(backend, NewPerson(name=f"Technician {number}", site=site_of(number)))
         part_id, lot_id = seed_jobs_and_parts(backend, Caller(first.person), assets)
-    view, day = seed_assets(folder.root / "records.sqlite", sample, assets, checks)
-    return Targets(view.subject_id, view.id, day, part_id, lot_id), (first.key, limited.key)
+    table = folder.root / "records.sqlite"
+    views, day = seed_assets(table, sample, assets, checks)
+    with open_local(folder, run_check) as backend:
+        routes = seed_routes(backend, Caller(first.person), views)
+    with closing(sqlite3.connect(table)) as db, db:
+        db.executemany(_INSERT, _rows(programme_history(views, routes, checks, datetime.now(UTC))))
+    return Targets(views[0].subject_id, views[0].id, day, part_id, lot_id, routes[0].id), (first.key, limited.key)
 
 
-def seed_assets(table: Path, sample: SampleRecords, assets: int, checks: int) -> tuple[View, date]:
-    """Writes the assets and their checks. Returns the busiest view, and the day of its last finished check."""
+def seed_assets(table: Path, sample: SampleRecords, assets: int, checks: int) -> tuple[list[View], date]:
+    """Writes the assets and their checks. Returns the views, the busiest first, and the day of its last check."""
     rng, now = random.Random(0), datetime.now(UTC)
     busy = max(round(BUSY_SHARE * checks), checks // assets)
     each, spare = divmod(checks - busy, assets - 1)
@@ -143,8 +151,8 @@ def seed_assets(table: Path, sample: SampleRecords, assets: int, checks: int) ->
             )
             views.append(view)
             records = _asset_records(sample, subject, view, count, number // SITES)
-            db.executemany("INSERT INTO items (part, sort, version, body) VALUES (?, ?, 1, ?)", _rows(records))
-    return views[0], (now - timedelta(days=_BUSY_AGO_DAYS) - SPAN / busy).date()
+            db.executemany(_INSERT, _rows(records))
+    return views, (now - timedelta(days=_BUSY_AGO_DAYS) - SPAN / busy).date()
 
 
 def _asset_records(sample: SampleRecords, subject: Subject, view: View, checks: int, rank: int) -> Iterator[Record]:

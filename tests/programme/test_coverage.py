@@ -79,6 +79,15 @@ def test_a_photo_counts_by_when_it_was_taken_and_a_miss_outlives_a_late_photo(re
     assert total(relook) == (2, 1, 1, 0)
 
 
+def test_a_photo_that_is_sent_late_takes_back_a_miss_that_it_made_needless(relook):
+    go_to(relook, "2031-03-03 08:00")
+    view = relook.add_subject(interval_days=7)
+    go_to(relook, "2031-03-12 08:00")
+    assert total(relook) == (2, 0, 2, 0)
+    inspect(relook, view, "2031-03-08 08:00")
+    assert total(relook) == (1, 0, 1, 0)
+
+
 def test_the_tallies_follow_a_move_and_an_erasure(relook):
     go_to(relook, "2031-03-03 08:00")
     view = relook.add_subject("Pump", "North", interval_days=1)

@@ -30,6 +30,9 @@ def fill(relook, technician, admin, receiver):
         "webhook": hook["id"],
         "delivery": relook.post(f"/webhooks/{hook['id']}/test")["id"],
     }
+    stops = [{"subject_id": ids["tank"]}]
+    route = {"name": written("Route"), "site": SITE, "schedule": {"first_day": "2020-01-01", "unit": "day"}}
+    ids["route"] = relook.post("/inspection-routes", route | {"owner_id": ids["person"], "stops": stops})["id"]
     relook.later()
     return ids | {"load": admin.post("/photo-loads", {"files": [{"path": "W-1/a.jpg"}]})["id"]}
 

@@ -70,13 +70,21 @@ def counted_by_check(backend: Backend, check: Check, before: View, after: View) 
     if window.opens_at <= at and window.overdue_at > clock.since:
         on_time = _inspection(store, before, window)
         records.append(on_time.but(timeliness=Timeliness.ON_TIME, check_id=check.id, sender=check.sender))
-    if after.due_at and window.due_at < clock.through:
-        # The photo came late, or waited for a reviewer. What has been counted as missed since was never due.
-        later = scan(store, DueInspection, DueInspection.all(before.subject_id, before.id), reverse=True)
-        for each in islice(takewhile(lambda each: each.due_at > at, later), _MOST_IN_A_CHECK):
-            if each.timeliness is Timeliness.MISSED and each.due_at < after.due_at:
-                records.insert(0, each.but(timeliness=None))
+    if window.overdue_at <= clock.through and not after.on_route:
+        records = [*_never_due(store, after, at, clock.through), *records]
     return list({record.key: record for record in records}.values())
+
+
+def _never_due(store: Store, view: View, inspected_at: datetime, through: datetime) -> list[DueInspection]:
+    """The misses to take back when a photo has come late, or has waited for a reviewer.
+
+    The sweep went on counting by the inspection before. This one starts the interval again, so fewer may have run out.
+    """
+    newest_first = scan(store, DueInspection, DueInspection.all(view.subject_id, view.id), reverse=True)
+    since = takewhile(lambda each: each.due_at > inspected_at, newest_first)
+    missed = [each for each in since if each.timeliness is Timeliness.MISSED and not each.route_id]
+    owed = sum(1 for _ in takewhile(lambda window: window.overdue_at <= through, due_windows(view, inspected_at)))
+    return [each.but(timeliness=None) for each in missed[owed:][:_MOST_IN_A_CHECK]]
 
 
 def _inspection(store: Store, view: View, window: DueWindow) -> DueInspection:

@@ -28,6 +28,8 @@ from relook.web.jobs import api as jobs_api
 from relook.web.jobs import pages as jobs_pages
 from relook.web.parts import api as parts_api
 from relook.web.parts import pages as parts_pages
+from relook.web.programme import api as programme_api
+from relook.web.programme import pages as programme_pages
 from relook.web.security import SecureApp
 
 API_ROUTERS = (
@@ -38,6 +40,7 @@ API_ROUTERS = (
     *admin_api.ROUTERS,
     readings.api,
     conditions.api,
+    programme_api.router,
     round.api,
     repairs.api,
     guide.api,
@@ -53,6 +56,7 @@ PAGE_ROUTERS = (
     admin_pages.router,
     readings.pages,
     conditions.pages,
+    programme_pages.router,
     round.pages,
     guide.pages,
     company_sign_in.pages,

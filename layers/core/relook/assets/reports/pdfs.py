@@ -7,9 +7,11 @@ from functools import cache, partial
 from itertools import groupby, islice
 
 from relook.assets.findings import STATUS_LABELS, findings_of
+from relook.assets.overview import overview_of
 from relook.assets.records import Finding, FindingStatus
 from relook.assets.reports import sections
 from relook.assets.reports.job_section import add_jobs
+from relook.assets.reports.overview_section import add_overview
 from relook.assets.reports.readings import add_faults, add_readings, latest_readings
 from relook.assets.reports.scope import Asset, Scope, assets_in, name_of, read_in_threads
 from relook.assets.reports.sections import LocatedFinding, captioned, day, picture
@@ -154,6 +156,7 @@ def site_report(work: Work, scope: Scope) -> Document:
             (_("Open findings"), sections.tally(len(found), Tone.BAD)),
         ]
     )
+    add_overview(document, overview_of(backend, work.caller, scope.site))
     if reviews:
         document.heading(_("Reviews waiting"))
         rows = (_review_row(each, zone_of(each.site)) for each in reviews)

@@ -24,6 +24,7 @@ from relook.web.assets import api, plots
 from relook.web.assets.api import VIEW, DueSearchDep, FindingSearchDep, SearchDep
 from relook.web.assets.shapes import FullFindingOut, SubjectOut, WalkOut
 from relook.web.dependencies import BackendDep, CallerDep, PagingDep, PathId
+from relook.web.programme.api import get_overview
 from relook.web.reading_series import series_of
 from relook.web.reading_shapes import ReadingsOut
 from relook.web.rendering import render
@@ -58,6 +59,7 @@ def subjects_page(
         home=home,
         walks={each.id: walk_of(backend, caller, each) for each in page.items if not each.retired_at},
         backlog=details.backlog_of(backend, caller) if home else None,
+        overview=get_overview(backend, caller) if home and caller.has(Access.REVIEW) else None,
     )
 
 
