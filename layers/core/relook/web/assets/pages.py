@@ -22,10 +22,10 @@ from relook.platform.paging import Window
 from relook.platform.records.people import Access
 from relook.web.assets import api, plots
 from relook.web.assets.api import VIEW, DueSearchDep, FindingSearchDep, SearchDep
+from relook.web.assets.reading_series import series_of
 from relook.web.assets.shapes import FullFindingOut, SubjectOut, WalkOut
 from relook.web.dependencies import BackendDep, CallerDep, PagingDep, PathId
 from relook.web.programme.api import get_overview
-from relook.web.reading_series import series_of
 from relook.web.reading_shapes import ReadingsOut
 from relook.web.rendering import render
 from relook.web.repairs import list_asset_jobs
