@@ -100,13 +100,6 @@ def test_any_rough_region_gets_a_mask_and_is_not_logged_away(place):
     assert found.severity is not Severity.LOW
 
 
-@pytest.mark.parametrize(("levels", "hot"), [(60, True), (-60, False)])
-def test_in_a_thermal_view_only_a_warmer_place_is_a_hot_spot(levels, hot):
-    truth = crate()[1]
-    photo = cv2.add(wall(), (levels,) * 3, dst=wall(), mask=truth)
-    assert (described(wall(), photo, roughly(truth), thermal=True).kind is Kind.HOT_SPOT) is hot
-
-
 def test_a_subject_can_demand_more_confidence():
     photo, truth = crate()
     policy = Policy.model_validate({"kinds": {"min_confidence": 1}})

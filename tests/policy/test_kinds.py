@@ -3,7 +3,7 @@ import math
 import pytest
 
 from relook import Kind
-from relook.policy.kinds import KindsPolicy, name_change, name_thermal_change
+from relook.policy.kinds import KindsPolicy, name_change
 from relook.policy.ledger import Ledger
 
 POLICY = KindsPolicy()
@@ -18,16 +18,3 @@ def test_a_change_in_doubt_is_other_and_the_decision_says_so(share, named):
     ledger = Ledger()
     assert name_change(odds(Kind.RUST, share), POLICY, ledger).kind is named
     assert [(each.metric, each.branch) for each in ledger.decisions] == [("kind_confidence", named)]
-
-
-@pytest.mark.parametrize(
-    ("warming_levels", "looks_like", "named"),
-    [
-        (40, Kind.FOREIGN_OBJECT, Kind.HOT_SPOT),
-        (-40, Kind.FOREIGN_OBJECT, Kind.FOREIGN_OBJECT),
-        (-40, Kind.HOT_SPOT, Kind.OTHER),
-        (-40, Kind.SOILING, Kind.OTHER),
-    ],
-)
-def test_in_a_thermal_view_warmth_makes_a_hot_spot_and_colour_means_nothing(warming_levels, looks_like, named):
-    assert name_thermal_change(warming_levels, odds(looks_like, 0.9), POLICY, Ledger()).kind is named

@@ -11,7 +11,7 @@ from relook.policy import kinds as rules
 from relook.policy.kinds import Extent, judge_severity
 from relook.policy.ledger import Ledger
 from relook.results import Kind, Role, Severity
-from relook.vision.appearance import kind_odds, length_px, warming_levels
+from relook.vision.appearance import kind_odds, length_px
 from relook.vision.arrays import Mask, size_of
 from relook.vision.closeup import closeup_of, join_pieces, trace, traced_share
 from relook.vision.coverage import unmatched_share
@@ -38,21 +38,19 @@ def describe(pair: Registered, rough: Mask, role: Role, settings: Settings, ledg
         mask[closeup.place] = join_pieces(mask[closeup.place])
     else:
         traced, mask = closeup.rough, rough
-    odds = kind_odds(closeup, traced)
-    if settings.thermal:
-        naming = rules.name_thermal_change(warming_levels(pair, mask), odds, policy, ledger)
-    elif rules.can_be_named(unmatched_share(pair, rough), policy, ledger):
-        naming = rules.name_change(odds, policy, ledger)
+    if rules.can_be_named(unmatched_share(pair, rough), policy, ledger):
+        naming = rules.name_change(kind_odds(closeup, traced), policy, ledger)
     else:
         naming = rules.UNNAMED
-    return _with_severity(mask, naming, role, settings, ledger)
+    return with_severity(mask, naming, role, settings, ledger)
 
 
 def describe_doubt(rough: Mask, role: Role, settings: Settings, ledger: Ledger) -> Description:
     """The description of a doubtful region. It gets no kind, so it is never slight enough to be only logged."""
-    return _with_severity(rough, rules.UNNAMED, role, settings, ledger)
+    return with_severity(rough, rules.UNNAMED, role, settings, ledger)
 
 
-def _with_severity(mask: Mask, naming: rules.Naming, role: Role, settings: Settings, ledger: Ledger) -> Description:
+def with_severity(mask: Mask, naming: rules.Naming, role: Role, settings: Settings, ledger: Ledger) -> Description:
+    """The description of a named change, as severe as its kind, its size and its zone make it."""
     extent = Extent(cv2.countNonZero(mask) / mask.size, length_px(mask) / math.hypot(*mask.shape))
     return Description(mask, naming.kind, judge_severity(naming, extent, role, settings.policy.severity, ledger))

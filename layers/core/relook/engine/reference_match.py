@@ -35,15 +35,28 @@ class Placing:
 
 
 @dataclass(frozen=True)
-class ReferenceMatch:
-    """A photo aligned with one reference, and scored. Each map has one value for each of the scorer's squares."""
+class Overlap:
+    """A photo aligned with one reference. Each map has one value for each of the scorer's squares."""
 
     reference: Reference
     alignment: Alignment
     pair: Registered
+    own_xy: Floats  # each square on this reference, in fractions
     on_first: Placing  # on the baseline's first photo, for which results are given
     on_areas: Placing  # on the first too if zones are drawn on it, and otherwise on this reference
     watched: Mask
+
+    @property
+    def photo_to_baseline(self) -> tuple[float, ...]:
+        """The homography to the baseline's first photo, as a result gives it."""
+        homography = self.on_first.homography / self.on_first.homography[2, 2]
+        return tuple(homography.round(6).ravel().tolist())
+
+
+@dataclass(frozen=True)
+class ReferenceMatch(Overlap):
+    """An overlap that was scored."""
+
     compared: Mask
     scorer_logits: Floats
     token_excess: Floats
@@ -86,10 +99,10 @@ class ReferenceMatch:
         return coverage.agreement(self.pair, area), usual
 
 
-def match_reference(
+def overlap_reference(
     reference: Reference, frame: Frame, quality: Quality, settings: Settings, ledger: Ledger
-) -> ReferenceMatch | Refusal:
-    """The photo aligned with the reference and scored, or why it cannot be compared with it."""
+) -> Overlap | Refusal:
+    """The photo aligned with the reference, or why it cannot be compared with it."""
     if refusal := quality_rules.screen_photo(quality, reference.quality, settings.quality_policy, ledger):
         return refusal
     alignment = Aligner(frame, reference.frame, settings.policy.alignment, ledger).align()
@@ -109,7 +122,17 @@ def match_reference(
     refusal = refusal or quality_rules.judge_colour(quality, reference.quality, settings.quality_policy, ledger)
     if refusal := refusal or _judge_framing(on_areas, settings, ledger):
         return refusal
+    return Overlap(reference, alignment, pair, own_xy, on_first, on_areas, watched)
 
+
+def match_reference(
+    reference: Reference, frame: Frame, quality: Quality, settings: Settings, ledger: Ledger
+) -> ReferenceMatch | Refusal:
+    """The photo aligned with the reference and scored, or why it cannot be compared with it."""
+    overlap = overlap_reference(reference, frame, quality, settings, ledger)
+    if isinstance(overlap, Refusal):
+        return overlap
+    alignment, pair, watched, squares = overlap.alignment, overlap.pair, overlap.watched, size_of(overlap.watched)
     policy, scored = settings.policy, change_logits(evidence(pair))
     compared, clipped = coverage.lined_up(pair, squares), coverage.newly_clipped(pair, squares)
     unlike = coverage.unlike(pair, squares)
@@ -117,7 +140,7 @@ def match_reference(
     unlike_share = float(coverage.largest_piece(unlike | clipped).mean())
     if not change_rules.is_easy(alignment.overlay.agreement, unlike_share, policy.change, ledger):
         tokens = _token_difference(frame, reference, alignment, settings, ledger)
-        open_air = outdoor_mask(reference, own_xy, settings)
+        open_air = outdoor_mask(reference, overlap.own_xy, settings)
         excess, distance = (cv2.resize(each, squares) for each in (tokens.excess, tokens.distance))
         unlike = (coverage.local_agreement(pair, squares) < policy.framing.min_local_agreement) & ~open_air
         compared |= (distance <= policy.framing.max_compared_distance) & ~unlike
@@ -128,12 +151,7 @@ def match_reference(
     shifts = measure_shifts(pair, watched, coverage.largest_piece(unlike & searched), settings, ledger)
     logits = np.where(searched, _combined_logits(scored, excess, shifts, policy.change), -CERTAIN).astype(np.float32)
     return ReferenceMatch(
-        reference=reference,
-        alignment=alignment,
-        pair=pair,
-        on_first=on_first,
-        on_areas=on_areas,
-        watched=watched,
+        **vars(overlap),
         compared=compared.view(np.uint8),
         scorer_logits=scored,
         token_excess=excess,

@@ -1,4 +1,4 @@
-"""Puts directly measured differences, such as even dust or heat, on the scorer's scale of logits."""
+"""Puts directly measured differences, such as even dust, on the scorer's scale of logits."""
 
 import math
 from dataclasses import dataclass
@@ -15,7 +15,7 @@ from relook.results import Decision
 from relook.vision.arrays import Floats, Mask, resized, size_of
 from relook.vision.registration import Registered
 from relook.vision.scorer import CERTAIN, logit_of
-from relook.vision.surface import heat_shift, surface_shift
+from relook.vision.surface import surface_shift
 
 EXTENT_SHARE = 0.5  # of its peak: where a shift ends
 
@@ -49,21 +49,17 @@ def measure_shifts(pair: Registered, watched: Mask, unlike: Mask, settings: Sett
 
     `unlike` is the largest area with another texture than the baseline's. Tokens miss that on a wall of one pattern.
     """
-    policy, squares, faded, foggy = settings.policy.change, size_of(watched), False, False
-    if settings.thermal:
-        shifts = [("heat_levels", heat_shift(pair, squares), policy.changed_heat_levels)]
-    else:
-        surface = surface_shift(pair, watched)
-        faded = not rules.is_as_vivid(surface.contrast_loss, surface.colour_loss, policy, ledger)
-        foggy = faded and not rules.is_free_of_fog(surface.contrast_loss, policy, ledger)
-        shifts = [
-            ("contrast_shift", resized(surface.contrast, squares), policy.changed_contrast_shift),
-            ("colour_shift", resized(surface.colour, squares), policy.changed_colour_shift),
-        ]
+    policy, squares, surface = settings.policy.change, size_of(watched), surface_shift(pair, watched)
+    faded = not rules.is_as_vivid(surface.contrast_loss, surface.colour_loss, policy, ledger)
+    foggy = faded and not rules.is_free_of_fog(surface.contrast_loss, policy, ledger)
+    shifts = [
+        ("contrast_shift", resized(surface.contrast, squares), policy.changed_contrast_shift),
+        ("colour_shift", resized(surface.colour, squares), policy.changed_colour_shift),
+    ]
     found = []
     if not nothing_large_unlike(float(unlike.mean()), settings.policy.framing, ledger):
         found.append(Shift(unlike, logit_of(policy.doubtful_score), ledger.latest))
-    doubtful_share = policy.doubtful_shift_share if settings.thermal else policy.doubtful_surface_share
+    doubtful_share = policy.doubtful_surface_share
     for metric, shift, limit in shifts:
         shift = shift * (watched > 0)
         peak = float(shift.max())

@@ -7,8 +7,8 @@ from functools import partial
 import cv2
 import numpy as np
 
-from relook.engine.describe import describe, describe_doubt
-from relook.engine.reference_match import ReferenceMatch
+from relook.engine.describe import Description, describe, describe_doubt
+from relook.engine.reference_match import Overlap, ReferenceMatch
 from relook.engine.settings import Settings
 from relook.messages import Message
 from relook.photos import Photo
@@ -22,6 +22,7 @@ from relook.vision.arrays import Mask, resized, sample, size_of
 from relook.vision.geometry import as_points
 from relook.vision.patches import Patch, outline_of
 from relook.vision.scorer import CERTAIN, SCORE_PX, score_of
+from relook.zones import Zone
 
 NEEDS_CLOSER_LOOK = "needs_closer_look"
 PARTLY_HIDDEN = "partly_hidden"
@@ -74,23 +75,22 @@ def conclude(
     compared = match.compared.copy()
     for each in changed:
         compared |= each.patch.mask
-    share = _compared_share(match, compared, settings.watched)
+    share = compared_share(match, compared, settings.watched)
     if changed:
         verdict, reason, message = Verdict.CHANGED, "change_found", changes_found(len(changed))
         slight = all(each.severity is Severity.LOW for each in regions)
-        if slight and not _areas_compared(partial(_compared_share, match, compared), settings, ledger):
+        if slight and not areas_compared(partial(compared_share, match, compared), settings, ledger):
             # Logging it would pass the rest of the view, which was not seen.
             regions = tuple(replace(each, severity=Severity.MEDIUM) for each in regions)
     elif regions and doubt == NEEDS_CLOSER_LOOK:
         verdict, reason, message = Verdict.UNSURE, doubt, DOUBTS[doubt]
-    elif refusal := _out_of_frame(match, settings, ledger):
+    elif refusal := out_of_frame(match, settings, ledger):
         verdict, reason, message, regions = Verdict.RETAKE, refusal.reason, refusal.instruction, ()
     elif reason := _reason_for_doubt(match, compared, doubt if regions else "", settings, ledger):
         verdict, message = Verdict.UNSURE, DOUBTS[reason]
     else:
         verdict, reason, message = Verdict.SAME, "unchanged", _unchanged_message(share)
-    homography = match.on_first.homography / match.on_first.homography[2, 2]
-    matrix = tuple(homography.round(6).ravel().tolist())
+    matrix = match.photo_to_baseline
     cause = None if regions else ledger.latest_to(reason)
     return Comparison(
         verdict, reason, message, regions, tuple(ledger.decisions), share, photo.size, matrix, cause=cause
@@ -120,7 +120,7 @@ def compared_together(matches: Sequence[ReferenceMatch], settings: Settings, led
     def share_of(area: Mask) -> float:
         return float(compared[area > 0].mean())
 
-    return round(share_of(settings.watched), 4) if _areas_compared(share_of, settings, ledger) else None
+    return round(share_of(settings.watched), 4) if areas_compared(share_of, settings, ledger) else None
 
 
 def _as_doubtful(judged: JudgedPatch) -> JudgedPatch:
@@ -132,7 +132,7 @@ def _as_doubtful(judged: JudgedPatch) -> JudgedPatch:
 def _reason_for_doubt(match: ReferenceMatch, compared: Mask, doubt: str, settings: Settings, ledger: Ledger) -> str:
     """Why a photo with no sure change is not `same`; empty if it is."""
     alike = match.alike_where_watched(settings, ledger)
-    enough = _areas_compared(partial(_compared_share, match, compared), settings, ledger)
+    enough = areas_compared(partial(compared_share, match, compared), settings, ledger)
     if doubt:
         return doubt
     if match.shifts.faded:
@@ -140,7 +140,7 @@ def _reason_for_doubt(match: ReferenceMatch, compared: Mask, doubt: str, setting
     return "" if alike and enough else PARTLY_HIDDEN
 
 
-def _out_of_frame(match: ReferenceMatch, settings: Settings, ledger: Ledger) -> Refusal | None:
+def out_of_frame(match: Overlap, settings: Settings, ledger: Ledger) -> Refusal | None:
     """A refusal if too little of a view without zones is in the picture."""
     if settings.zoned:
         return None  # each zone was judged when the photo was matched
@@ -148,7 +148,7 @@ def _out_of_frame(match: ReferenceMatch, settings: Settings, ledger: Ledger) -> 
     return framing_rules.judge_framing("", framing, settings.policy.framing.min_framed_share, ledger)
 
 
-def _areas_compared(share_of: Callable[[Mask], float], settings: Settings, ledger: Ledger) -> bool:
+def areas_compared(share_of: Callable[[Mask], float], settings: Settings, ledger: Ledger) -> bool:
     """Whether enough of every watched area was compared. Each area leaves a decision, even after one has failed."""
     enough = True
     for area in settings.areas:
@@ -157,7 +157,7 @@ def _areas_compared(share_of: Callable[[Mask], float], settings: Settings, ledge
     return enough
 
 
-def _compared_share(match: ReferenceMatch, compared: Mask, area: Mask) -> float:
+def compared_share(match: Overlap, compared: Mask, area: Mask) -> float:
     """The share of an area of the baseline that is in the picture and was compared."""
     shown = coverage.on_photo(area, match.on_areas.squares_xy) > 0
     in_frame_share = coverage.framing(area, match.on_areas.homography).in_frame_share
@@ -166,9 +166,8 @@ def _compared_share(match: ReferenceMatch, compared: Mask, area: Mask) -> float:
 
 def _region(match: ReferenceMatch, judged: JudgedPatch, settings: Settings, ledger: Ledger) -> Region:
     """A judged patch as a region of the result."""
-    mask, areas_xy = judged.patch.mask, match.on_areas.squares_xy
-    touched = [area.zone for area in settings.areas if (coverage.on_photo(area.mask, areas_xy) & mask).any()]
-    zone = min(touched, key=lambda each: ROLE_ORDER.index(each.role))
+    mask = judged.patch.mask
+    zone = zone_under(match, mask, settings)
     size = size_of(match.pair.photo)
     rough = (resized(mask * np.uint8(255), size) > 127).view(np.uint8)
     doubtful = judged.level is ChangeLevel.DOUBTFUL
@@ -176,19 +175,33 @@ def _region(match: ReferenceMatch, judged: JudgedPatch, settings: Settings, ledg
         description = describe_doubt(rough, zone.role, settings, ledger)
     else:
         description = describe(match.pair, rough, zone.role, settings, ledger)
-    outline_px = outline_of(description.mask)
+    return region_of(match, description, zone, score_of(judged.logit), judged.cause, doubtful=doubtful)
+
+
+def zone_under(match: Overlap, mask: Mask, settings: Settings) -> Zone:
+    """The zone that a mask on the scorer's squares belongs to. The mask must touch what is watched."""
+    areas_xy = match.on_areas.squares_xy
+    touched = [area.zone for area in settings.areas if (coverage.on_photo(area.mask, areas_xy) & mask).any()]
+    return min(touched, key=lambda each: ROLE_ORDER.index(each.role))
+
+
+def region_of(
+    match: Overlap, description: Description, zone: Zone, score: float, cause: Decision | None, *, doubtful: bool
+) -> Region:
+    """A described change as a region of the result."""
+    size, outline_px = size_of(description.mask), outline_of(description.mask)
     left, top, width, height = cv2.boundingRect(description.mask)
     (x0, y0), (x1, y1) = as_points(np.divide([(left, top), (left + width, top + height)], size))
     on_baseline = sample(match.on_first.squares_xy, (outline_px[None] + 0.5) / SCORE_PX - 0.5)[0]
     return Region(
         box=(x0, y0, x1, y1),
         outline=as_points((outline_px + 0.5) / size),
-        score=round(score_of(judged.logit), 4),
+        score=round(score, 4),
         kind=description.kind,
         severity=description.severity,
         doubtful=doubtful,
         baseline_outline=as_points(on_baseline),
         role=zone.role,
         zone=zone.name,
-        cause=judged.cause,
+        cause=cause,
     )

@@ -23,6 +23,7 @@ from relook.policy.quality import QualityPolicy
 from relook.policy.resend import ResendPolicy
 from relook.policy.review import CapturePolicy, IgnoringPolicy, ReviewPolicy
 from relook.policy.station import StationPolicy
+from relook.policy.thermal import ThermalPolicy
 from relook.zones import ZONES, Zone
 
 
@@ -39,6 +40,7 @@ class Policy(Thresholds):
     verifier: VerifierPolicy = VerifierPolicy()
     kinds: KindsPolicy = KindsPolicy()
     severity: SeverityPolicy = SeverityPolicy()
+    thermal: ThermalPolicy = ThermalPolicy()
     review: ReviewPolicy = ReviewPolicy()
     capture: CapturePolicy = CapturePolicy()
     station: StationPolicy = StationPolicy()

@@ -2,14 +2,12 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from typing import ClassVar
 
 from pydantic import Field
 
 from relook.policy.ledger import Ledger, Thresholds
 from relook.results import Kind, Role, Severity
-
-# A thermal picture's colours are a palette, so only the kinds that are told by shape mean anything in it.
-KNOWN_BY_SHAPE = (Kind.CRACK, Kind.FOREIGN_OBJECT, Kind.MISSING_PART)
 
 
 class KindsPolicy(Thresholds):
@@ -22,8 +20,8 @@ class KindsPolicy(Thresholds):
     # The largest share of a region's surroundings that may fail to line up. With more, what it looked like before is
     # not known, and it is `other`.
     max_unmatched_share: float = Field(0.4, ge=0, le=1)
-    # A thermal change is a hot spot if it is warmer by this many of 255 levels. That is well above a camera's noise.
-    hot_spot_levels: float = Field(12, gt=0)
+
+    retired: ClassVar = ("hot_spot_levels",)
 
 
 @dataclass(frozen=True)
@@ -51,20 +49,13 @@ def name_change(odds: Mapping[Kind, float], policy: KindsPolicy, ledger: Ledger)
     return Naming(kind, odds[kind]) if sure else UNNAMED
 
 
-def name_thermal_change(
-    warming_levels: float, odds: Mapping[Kind, float], policy: KindsPolicy, ledger: Ledger
-) -> Naming:
-    if ledger.at_least("warming_levels", warming_levels, policy.hot_spot_levels, Kind.HOT_SPOT.value, "not_warmer"):
-        return Naming(Kind.HOT_SPOT, 1)
-    return name_change({kind: odds[kind] for kind in KNOWN_BY_SHAPE}, policy, ledger)
-
-
 LOW, MEDIUM, HIGH, CRITICAL = Severity
 BySize = tuple[Severity, Severity, Severity]  # when small, sizeable and large
 
 
 class SeverityPolicy(Thresholds):
-    # The severity of a hot spot when small, sizeable and large. It can start a fire at any size.
+    # The severity of a hot spot when small, sizeable and large. It can start a fire at any size. Where temperatures
+    # are known, the `thermal` group decides.
     hot_spot: BySize = (HIGH, HIGH, CRITICAL)
     # The severity of a crack when small, sizeable and large. It can part a structure at any size.
     crack: BySize = (HIGH, HIGH, HIGH)
@@ -116,15 +107,20 @@ def judge_severity(naming: Naming, extent: Extent, role: Role, policy: SeverityP
     if role is Role.CRITICAL:
         return CRITICAL
     by_size: BySize = getattr(policy, naming.kind.name.lower())
-    severity = by_size[_size(extent, policy, ledger)]
-    if role is Role.KEEP:
-        severity = max(severity, policy.keep_zone_at_least, key=lambda each: each.rank)
-    elif role is Role.WORK:
-        severity = min(severity, policy.work_zone_at_most, key=lambda each: each.rank)
+    severity = in_zone(by_size[_size(extent, policy, ledger)], role, policy)
     if severity is not LOW:
         return severity
     sure = ledger.at_least("low_confidence", naming.confidence, policy.min_low_confidence, "harmless", "in_doubt")
     return LOW if sure else MEDIUM
+
+
+def in_zone(severity: Severity, role: Role, policy: SeverityPolicy) -> Severity:
+    """A change's severity in a zone with this role."""
+    if role is Role.KEEP:
+        return max(severity, policy.keep_zone_at_least, key=lambda each: each.rank)
+    if role is Role.WORK:
+        return min(severity, policy.work_zone_at_most, key=lambda each: each.rank)
+    return CRITICAL if role is Role.CRITICAL else severity
 
 
 def _size(extent: Extent, policy: SeverityPolicy, ledger: Ledger) -> int:

@@ -119,6 +119,9 @@ class QualityPolicy(Thresholds):
                 "max_sunk_share": 1,
                 "max_burnt_share": 1,
                 "max_glare_share": 1,
+                # Focus is judged on the heat itself, by `judge_heat_detail`.
+                "max_sharpest_edge_px": 1000,
+                "min_detail_kept": 0,
                 "max_edge_width_px": 2.5 * self.max_edge_width_px,
                 "max_softness": 4 * self.max_softness,
                 "max_softness_with_wide_edges": 4 * self.max_softness,
@@ -191,6 +194,12 @@ def judge_pair(pair: "PairQuality", policy: QualityPolicy, ledger: Ledger) -> Re
     if ledger.at_most("edge_width_px", pair.edge_width_px, policy.crisp_edge_px, "sharp", "blurred"):
         return None
     return _refusal("blurred")
+
+
+def judge_heat_detail(detail_kept: float, policy: QualityPolicy, ledger: Ledger) -> Refusal | None:
+    """A refusal for a thermal picture that is much softer than its baseline, which would flatten a hot spot."""
+    sharp = ledger.at_least("heat_detail_kept", detail_kept, policy.min_detail_kept, "sharp", "blurred")
+    return None if sharp else _refusal("blurred")
 
 
 def _refusal(fault: str) -> Refusal:

@@ -10,7 +10,6 @@ from relook.results import Kind
 from relook.vision.arrays import Floats, Image, Mask, grey, square
 from relook.vision.closeup import Closeup, difference
 from relook.vision.networks import run_network
-from relook.vision.registration import Registered
 
 _LOGS = np.log(np.arange(256, dtype=np.float32) + 10)
 # Brightness, red against green and yellow against blue. From logarithms, the last two do not vary with the light.
@@ -87,12 +86,6 @@ class Bands:
 def kind_odds(closeup: Closeup, mask: Mask) -> dict[Kind, float]:
     """The probability of each kind for the change under the mask. They add up to 1."""
     return dict(zip(Kind, run_network("kinds", appearance(closeup, mask)).tolist(), strict=True))
-
-
-def warming_levels(pair: Registered, mask: Mask) -> float:
-    """By how many levels the masked area became brighter, with no correction for light."""
-    new, old = (cv2.mean(each, mask)[:3] for each in (pair.photo, pair.unlit))
-    return float(np.subtract(new, old) @ (0.114, 0.587, 0.299))
 
 
 def appearance(closeup: Closeup, mask: Mask) -> Floats:

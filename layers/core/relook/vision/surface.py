@@ -1,4 +1,4 @@
-"""Even shifts of contrast, colour and heat. They are measured directly, since correcting for light would erase them."""
+"""Even shifts of contrast and colour. They are measured directly, since correcting for light would erase them."""
 
 from dataclasses import dataclass
 
@@ -7,7 +7,6 @@ import numpy as np
 
 from relook.vision.arrays import Floats, Mask, resized, size_of
 from relook.vision.registration import Registered
-from relook.vision.scorer import excess
 
 BLACK_LEVEL = 12  # keeps ratios of dark pixels calm
 SURFACE_CELLS = 13  # the median's window: a smaller patch is the scorer's to find
@@ -53,12 +52,6 @@ def surface_shift(pair: Registered, watched: Mask) -> SurfaceShift:
         contrast_loss = -float(np.median(contrast_ratio[patterned & inside]))
         colour_loss = float(np.log(_spread(old_colour[usable & inside]) / _spread(new_colour[usable & inside])))
     return SurfaceShift(np.abs(contrast), np.hypot(red, blue), contrast_loss, colour_loss)
-
-
-def heat_shift(pair: Registered, size: tuple[int, int]) -> Floats:
-    """By how many levels each place differs, with no correction for light: in a thermal picture, level is heat."""
-    levels = excess(pair.photo, pair.unlit, 5) & pair.seen
-    return np.asarray(cv2.medianBlur(resized(levels, size), 3), np.float32)
 
 
 def _cell_measures(picture: Floats, cells: tuple[int, int]) -> tuple[Floats, Floats, Floats]:
