@@ -146,6 +146,7 @@ def _copy(target: Path, compiler: str | None, *packages: Path) -> None:
 def _install(packages: tuple[str, ...], target: Path, compiler: str | None) -> None:
     shutil.rmtree(target, ignore_errors=True)
     wheels = ["--python-platform", PLATFORM, "--python-version", PYTHON, "--only-binary", ":all:"]
+    wheels += ["--no-binary", "flyr"]  # it is published as source alone, and is pure Python
     pinned = ["--constraints", str(LOCK), "--require-hashes"]
     place = ["--python", sys.executable, "--target", str(target), "--link-mode", "copy"]
     pins = re.findall(r"^(\S+==.+) \\$", LOCK.read_text(), re.MULTILINE)

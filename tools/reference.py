@@ -158,6 +158,7 @@ GROUP_PURPOSES = {
     "resend": "Whether a photo is a copy of an earlier one.",
     "identity": "Which asset and view a photo shows.",
     "pairing": "Which before-photo an after-photo shows, when two sets are compared.",
+    "sequence": "What `relook watch` reports, and how much light it remembers.",
     "quality": "Whether a photo is bright and sharp enough to use.",
     "alignment": "Whether a photo has been lined up with its baseline.",
     "framing": "How much of the view must be in the picture, and be compared.",

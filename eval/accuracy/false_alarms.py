@@ -14,9 +14,9 @@ import numpy as np
 
 from eval.harness import Saved, SaveOption, run, table
 from eval.server import Api, serving
-from eval.split import load_cases
+from eval.split import Side, load_cases
 from relook.photos import encode_jpeg, open_photo
-from relook.vision.arrays import size_of
+from relook.vision.arrays import Image, size_of
 
 ROUNDS = 8
 FEWEST_LIGHTS = 3
@@ -38,10 +38,10 @@ class FalseAlarms(Saved):
         return f"{table(headings, rows)}\n\nNeedless reviews and retakes among {self.views} views."
 
 
-def photos_by_scene() -> list[list[Path]]:
+def photos_by_scene(side: Side | None = None) -> list[list[Path]]:
     """For each scene, its baseline and then its other unchanged photos."""
     photos: dict[str, list[Path]] = defaultdict(list)
-    for case in load_cases(["light"]):
+    for case in load_cases(["light"], side):
         if case.label == "same":
             photos[case.scene] += [*case.references, case.photo]
     distinct = (list(dict.fromkeys(each)) for each in photos.values())
@@ -54,7 +54,7 @@ def alarms_by_round(api: Api, photos: list[Path], seed: int, *, adding: bool) ->
     subject_id = api.add_asset(photos[0].read_bytes(), policy=ALLOW_WARPED_COPIES)
     for _ in range(ROUNDS):
         photo = photos[rng.integers(1, len(photos))]
-        first, second = _reshoot(rng, photo), _reshoot(rng, photo)
+        first, second = (reshoot(rng, open_photo(photo).working) for _ in range(2))
         check = api.check(subject_id, first)
         if check["status"] == "awaiting_shot":
             check = api.check(subject_id, second, second_to=check["id"])
@@ -67,9 +67,8 @@ def alarms_by_round(api: Api, photos: list[Path], seed: int, *, adding: bool) ->
     return alarms
 
 
-def _reshoot(rng: np.random.Generator, photo: Path) -> bytes:
-    """A JPEG of the photo from a little aside, with another exposure and new noise."""
-    picture = open_photo(photo).working
+def reshoot(rng: np.random.Generator, picture: Image) -> bytes:
+    """A JPEG of the picture from a little aside, with another exposure and new noise."""
     corners = np.array([(0, 0), (1, 0), (1, 1), (0, 1)], np.float32) * size_of(picture)
     inwards = np.array([(1, 1), (-1, 1), (-1, -1), (1, -1)]) * rng.uniform(0, 2 * SHAKE_SHARE, (4, 2))
     shown = (corners + inwards * size_of(picture)).astype(np.float32)

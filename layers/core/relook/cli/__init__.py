@@ -5,7 +5,7 @@ from typing import Annotated
 import typer
 
 import relook
-from relook.cli import assets, backup, compare, eval, model, people, serve, station, trace
+from relook.cli import assets, backup, compare, eval, model, people, serve, station, trace, watch
 from relook.cli.common import CommandGroup
 
 app = typer.Typer(
@@ -17,6 +17,7 @@ app = typer.Typer(
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 app.command()(compare.compare)
+app.command()(watch.watch)
 app.command()(serve.serve)
 app.command("eval")(eval.evaluate)
 app.command()(people.invite)

@@ -22,6 +22,7 @@ from relook.policy.parts import PartsPolicy
 from relook.policy.quality import QualityPolicy
 from relook.policy.resend import ResendPolicy
 from relook.policy.review import CapturePolicy, IgnoringPolicy, ReviewPolicy
+from relook.policy.sequence import SequencePolicy
 from relook.policy.station import StationPolicy
 from relook.policy.thermal import ThermalPolicy
 from relook.zones import ZONES, Zone
@@ -33,6 +34,7 @@ class Policy(Thresholds):
     resend: ResendPolicy = ResendPolicy()
     identity: IdentityPolicy = IdentityPolicy()
     pairing: PairingPolicy = PairingPolicy()
+    sequence: SequencePolicy = SequencePolicy()
     quality: QualityPolicy = QualityPolicy()
     alignment: AlignmentPolicy = AlignmentPolicy()
     framing: FramingPolicy = FramingPolicy()
