@@ -93,8 +93,8 @@ def _with_finding(store: Store, effect: Effect, answer: Answer) -> Effect:
     if known:
         known = changed.get(known.id, known)
         status = FindingStatus.OPEN if known.status is FindingStatus.ACCEPTED else known.status
-        finding = known.but(severity=max(known.severity, severity, key=lambda each: each.rank))
-        finding = finding.updated(status, answer.person, answer.at, note, check.id)
+        worst = max(known.severity, severity, key=lambda each: each.rank)
+        finding = known.updated(status, answer.person, answer.at, note, check.id, severity=worst)
     else:
         finding = Finding(
             id=check.id,

@@ -29,6 +29,7 @@ def add_readings(document: Document, store: Store, view: View) -> None:
     entries = latest_readings(store, view, MOST_VISITS + 1)
     if entries:
         rows = (row for entry in entries[:MOST_VISITS] for row in _rows(entry, faults_only=False))
+        document.heading(_("Readings"), level=2)
         document.table(_head(), rows, [1.1, 2.4, 1.3, 1.8, 1.3])
     if len(entries) > MOST_VISITS:
         document.text(_("These are the latest readings. An export has them all."), small=True)
