@@ -4,8 +4,10 @@ import pytest
 
 from relook.photos import encode_jpeg
 from tests.support.assets import everything_in
+from tests.support.client import Client
 from tests.support.jobs import Doing
-from tests.support.repairs import Damaged, patched, text_of
+from tests.support.model import FAIL, PASS
+from tests.support.repairs import Damaged, assert_traces_verify, patched, replays, text_of
 from tests.support.scenes import LEFT, RIGHT, dark, picture, shot
 
 
@@ -26,7 +28,8 @@ def test_a_signed_off_repair_closes_its_finding_and_outlives_its_job(relook, dam
     assert (job.now["state"], job.now["closing"], job.now["signed_off_by"]) == ("done", "closed", "Admin")
     assert (damaged.status, relook.items("/reviews")) == ("closed", [])
     assert twin.now["closing"] == "ended_otherwise"
-    assert relook.get(f"/checks/{job.now['closing_check_id']}/replay")
+    assert replays(relook, job.now["closing_check_id"])
+    assert_traces_verify(relook)
     assert job.now["title"] in relook.request("GET", f"/subjects/{damaged.asset_id}").text
     report = text_of(relook.file_of(relook.post("/reports", {"subject_id": damaged.asset_id})))
     assert "Repair: Wall" in report
@@ -76,6 +79,8 @@ def test_after_a_close_up_the_next_photo_of_the_view_is_asked_about_as_the_repai
     relook.decide(check, True)
     assert damaged.status == "closed"
     assert damaged.worker.check(shot(6), damaged.view)["outcome"] == "unchanged"
+    assert replays(relook, check["id"])
+    assert_traces_verify(relook)
 
 
 def test_a_job_whose_finding_was_ended_meanwhile_finishes_and_leaves_the_baseline(relook, damaged):
@@ -84,6 +89,21 @@ def test_a_job_whose_finding_was_ended_meanwhile_finishes_and_leaves_the_baselin
     job.by(relook).confirm()
     assert (job.now["state"], job.now["closing"]) == ("done", "ended_otherwise")
     assert (damaged.status, damaged.baseline) == ("withdrawn", baseline)
+
+
+def test_a_model_can_neither_sign_off_nor_send_back_and_a_mailed_link_can_sign_off(relook, model):
+    damaged = Damaged(relook)
+    relook.invite("Supervisor", "review", email="supervisor@example.com")
+    model.say(PASS, FAIL)
+    job, twin = damaged.repaired(shot(3)), damaged.repaired(shot(4))
+    assert [each.question["check"]["opinion"]["verdict"] for each in (job, twin)] == ["pass", "fail"]
+
+    mailed = Client(relook.http, relook.mailed_link().split("#")[-1])
+    mailed.post(f"/reviews/{twin.question['check']['id']}/job", {"confirmed": True})
+    assert (damaged.status, twin.now["signed_off_by"]) == ("closed", "Supervisor")
+    baseline = damaged.baseline
+    job.by(relook).confirm()
+    assert (job.now["closing"], damaged.baseline) == ("ended_otherwise", baseline)
 
 
 def test_a_findings_job_ends_in_a_sign_off_under_any_plan(relook, damaged):

@@ -5,7 +5,7 @@ import pytest
 from relook.checks.geometry import bounds
 from tests.support.assets import sent
 from tests.support.jobs import CRATES, KEEP_BOX, WORK_BOX, Doing, zone
-from tests.support.repairs import text_of
+from tests.support.repairs import replays, text_of
 from tests.support.scenes import LEFT, RIGHT, dark, shot
 
 FUSES = {"id": "fuses", "plans": {"en": CRATES | {"title": "Replace the fuse box"}}}
@@ -84,6 +84,7 @@ def test_a_templates_places_are_carried_onto_the_first_photo_in_either_language(
     job, places = places_after(relook, shot(0, aside=0.08), language="es")
     for name, (x0, y0, x1, y1) in (("Izquierda", WORK_BOX), ("Derecha", KEEP_BOX)):
         assert places[name] == pytest.approx((x0 - 0.08, y0, x1 - 0.08, y1), abs=0.03)
+    assert replays(relook, job.now["log"][-1]["check_id"])
     assert job.photo(shot(1, LEFT, RIGHT, aside=0.08))["proof"]["disturbed"] == ["Derecha"]
 
 

@@ -5,7 +5,11 @@ import io
 import cv2
 from pypdf import PdfReader
 
+from relook.admin.audit import audit
+from relook.checks.records.checks import Check
+from relook.checks.replay import replay
 from relook.photos import encode_jpeg
+from relook.platform.records import load
 from tests.support.jobs import Doing
 from tests.support.scenes import LEFT, picture, shot
 
@@ -19,6 +23,17 @@ def patched(seed):
 
 def text_of(pdf):
     return " ".join(" ".join(page.extract_text() for page in PdfReader(io.BytesIO(pdf)).pages).split())
+
+
+def assert_traces_verify(relook):
+    backend = relook.backend
+    assert {each.fault for each in audit(backend, backend.signer.public_key())} == {None}
+
+
+def replays(relook, check_id):
+    """Whether the check's decisions come out the same again."""
+    stages = replay(relook.backend, load(relook.backend.store, Check, Check.at(check_id)))
+    return stages and all(stage.agrees for stage in stages)
 
 
 class Damaged:

@@ -57,6 +57,7 @@ def shapes_of(app):
 
 
 COMMON = {"file": "base.css", "language": "es", "first": 1, "shot": "baseline", "template": "crates"}
+COMMON["unknown_photo"] = "0" * 32
 COMMON["sha256"] = sha256_of(shot(0))
 
 
@@ -245,6 +246,10 @@ ROWS = [
     Row("GET /api/job-templates/{template}", CAPTURE),
     Row("GET /api/job-templates/{template}/versions", CAPTURE),
     Row("PATCH /api/job-templates/{template}", EVERY_SITE, {"retired": True}),
+    Row("POST /api/job-templates/photos", EVERY_SITE),
+    Row("GET /api/job-templates/photos/{unknown_photo}", CAPTURE, stopped=404),
+    Row("GET /api/subjects/{asset}/jobs", CAPTURE),
+    Row("GET /api/repairs", CAPTURE, lists=True),
     Row("GET /api/jobs", CAPTURE, lists=True),
     Row("POST /api/jobs", CAPTURE, {"template_id": "crates"}, demo=True),
     Row("GET /api/jobs/{job}", CAPTURE),

@@ -69,9 +69,10 @@ def _reason_for(inputs: CheckInputs, changes: Comparison, ledger: Ledger) -> str
         return "taken_earlier"
     if len(at_damage) < len(changes.regions):
         return "changed_elsewhere"
-    if not at_damage:
-        return "still_there" if changes.verdict is Verdict.SAME else "not_compared"
     signed_off = inputs.check.signed_off
+    # A finding with no place on the photo, such as a reading's, can be repaired with nothing to show for it.
+    if not at_damage and not (signed_off and not damage and changes.verdict is Verdict.SAME):
+        return "still_there" if changes.verdict is Verdict.SAME else "not_compared"
     if not signed_off and any(mark.finding_id == inputs.check.closes for mark in inputs.anchor.marks):
         return "not_as_before"  # the anchor shows the damage too, so there is no clean photo to compare with
     since_anchor = _compare(inputs, inputs.anchor, inputs.anchor_settings, ledger, prefix="anchor.")
@@ -83,9 +84,7 @@ def _reason_for(inputs: CheckInputs, changes: Comparison, ledger: Ledger) -> str
             return "not_as_before"
     least_share = inputs.settings.policy.framing.min_watched_share
     compared_share = min(changes.compared_share, since_anchor.compared_share)
-    if not framing.compared_enough("", compared_share, least_share, ledger):
-        return "not_compared"
-    return "looks_repaired"
+    return "looks_repaired" if framing.compared_enough("", compared_share, least_share, ledger) else "not_compared"
 
 
 def _compare(

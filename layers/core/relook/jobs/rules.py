@@ -86,7 +86,7 @@ class JobRules(CheckRules):
             job = load(backend.store, Job, Job.at(check.subject_id))
             records = stop_with_entry(backend, job, check, opinion.reason, Reporter(model=opinion.model))
             return AfterModel(check, Branch.REVIEW, records)
-        if opinion.verdict == "fail":
+        if opinion.verdict == "fail" and not gate.is_sign_off(check):  # there it is only advice to the supervisor
             return AfterModel(check.but(refusal=NOT_SHOWN), Branch.REFUSED)
         return AfterModel(check, Branch.PROVED if gate.model_pass_counts(check) else Branch.REVIEW)
 
