@@ -126,7 +126,7 @@ class SetComparer:
         return condition_pdf(result, drawn.__getitem__, title, utc_now())
 
     def _unpair_look_alikes(self, known: BeforeSet, pairings: dict[str, Pairing]) -> None:
-        """Unpairs a changed photo where another, framed alike, shows that before-photo unchanged and differs from it.
+        """Unpairs a changed photo where another, framed alike, has no sure change and differs from it.
 
         The two were taken on one walk, so the changed one may be of a thing that only looks like it.
         """
@@ -134,7 +134,7 @@ class SetComparer:
         for name, each in pairings.items():
             if each.comparison and each.framed_alike:
                 framed[each.comparison.verdict].append(name)
-        unchanged = {pairings[name].before: name for name in framed[Verdict.SAME]}
+        unchanged = {pairings[name].before: name for name in (*framed[Verdict.UNSURE], *framed[Verdict.SAME])}
         suspects = [name for name in framed[Verdict.CHANGED] if pairings[name].before in unchanged]
 
         def judged(name: str) -> dict[str, Pairing]:

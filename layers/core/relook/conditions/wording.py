@@ -119,7 +119,7 @@ def _about_pair(pair: Pair, before: PhotoFile, after: PhotoFile) -> str:
 
 def _about_look_alikes(names: tuple[str, ...]) -> str:
     if len(names) == 1:
-        return Message("It differs from {name}, which another after-photo shows unchanged.", name=names[0])
+        return Message("It resembles {name}, but differs from an after-photo that fits that better.", name=names[0])
     return Message("It may show any of {names}.", names=", ".join(names))
 
 

@@ -49,31 +49,24 @@ class BeforeSet:
 
     def pair(self, photo: Photo) -> Pairing:
         """Compares the photo with the before-photo that fits it best, and with others that fit if that leaves doubt."""
-        votes = self._matches(photo)
+        votes, policy = self._matches(photo), self._policy
         if not votes:
             return Pairing()
         lead, *others = votes
-        comparison = self.compare(lead, photo)
-        settled = (
-            comparison.verdict is Verdict.SAME and votes[lead].photo_share >= self._policy.change.min_vouched_share
-        )
-        if settled or not others:
-            return self._paired(votes, lead, comparison)
-        if len(votes) > self._policy.pairing.most_matches:
-            same = comparison.verdict is Verdict.SAME
-            return self._paired(votes, lead, comparison) if same else Pairing(look_alikes=tuple(votes))
-
-        rivals = [
-            name
-            for name in others
-            if rules.is_framed_alike(votes[name], self._policy.pairing) and self._between_befores(lead, name).regions
-        ]
-        if rivals:
-            tried = {lead: comparison} | {name: self.compare(name, photo) for name in rivals}
-            if (chosen := self._told_apart(tried)) is None:
+        tried = {lead: self.compare(lead, photo)}
+        if tried[lead].verdict is not Verdict.SAME:
+            if len(votes) > policy.pairing.most_matches:
+                return Pairing(look_alikes=tuple(votes))
+            rivals = (name for name in others if rules.is_framed_alike(votes[name], policy.pairing))
+            tried |= {name: self.compare(name, photo) for name in rivals}
+            if (chosen := self._choose(tried)) is None:
                 return Pairing(look_alikes=tuple(tried))
-            lead, comparison = chosen, tried[chosen]
-        also = tuple(name for name in votes if name != lead and self._is_one_place(lead, name))
+            lead = chosen
+        comparison, also = tried[lead], tuple[str, ...]()
+        if comparison.verdict is not Verdict.SAME:
+            also = tuple(name for name in votes if name != lead and self._is_one_place(lead, name))
+        elif votes[lead].photo_share < policy.change.min_vouched_share:  # its neighbours may show the rest of the photo
+            also = tuple(name for name in others if name not in tried and self._is_one_place(lead, name))
         if also:
             photos = [self._prepared(name).photos[0] for name in (lead, *also)]
             comparison = self._compare(engine.prepare(photos), photo)
@@ -122,25 +115,34 @@ class BeforeSet:
         return vote_for(photo, frame, view, prepared, self._policy)
 
     def _between_befores(self, name: str, other: str) -> Comparison:
-        """The comparison of two before-photos. It is made once, and always the same way round."""
+        """The comparison of two before-photos, made once. It is tried the other way round if it is refused."""
         first, second = key = min(name, other), max(name, other)
         if key not in self._between:
-            self._between[key] = self.compare(first, self._prepared(second).photos[0])
+            between = self.compare(first, self._prepared(second).photos[0])
+            self._between[key] = (
+                between if _was_made(between) else self.compare(second, self._prepared(first).photos[0])
+            )
         return self._between[key]
 
     def _is_one_place(self, name: str, other: str) -> bool:
         """Whether two before-photos overlap and show no difference there."""
         between = self._between_befores(name, other)
-        return between.photo_to_baseline is not None and not between.regions
+        return _was_made(between) and not between.regions
 
-    def _told_apart(self, tried: dict[str, Comparison]) -> str | None:
-        """The look-alike that the photo shows, going by the spots in which they differ. None if those do not say."""
-        if any(each.photo_to_baseline is None for each in tried.values()):
-            return None  # one that could not be compared cannot be ruled out
-        best = rules.best_explained(tried)
-        if not best or any(self._between_befores(best[0], name).verdict is Verdict.CHANGED for name in best[1:]):
-            return None
-        return best[0]
+    def _choose(self, tried: dict[str, Comparison]) -> str | None:
+        """The before-photo that the photo shows, going by the spots in which they differ. None if those do not say."""
+        made = {name: each for name, each in tried.items() if _was_made(each)}
+        if not made:
+            return next(iter(tried))
+        best = rules.best_explained(made)
+        if not best:  # each shows a change of its own, which is harmless only if all are shots of one place
+            first, *rest = made
+            return first if all(self._is_one_place(first, name) for name in rest) else None
+        if made[best[0]].verdict is Verdict.SAME:
+            return best[0]
+        not_ruled_out = [*best[1:], *(name for name in tried if name not in made)]
+        differs = any(self._between_befores(best[0], name).verdict is Verdict.CHANGED for name in not_ruled_out)
+        return None if differs else best[0]
 
     def _paired(self, votes: dict[str, Vote], lead: str, comparison: Comparison, also: tuple[str, ...] = ()) -> Pairing:
         policy = self._policy
@@ -151,3 +153,8 @@ class BeforeSet:
         enough = policy.framing.min_watched_share
         covered = tuple(name for name, vote in votes.items() if name != lead and vote.overlap_share >= enough)
         return Pairing(comparison, lead, rules.is_framed_alike(votes[lead], policy.pairing), also, covered)
+
+
+def _was_made(comparison: Comparison) -> bool:
+    """Whether the two were aligned and searched, and not refused before that."""
+    return comparison.photo_to_baseline is not None

@@ -33,7 +33,7 @@ def is_pair(vote: Vote, comparison: Comparison, identity: IdentityPolicy, policy
 
 
 def best_explained(comparisons: Mapping[str, Comparison]) -> list[str]:
-    """Of one photo's comparisons with several look-alikes, those whose every sure change shows in all the others too.
+    """Of one photo's comparisons with several look-alikes, those whose every sure change is one in all the others too.
 
     What tells two look-alikes apart shows as one more change against the wrong one. The fewest regions come first.
     """
@@ -46,7 +46,8 @@ def best_explained(comparisons: Mapping[str, Comparison]) -> list[str]:
 
 
 def _all_among(regions: Sequence[Region], others: Sequence[Region]) -> bool:
-    return all(region.doubtful or any(_meet(region.box, other.box) for other in others) for region in regions)
+    sure = [other.box for other in others if not other.doubtful]
+    return all(region.doubtful or any(_meet(region.box, box) for box in sure) for region in regions)
 
 
 def _meet(one: Box, other: Box) -> bool:
