@@ -16,6 +16,7 @@ from relook.platform.backends.aws.clients import KEYS, variable
 from relook.samples.cell import Cell
 from tests.support.assets import imported, loaded
 from tests.support.client import until
+from tests.support.conditions import small_sets, uploaded
 from tests.support.guided import FOR_ANYONE, ask, draft
 from tests.support.identity_provider import providing
 from tests.support.installation import twin_reviews
@@ -77,6 +78,20 @@ def test_a_photo_is_erased_and_a_deleted_subjects_execution_ends(cloud):
     cloud.finished(cloud.call("DELETE", f"/subjects/{waiting['subject_id']}"))
     until(lambda: cloud.endings(waiting) == ["SUCCEEDED"])
     assert [item.key for item in cloud.stack.backend.store.everything() if item.key.partition.startswith("walk#")] == []
+
+
+def test_a_condition_report_is_compared_decided_written_and_deleted(cloud, monkeypatch):
+    monkeypatch.setattr("relook.conditions.tasks._KEEP_EVERY", 1)
+    path = uploaded(cloud, *small_sets())
+    cloud.post(f"{path}/start")
+    cloud.stack.finish_workers()
+    changes = {change: {"accepted": True} for change in cloud.get(path)["change_ids"]}
+    assert cloud.post(f"{path}/decisions", {"changes": changes})["result"]["verdict"] == "changed"
+    assert {key.split("/")[0] for key in blobs_in(cloud)} == {"conditions"}
+    assert any(path.rpartition("/")[2] in page for page in cloud.pages_from("/conditions"))
+    assert cloud.file_of(cloud.post(f"{path}/file", {})).startswith(b"%PDF")
+    cloud.finished(cloud.call("DELETE", path))
+    assert {key.split("/")[0] for key in blobs_in(cloud)} == {"tasks"}
 
 
 def test_the_sweep_starts_a_task_that_lambda_dropped(cloud):

@@ -100,6 +100,17 @@ ROWS = [
     Row("GET /api/session", CAPTURE),
     Row("POST /uploads", SIGNED, demo=True),
     Row("GET /blobs/{picture}", SIGNED),
+    # Condition reports
+    Row("GET /conditions", REVIEW, lists=True),
+    Row("GET /conditions/{condition}", REVIEW, lists=True),
+    Row("GET /api/condition-reports", REVIEW, lists=True),
+    Row("POST /api/condition-reports", REVIEW, {"before": [{"name": "a.jpg"}], "after": [{"name": "b.jpg"}]}),
+    Row("GET /api/condition-reports/{condition}", REVIEW, lists=True),
+    Row("GET /api/condition-reports/{condition}/uploads", REVIEW),
+    Row("POST /api/condition-reports/{condition}/start", REVIEW),
+    Row("POST /api/condition-reports/{condition}/decisions", REVIEW, {"changes": {}}),
+    Row("POST /api/condition-reports/{condition}/file", REVIEW, {}),
+    Row("DELETE /api/condition-reports/{condition}", ADMIN),
     # People
     Row("GET /people", ADMIN, lists=True),
     Row("GET /api/people", ADMIN, lists=True),

@@ -5,6 +5,7 @@ from relook.checks.records.subjects import Subject
 from relook.platform.records import load, save
 from relook.samples import SAMPLES
 from tests.support import manuals
+from tests.support.conditions import with_nothing_paired
 from tests.support.installation import crash, doubt, engine_altered
 from tests.support.jobs import CRATES, Doing
 from tests.support.parts import GOOD, STAINED, add_part_type, lot_of, report
@@ -27,6 +28,7 @@ def fill(relook, technician, admin, receiver):
         "site": SITE,
         "site_id": relook.post("/sites", {"name": SITE})["id"],
         "person": admin.post("/people", {"name": written("Person")})["person"]["id"],
+        "condition": with_nothing_paired(admin, written("Flat"))["id"],
         "webhook": hook["id"],
         "delivery": relook.post(f"/webhooks/{hook['id']}/test")["id"],
     }
