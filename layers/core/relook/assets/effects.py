@@ -142,7 +142,7 @@ def _mark_inspected(view: View, check: Check) -> View:
     )
 
 
-_SHIFT_METRICS = ("contrast_shift", "colour_shift", "heat_levels")
+_SHIFT_METRICS = ("contrast_shift", "colour_shift", "heat_levels", "heat_change_k")
 _INSPECTING_OUTCOMES = (Outcome.UNCHANGED, Outcome.LOGGED, Outcome.CONFIRMED, Outcome.DISMISSED)
 
 

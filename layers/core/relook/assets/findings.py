@@ -13,7 +13,7 @@ from relook.assets.records import ENDED_FINDINGS, OPEN_FINDINGS, Finding, Findin
 from relook.checks.notes import notes_about
 from relook.checks.records.checks import Check, Note
 from relook.checks.records.subjects import Subject, View
-from relook.checks.wording import SEVERITY_LABELS, Label, kind_name
+from relook.checks.wording import SEVERITY_LABELS, Label, heat_text, kind_name
 from relook.messages import Message
 from relook.platform.access import Caller
 from relook.platform.backends import Backend
@@ -167,6 +167,7 @@ FACTS: dict[str, tuple[Message, Callable[[Finding], str]]] = {
     "growth_text": (Message("Growth"), lambda finding: growth_text(finding.growth)),
     "due_on": (Message("Repair by"), lambda finding: str(finding.due_on or "")),
     "work_order": (Message("Work order"), lambda finding: finding.work_order),
+    "heat_text": (Message("Temperature"), lambda finding: heat_text(finding.heat)),
 }
 _TERM_LABELS = {
     "kind": Message("Kind"),

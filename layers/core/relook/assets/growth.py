@@ -12,7 +12,7 @@ from relook.assets.records import MAX_KEPT, Finding, FindingSize, FindingStatus
 from relook.checks.geometry import Homography, Outline, joint_area, lies_within, near, transform_outline
 from relook.checks.lookup import baseline_of, policy_for
 from relook.checks.records.baselines import Baseline, Mark
-from relook.checks.records.checks import Check
+from relook.checks.records.checks import Check, greatest_heat
 from relook.checks.records.reviews import Answer, Review
 from relook.checks.records.subjects import View
 from relook.platform.backends import Backend
@@ -171,6 +171,7 @@ def _open(check: Check, review: Review, answer: Answer, regions: Sequence[Region
         site=check.site,
         kind=regions[0].kind if regions else Kind.OTHER,
         severity=most_severe(region.severity for region in regions) or review.severity,
+        heat=greatest_heat(regions),
         note=answer.reason,
         opened_by=answer.person,
         opened_at=answer.at,
@@ -181,6 +182,8 @@ def _open(check: Check, review: Review, answer: Answer, regions: Sequence[Region
 
 def _grow(growth: Growth, check: Check, answer: Answer) -> Finding:
     finding = growth.finding
+    if not finding.sizes or check.captured_at >= finding.sizes[-1].captured_at:
+        finding = finding.but(heat=greatest_heat(growth.regions) or finding.heat)
     if finding.sizes and growth.ratio != 1:
         finding = finding.but(sizes=_sizes_with(finding.sizes, check, finding.sizes[-1].area_share * growth.ratio))
     if growth.ratio > 1:

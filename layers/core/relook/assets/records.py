@@ -11,7 +11,7 @@ from relook.checks.records.subjects import in_subject
 from relook.platform.backends.store import Key, Store
 from relook.platform.records import OwnedKey, Record, Stored, Timer, Value, find, sortable_time
 from relook.platform.records.events import Fact, Topic, WebhookEvent
-from relook.results import Kind, Severity
+from relook.results import Heat, Kind, Severity
 
 OPEN_FINDINGS = Key("findings", "")
 ENDED_FINDINGS = Key("findings#ended", "")
@@ -115,6 +115,7 @@ class FindingFields(BaseModel):
     due_on: date | None = Field(default=None, description="The last day for its repair, at its site.")
     work_order: str = Field(default="", description="Its number in a maintenance system.")
     reported_by: str = Field(default="", description="Who marked it on a photo. Empty if a comparison found it.")
+    heat: Heat | None = Field(default=None, description="On its latest confirmed photo, if that holds temperatures.")
 
 
 class Finding(Record, FindingFields):

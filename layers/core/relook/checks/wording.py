@@ -2,6 +2,7 @@
 
 from typing import Literal, NamedTuple, Protocol
 
+from relook.checks.reading_text import number_text
 from relook.checks.records.checks import Check, Outcome, Status
 from relook.checks.records.questions import ReadingState
 from relook.checks.records.reviews import Question
@@ -9,7 +10,7 @@ from relook.checks.records.traces import Event
 from relook.checks.routes import Branch, Stage
 from relook.messages import Message
 from relook.platform.i18n import _, translate
-from relook.results import Kind, Severity
+from relook.results import Heat, Kind, Severity, Temperatures
 
 
 class Label(NamedTuple):
@@ -194,3 +195,31 @@ def message_of(check: Check) -> str:
 def look_alike_text(name: str) -> str:
     """The warning on a new baseline that matches another asset's."""
     return Message("This looks like {name}. If that is what was photographed, retake the baseline.", name=name)
+
+
+def heat_text(heat: Heat | None) -> str:
+    """A region's temperature, and how it stands to its surroundings and to the baseline. Empty for none."""
+    if heat is None:
+        return ""
+    return _(
+        "{peak}; {surroundings} against its surroundings; {baseline} against the baseline",
+        peak=_celsius(heat.peak_c),
+        surroundings=_kelvin(heat.over_surroundings_k),
+        baseline=_kelvin(heat.over_baseline_k),
+    )
+
+
+def range_text(temperatures: Temperatures | None) -> str:
+    """A photo's coldest and hottest pixel. Empty for none."""
+    if temperatures is None:
+        return ""
+    return _("{coldest} to {hottest}", coldest=_celsius(temperatures.min_c), hottest=_celsius(temperatures.max_c))
+
+
+def _celsius(degrees: float) -> str:
+    return number_text(round(degrees, 1) + 0.0, "°C").replace(" ", "\xa0")
+
+
+def _kelvin(difference: float) -> str:
+    text = number_text(difference, "K").replace(" ", "\xa0")
+    return f"+{text}" if difference > 0 else text

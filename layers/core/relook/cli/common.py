@@ -28,7 +28,9 @@ EXIT_TROUBLE = 2
 
 ZonesOption = Annotated[Path | None, typer.Option(help="A JSON list of zones on the baseline.", metavar="FILE")]
 PolicyOption = Annotated[Path | None, typer.Option(help="A JSON file of thresholds to override.", metavar="FILE")]
-ThermalOption = Annotated[bool, typer.Option("--thermal", help="Thermal pictures: do not correct for light.")]
+ThermalOption = Annotated[
+    bool, typer.Option("--thermal", help="Thermal pictures that hold only a palette. A radiometric file needs no flag.")
+]
 JsonOption = Annotated[bool, typer.Option("--json", help="Print JSON.")]
 
 

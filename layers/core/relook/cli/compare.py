@@ -99,9 +99,12 @@ def plain_answer(comparison: Comparison) -> str:
     for number, region in enumerate(comparison.regions[:MAX_PRINTED], 1):
         x0, y0, x1, y1 = region.box
         where = f"x {x0 * width:.0f}-{x1 * width:.0f}, y {y0 * height:.0f}-{y1 * height:.0f} px"
-        lines.append(f"  {number}. {region_text(region)}; {where}; score {region.score:.2f}")
+        around = f"; {region.heat.over_surroundings_k:+} K against its surroundings" if region.heat else ""
+        lines.append(f"  {number}. {region_text(region)}{around}; {where}; score {region.score:.2f}")
     if len(comparison.regions) > MAX_PRINTED:
         lines.append(f"  and {len(comparison.regions) - MAX_PRINTED} more")
+    if degrees := comparison.temperatures:
+        lines.append(f"temperatures {degrees.min_c:.1f} to {degrees.max_c:.1f} °C")
     if comparison.score is not None:
         lines.append(f"part score {comparison.score:.2f}; limit {comparison.limit:.2f}")
     lines.append(f"reason {comparison.reason}; compared {comparison.compared_share:.0%}; photo {width} x {height} px")

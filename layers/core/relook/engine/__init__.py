@@ -10,6 +10,7 @@ from relook.engine.modes import comparer_for
 from relook.engine.prepared import PREPARED_VERSION, Baseline, Prepared, prepare
 from relook.engine.result import Result
 from relook.engine.settings import Settings
+from relook.engine.thermal import temperatures_of
 from relook.engine.verdicts import NEEDS_CLOSER_LOOK, SECOND_UNUSABLE, refuse
 from relook.messages import Message
 from relook.photos import Photo, Source, open_shots
@@ -87,8 +88,9 @@ def judge_baseline(prepared: Prepared, settings: Settings) -> Comparison:
     usable = usable_references(prepared, settings, ledger)
     if isinstance(usable, Refusal):
         return refuse(usable, photo, ledger)
+    message, decisions = Message("This will do as a baseline."), tuple(ledger.decisions)
     return Comparison(
-        Verdict.SAME, "usable", Message("This will do as a baseline."), (), tuple(ledger.decisions), 1, photo.size
+        Verdict.SAME, "usable", message, (), decisions, 1, photo.size, temperatures=temperatures_of(photo)
     )
 
 

@@ -120,7 +120,8 @@ def usable_references(prepared: Prepared, settings: Settings, ledger: Ledger) ->
 
 
 def _judge_reference(reference: Reference, first: bool, settings: Settings, ledger: Ledger) -> Refusal | None:
-    picture, policy = reference.photo.working, settings.quality_policy
+    picture, is_radiometric = reference.photo.working, reference.photo.celsius is not None
+    policy = settings.policy.quality.for_thermal() if is_radiometric else settings.quality_policy
     quality = measure(picture, settings.watched) if settings.zones and first else reference.quality
     refusal = quality_rules.judge_baseline(quality, policy, ledger)
     if refusal and refusal.reason == "baseline_washed_out" and not settings.zoned:  # a bright sky is no fault

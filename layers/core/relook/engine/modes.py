@@ -7,7 +7,7 @@ from relook.engine.baseline_match import usable_references
 from relook.engine.prepared import Prepared
 from relook.engine.scene import SceneComparer
 from relook.engine.settings import Settings
-from relook.engine.thermal import ThermalComparer, holds_temperatures
+from relook.engine.thermal import ThermalComparer, is_thermal
 from relook.engine.verdicts import DOUBTS, SECOND_UNUSABLE, second_shot_unusable
 from relook.photos import Photo
 from relook.policy import parts as rules
@@ -57,8 +57,8 @@ def comparer_for(
     prepared: Prepared, photo: Photo, settings: Settings
 ) -> SceneComparer | PartComparer | ThermalComparer:
     """The comparer for the settings' mode. Raises `UnreadablePhoto` if the first good part's photo is blank."""
-    if holds_temperatures(photo, *prepared.photos) or (settings.thermal and settings.mode is not Mode.PART):
-        return ThermalComparer(prepared, photo, replace(settings, thermal=True))
+    if is_thermal(prepared, photo, settings):
+        return ThermalComparer(prepared, photo, settings)
     ledger = Ledger()
     mode = guess_mode(prepared, settings, ledger) if settings.mode is Mode.AUTO else settings.mode
     if mode is Mode.SCENE:

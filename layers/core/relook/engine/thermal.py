@@ -16,16 +16,40 @@ from relook.photos import Photo
 from relook.policy.change import changes_found
 from relook.policy.framing import compared_enough
 from relook.policy.ledger import Ledger, Refusal
-from relook.results import Comparison, Region, Temperatures, Verdict
+from relook.results import Comparison, Mode, Region, Temperatures, Verdict
 from relook.vision import coverage
 from relook.vision.arrays import Mask, square
 
 SAME_PATTERN = "same_pattern"
+_OF_THE_FIRST_SHOT = ("decisions", "photo_size", "photo_to_baseline", "temperatures")
 _MILDEST_FIRST = (Verdict.SAME, Verdict.UNSURE, Verdict.CHANGED, Verdict.RETAKE)
 
 
-def holds_temperatures(*photos: Photo) -> bool:
-    return any(each.celsius is not None for each in photos)
+def is_thermal(prepared: Prepared, photo: Photo, settings: Settings) -> bool:
+    """Whether the pictures are compared as heat: if any holds temperatures, or the settings say so of a scene."""
+    is_radiometric = any(each.celsius is not None for each in (photo, *prepared.photos))
+    return is_radiometric or (settings.thermal and settings.mode is not Mode.PART)
+
+
+def match_thermal(prepared: Prepared, photo: Photo, settings: Settings, ledger: Ledger) -> list[HeatMatch] | Refusal:
+    """The photo's match with each reference that it fits. Those that are of its own kind exclude the others."""
+    settings = replace(settings, thermal=True)
+    references = usable_references(prepared, settings, ledger)
+    if isinstance(references, Refusal):
+        return references
+    has_temperatures = photo.celsius is not None
+    references = [each for each in references if (each.photo.celsius is not None) == has_temperatures] or references
+    picture, matches, refusals = HeatPicture(photo), [], []
+    usable = list(ledger.decisions)
+    for reference in references:
+        own_ledger = Ledger(list(usable))
+        outcome = match_heat(reference, picture, settings, own_ledger)
+        if isinstance(outcome, Refusal):
+            refusals.append(outcome)
+            ledger.decisions += own_ledger.decisions[len(usable) :]
+        else:
+            matches.append(outcome)
+    return matches or most_telling(refusals)
 
 
 @dataclass
@@ -41,13 +65,13 @@ class ThermalComparer:
 
     def __post_init__(self) -> None:
         self.photo, ledger = self.photo.at_bit_depth(self.prepared.bit_depth), Ledger()
-        matches = self._match_all(ledger)
+        matches = match_thermal(self.prepared, self.photo, self.settings, ledger)
         self._match: HeatMatch | None = None
         if isinstance(matches, Refusal):
             result = verdicts.refuse(matches, self.photo, ledger)
         else:
             self._match, result = self._choose(matches)
-        self._result = replace(result, temperatures=_temperatures(self.photo))
+        self._result = replace(result, temperatures=temperatures_of(self.photo))
 
     def first(self) -> Comparison:
         return self._result
@@ -77,25 +101,6 @@ class ThermalComparer:
             return replace(first, verdict=Verdict.CHANGED, reason="change_found", message=message, regions=regions)
         reason = verdicts.SEEN_ONCE if sure.any() else "doubtful_in_both" if regions else first.reason
         return replace(first, reason=reason, message=verdicts.DOUBTS[reason])
-
-    def _match_all(self, ledger: Ledger) -> list[HeatMatch] | Refusal:
-        """The photo's match with each reference that it fits. Those that are of its own kind exclude the others."""
-        references = usable_references(self.prepared, self.settings, ledger)
-        if isinstance(references, Refusal):
-            return references
-        has_temperatures = holds_temperatures(self.photo)
-        references = [each for each in references if holds_temperatures(each.photo) == has_temperatures] or references
-        picture, matches, refusals = HeatPicture(self.photo), [], []
-        usable = list(ledger.decisions)
-        for reference in references:
-            own_ledger = Ledger(list(usable))
-            outcome = match_heat(reference, picture, self.settings, own_ledger)
-            if isinstance(outcome, Refusal):
-                refusals.append(outcome)
-                ledger.decisions += own_ledger.decisions[len(usable) :]
-            else:
-                matches.append(outcome)
-        return matches or most_telling(refusals)
 
     def _choose(self, matches: list[HeatMatch]) -> tuple[HeatMatch, Comparison]:
         def mildness(answer: tuple[HeatMatch, Comparison]) -> tuple[int, float]:
@@ -157,15 +162,12 @@ class ThermalComparer:
                 share=share,
                 rise=f"{round(match.usual_rise_k, 1) + 0:+.1f}",
             )
-        if holds_temperatures(self.photo):
+        if self.photo.celsius is not None:
             why = Message("The baseline holds no temperatures, so all of it may be hotter or colder.")
         else:
             why = Message("The pictures hold no temperatures, so all of it may be hotter or colder.")
         pattern = Message("The pattern of heat is the same in the {share} that was compared.", share=share)
         return SAME_PATTERN, Message.joined([pattern, why])
-
-
-_OF_THE_FIRST_SHOT = ("decisions", "photo_size", "photo_to_baseline", "temperatures")
 
 
 def _all_over(rise_k: float) -> tuple[str, str]:
@@ -179,7 +181,7 @@ def _area_of(region: Region) -> Mask:
     return cv2.dilate(coverage.area_mask([region.baseline_outline]), square(3))
 
 
-def _temperatures(photo: Photo) -> Temperatures | None:
+def temperatures_of(photo: Photo) -> Temperatures | None:
     if photo.celsius is None:
         return None
     return Temperatures(round(float(np.nanmin(photo.celsius)), 2), round(float(np.nanmax(photo.celsius)), 2))

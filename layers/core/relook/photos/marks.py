@@ -222,6 +222,8 @@ def region_text(region: Region) -> str:
     """A region in words, such as "crack, high severity, in weld seam"."""
     kind = "change" if region.kind is Kind.OTHER else region.kind
     text = f"{'possible ' if region.doubtful else ''}{kind}, {region.severity} severity"
+    if region.heat:
+        text += f", {region.heat.peak_c} °C ({region.heat.over_baseline_k:+} K)"
     return f"{text}, in {' '.join(region.zone.split())}" if region.zone else text
 
 

@@ -13,6 +13,7 @@ from relook.engine import Prepared, Settings
 from relook.engine import identify as recognition
 from relook.engine.align import Aligner, Alignment
 from relook.engine.baseline_match import match_baseline
+from relook.engine.thermal import is_thermal, match_thermal
 from relook.messages import Message
 from relook.photos import Photo, open_photo
 from relook.platform.errors import Invalid, NotFound, UnreadablePhoto
@@ -65,7 +66,8 @@ def assess_quality(context: ToolContext, asked: shapes.OfPhotoAndView) -> shapes
     photo, ledger = _photo(context, asked), Ledger()
     if asked.subject_id:
         prepared, settings = _baseline_and_settings(context, asked.subject_id, asked.view_id)
-        matched = match_baseline(prepared, photo, settings, ledger)
+        matching = match_thermal if is_thermal(prepared, photo, settings) else match_baseline
+        matched = matching(prepared, photo, settings, ledger)
         refusal = matched if isinstance(matched, Refusal) else None
     elif asked.view_id:
         raise Invalid("A view needs its subject_id.")
@@ -114,6 +116,7 @@ def compare_files(context: ToolContext, asked: shapes.OfFiles) -> shapes.Compare
         reason=comparison.reason,
         message=comparison.message,
         compared_share=round(comparison.compared_share, 3),
+        temperatures=comparison.temperatures,
         region_count=len(comparison.regions),
         regions=tuple(
             spot.but(box=tuple(round(edge, 4) for edge in spot.box), score=round(spot.score, 3)) for spot in spots
@@ -129,7 +132,8 @@ def _photo(context: ToolContext, asked: shapes.OfPhoto) -> Photo:
 
 def _why_unusable(photo: Photo, ledger: Ledger) -> Refusal | None:
     """Why a photo with no baseline is unusable, by the rules for a baseline."""
-    fault = quality_rules.judge_baseline(measure(photo.working), Policy().quality, ledger)
+    policy = Settings(thermal=photo.celsius is not None).quality_policy
+    fault = quality_rules.judge_baseline(measure(photo.working), policy, ledger)
     return fault and quality_rules.AS_FAULT_OF_PHOTO[fault.reason]
 
 

@@ -55,6 +55,9 @@ PATIENCE_S = 45  # MCP clients commonly give up on a call after 60 s
 SEVERITY_METRICS = (
     "kind_confidence",
     "warming_levels",
+    "warm_area_share",
+    "over_surroundings_k",
+    "peak_rise_k",
     "area_share",
     "length_share",
     "low_confidence",
@@ -153,6 +156,7 @@ def check_answer(context: ToolContext, check: Check) -> shapes.Checked:
         severity=None if running else check.severity,
         compared_share=compared.compared_share if compared else None,
         regions=() if running else spots_of(check.regions),
+        temperatures=check.temperatures,
         hazards=check.opinion.hazards if check.opinion else (),
         stages=tuple(f"{event.stage} {event.branch}" for event in check.events),
         decisions=check.decisions,

@@ -11,8 +11,8 @@ from relook.checks.records.reviews import Question
 from relook.messages import MessageStr
 from relook.model.records import Hazard
 from relook.platform.inputs import Id, RequestId, SiteName
-from relook.platform.records import Value
-from relook.results import Box, Decision, Kind, Mode, Role, Severity, Verdict
+from relook.platform.records import OMITTED_IF_EMPTY, Value
+from relook.results import Box, Decision, Heat, Kind, Mode, Role, Severity, Temperatures, Verdict
 
 PhotoName = Annotated[str, Field(min_length=1, max_length=4096, description="The photo's or short clip's file name.")]
 ViewId = Annotated[Id | None, Field(description="Needed only where the subject has several views.")]
@@ -119,6 +119,7 @@ class Spot(Value):
     doubtful: bool
     role: Role
     zone: str
+    heat: Annotated[Heat | None, OMITTED_IF_EMPTY] = None
 
 
 class Checked(Answer):
@@ -132,6 +133,7 @@ class Checked(Answer):
     severity: Severity | None
     compared_share: float | None
     regions: tuple[Spot, ...]
+    temperatures: Annotated[Temperatures | None, OMITTED_IF_EMPTY] = None
     hazards: tuple[Hazard, ...] = Field(description="Seen by a model, if one gave a second opinion.")
     stages: tuple[str, ...] = Field(description="Each stage that ran, with the branch that it took.")
     url: str = Field(description="The check's page, for a person.")
@@ -141,6 +143,7 @@ class Compared(Answer):
     verdict: Verdict
     reason: str
     compared_share: float
+    temperatures: Annotated[Temperatures | None, OMITTED_IF_EMPTY] = None
     region_count: int
     regions: tuple[Spot, ...] = Field(description="The strongest first.")
 

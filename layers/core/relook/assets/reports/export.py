@@ -6,7 +6,7 @@ the words of the pages, in the reader's language. A new column goes at the end.
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import astuple, dataclass
 from datetime import UTC, date, datetime, time, tzinfo
 from enum import StrEnum
 from functools import cache
@@ -84,6 +84,8 @@ def _checks(backend: Backend, asset: Asset, views: dict[str, View]) -> Iterator[
         result = (check.status, check.outcome, check.verdict, check.reason, check.severity, check.old_photo)
         row: Row = (check.captured_at, check.sender, *result, f"{backend.public_url}/checks/{check.id}")
         row += (translate(state_label(check).text), check.readings_state)
+        row += astuple(check.temperatures) if check.temperatures else (None, None)
+        row += astuple(check.heat) if check.heat else (None, None, None)
         yield check.view_id, (check.captured_at, row)
 
 
@@ -138,7 +140,9 @@ TABLES = {
     TableName.INSPECTIONS: Table("due_on overdue_at timeliness route owner sender url", _inspections),
     TableName.ASSETS: Table("interval_days inspected_at due_at baseline provisional retired url thermal", _views),
     TableName.CHECKS: Table(
-        "captured_at sender status outcome verdict reason severity old_photo url result_text readings_state", _checks
+        "captured_at sender status outcome verdict reason severity old_photo url result_text readings_state "
+        "min_c max_c peak_c over_surroundings_k over_baseline_k",
+        _checks,
     ),
     TableName.FINDINGS: Table(
         "kind severity status owner note opened_at opened_by closed_at closed_by url growth latest_url history_text "

@@ -21,6 +21,7 @@ from relook.checks.records.checks import CheckEntry, newest_checks
 from relook.checks.records.readings import ReadingsEntry
 from relook.checks.records.reviews import QUEUE, QueueEntry, with_current_title
 from relook.checks.records.subjects import SubjectList, View
+from relook.checks.wording import heat_text, range_text
 from relook.messages import Message
 from relook.platform.backends import Backend
 from relook.platform.errors import Invalid
@@ -95,11 +96,19 @@ def _add_view(backend: Backend, document: Document, view: View, state: DueState)
             )
         )
     if checks:
+        head, widths = [_("Photo taken"), _("Result"), _("Severity"), _("Sent by"), _("Temperature")], [1, 1, 1, 2, 2.5]
         rows = (
-            (day(each.captured_at), sections.result(each), sections.severity(each.severity), each.sender)
+            (
+                day(each.captured_at),
+                sections.result(each),
+                sections.severity(each.severity),
+                each.sender,
+                heat_text(each.heat) or range_text(each.temperatures),
+            )
             for each in checks[:MOST_CHECKS]
         )
-        document.table([_("Photo taken"), _("Result"), _("Severity"), _("Sent by")], rows, [1, 1, 1, 2])
+        shown = slice(None if any(each.temperatures for each in checks[:MOST_CHECKS]) else -1)
+        document.table(head[shown], (row[shown] for row in rows), widths[shown])
     if len(checks) > MOST_CHECKS:
         document.text(_("These are the latest {count} checks. An export has them all.", count=MOST_CHECKS), small=True)
     add_readings(document, backend.store, view)

@@ -2,7 +2,7 @@
 
 import hashlib
 import json
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import asdict, replace
 from datetime import date, datetime, timedelta
 from enum import StrEnum
@@ -26,7 +26,7 @@ from relook.platform.backends.store import Key, Store
 from relook.platform.records import OMITTED_IF_EMPTY, OwnedKey, Record, Stored, Timer, Value, scan, sortable_time
 from relook.platform.records.events import Topic, WebhookEvent
 from relook.policy.ledger import Refusal
-from relook.results import Comparison, Decision, Region, Severity, Verdict
+from relook.results import Comparison, Decision, Heat, Region, Severity, Temperatures, Verdict
 
 _COMPARISON = TypeAdapter(Comparison)
 CLOCK_SLACK = timedelta(minutes=10)  # a time no further ahead than this is not taken for an error of the clock
@@ -88,6 +88,8 @@ class CheckEntry(Stored):
     photos_expired: bool = False
     overruled_by: str = ""
     readings_state: Annotated[ReadingState | None, OMITTED_IF_EMPTY] = None
+    temperatures: Annotated[Temperatures | None, OMITTED_IF_EMPTY] = None
+    heat: Annotated[Heat | None, OMITTED_IF_EMPTY] = None
 
     @staticmethod
     def all(subject_id: str, view_id: str = "") -> Key:
@@ -259,6 +261,14 @@ class Check(Record):
         return max((region.severity for region in self.regions), key=lambda severity: severity.rank, default=None)
 
     @property
+    def temperatures(self) -> Temperatures | None:
+        return self.comparison.temperatures if self.comparison else None
+
+    @property
+    def heat(self) -> Heat | None:
+        return greatest_heat(self.regions)
+
+    @property
     def found_against(self) -> int:
         """The number of the baseline that its regions differ from."""
         assert self.basis
@@ -331,6 +341,8 @@ class Check(Record):
             "regions_sha256": hashlib.sha256(regions.encode()).hexdigest() if self.regions else "",
             "outcome": self.outcome or "",
         }
+        if self.temperatures:
+            facts = {**facts, **asdict(self.temperatures)}
         readings = {"readings": self.checklist.signed_text} if self.checklist else {}
         return {name: str(value) for name, value in facts.items()} | readings
 
@@ -366,6 +378,8 @@ class Check(Record):
                 severity=self.severity,
             )
             facts = {name: getattr(self, name) for name in ("view_id", "outcome", "verdict", "reason", "severity")}
+            for degrees in filter(None, (self.temperatures, self.heat)):
+                facts |= asdict(degrees)
             yield WebhookEvent.of(Topic.CHECK_FINISHED, self.events[-1].at, self.id, self.subject_id, **facts)
 
     def _readings_listings(self) -> Iterator[Stored]:
@@ -381,6 +395,11 @@ class Check(Record):
             state=self.readings_state,
             readings=[{**each.model_dump(mode="json"), "state": each.state} for each in self.readings],
         )
+
+
+def greatest_heat(regions: Iterable[Region]) -> Heat | None:
+    """The temperatures of the region that has risen most over the baseline. None if no region has any."""
+    return max((each.heat for each in regions if each.heat), key=lambda heat: heat.over_baseline_k, default=None)
 
 
 def _signed_fields(region: Region) -> dict[str, object]:

@@ -20,6 +20,7 @@ from relook.platform.inputs import ID_PATTERN, search_form
 from relook.platform.local_time import time_zone_names
 from relook.platform.paging import Window
 from relook.platform.records.people import Access
+from relook.results import Verdict
 from relook.web.assets import api, plots
 from relook.web.assets.api import VIEW, DueSearchDep, FindingSearchDep, SearchDep
 from relook.web.assets.reading_series import series_of
@@ -123,6 +124,12 @@ def history_page(
     request: Request, backend: BackendDep, caller: CallerDep, subject_id: PathId, view_id: PathId, window: PagingDep
 ) -> Response:
     wear = api.get_wear(backend, caller, subject_id, view_id)
+    history = api.list_history(backend, caller, subject_id, view_id, window)
+    hottest = [
+        (each.captured_at, each.temperatures.max_c, each.verdict is Verdict.CHANGED)
+        for each in history.items
+        if each.temperatures and each.verdict not in (Verdict.RETAKE, Verdict.DIFFERENT)
+    ]
     fading = [(point.captured_at, 100 * point.fading) for point in wear.points if point.fading is not None]
     view = api.get_view(backend, caller, subject_id, view_id)
     readings = questions.list_readings(backend, caller, subject_id, view_id, PLOTTED_VISITS).items
@@ -132,7 +139,8 @@ def history_page(
         series=series_of(view.questions, [ReadingsOut.of(entry) for entry in readings]),
         subject=api.get_subject(backend, caller, subject_id),
         view=view,
-        history=api.list_history(backend, caller, subject_id, view_id, window),
+        history=history,
+        hottest=plots.plot_between(hottest, ()),
         baselines=api.list_baselines(backend, caller, subject_id, view_id, Window(limit=5)),
         wear=wear,
         changed=plots.plot([(point.captured_at, 100 * point.changed_share) for point in wear.points]),

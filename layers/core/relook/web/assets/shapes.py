@@ -15,7 +15,7 @@ from relook.checks.records.checks import CheckEntry, Outcome, Status
 from relook.checks.records.questions import ReadingState, ViewQuestion
 from relook.checks.records.subjects import Overrides, Subject, Use, View
 from relook.platform.backends.blobs import Blobs
-from relook.results import Box, Point, Region, Severity, Verdict
+from relook.results import Box, Heat, Point, Region, Severity, Temperatures, Verdict
 from relook.web.language import TranslatedStr
 from relook.web.shapes import Shape, picture_url
 from relook.zones import Zone
@@ -84,6 +84,8 @@ class CheckSummaryOut(Shape):
     old_photo: bool = Field(description="Its own time stamp is well before it was sent, and is its `captured_at`.")
     overruled_by: str = Field(description="The check that disputed this one, if a reviewer confirmed damage there.")
     readings_state: ReadingState | None = Field(description="The gravest of its answers. Null if none was asked for.")
+    temperatures: Temperatures | None = Field(description="Of the photo. Null unless it is radiometric.")
+    heat: Heat | None = Field(description="Of the region that has risen most over the baseline.")
 
     @classmethod
     def of_entry(cls, blobs: Blobs, entry: CheckEntry) -> Self:
