@@ -12,7 +12,7 @@ from relook.checks.records.checks import Check, Status
 from relook.checks.records.reviews import QUEUE, Question, QueueEntry, Review
 from relook.platform.backends.store import Store
 from relook.platform.records import load, scan, with_field
-from relook.results import Region, Role, Severity
+from relook.results import Kind, Region, Role, Severity
 
 # For each question, those of the open reviews that answer it too.
 _ANSWERED_BY = {
@@ -66,8 +66,14 @@ def adds_nothing(regions: Sequence[Region], reviewed: Sequence[Region]) -> bool:
     return now <= _MAX_AREA_RATIO * before
 
 
+def _is_hotter(region: Region, other: Region) -> bool:
+    is_measured_spot = region.heat is not None and region.kind is Kind.HOT_SPOT
+    return is_measured_spot and (other.kind is not Kind.HOT_SPOT or region.severity.rank > other.severity.rank)
+
+
 def _lies_on(region: Region, reviewed: Sequence[Region]) -> bool:
-    """A sure region is news if the review shows it only as a doubt."""
-    known = [other.baseline_outline for other in reviewed if region.doubtful or not other.doubtful]
+    """A sure region is news if the review shows it only as a doubt. So is a hot spot that it shows as less."""
+    shown = (other for other in reviewed if region.doubtful or not (other.doubtful or _is_hotter(region, other)))
+    known = [other.baseline_outline for other in shown]
     outline = region.baseline_outline
     return bool(outline) and covered_share(bounds(outline), known, _MARGIN) >= _MIN_COVERED_SHARE
