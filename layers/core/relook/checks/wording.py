@@ -3,6 +3,7 @@
 from typing import Literal, NamedTuple, Protocol
 
 from relook.checks.reading_text import number_text
+from relook.checks.records.asset_jobs import JobStatus
 from relook.checks.records.checks import Check, Outcome, Status
 from relook.checks.records.questions import ReadingState
 from relook.checks.records.reviews import Question
@@ -46,6 +47,13 @@ READING_LABELS = {
     ReadingState.MISSING: Label("warn", Message("Answer missing")),
     ReadingState.OK: Label("good", Message("Within limits")),
     ReadingState.SKIPPED: Label("plain", Message("Skipped")),
+}
+JOB_STATUS_LABELS = {
+    JobStatus.UNDER_WAY: Label("info", Message("Under way")),
+    JobStatus.AWAITS_SIGN_OFF: Label("warn", Message("To be signed off")),
+    JobStatus.STOPPED: Label("alarm", Message("Stopped")),
+    JobStatus.FINISHED: Label("good", Message("Finished")),
+    JobStatus.GIVEN_UP: Label("plain", Message("Not finished")),
 }
 SEVERITY_LABELS = {
     Severity.LOW: Label("info", Message("Low")),

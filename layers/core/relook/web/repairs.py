@@ -9,8 +9,8 @@ from pydantic import Field
 from relook.assets import findings
 from relook.assets.findings import FindingSearch
 from relook.checks.lookup import get_subject
-from relook.checks.records.asset_jobs import JOB_STATUS_LABELS, JobStatus, jobs_of_asset
-from relook.checks.wording import kind_name
+from relook.checks.records.asset_jobs import JobStatus, jobs_of_asset
+from relook.checks.wording import JOB_STATUS_LABELS, kind_name
 from relook.jobs import details, steps
 from relook.jobs.records.jobs import Job, State
 from relook.messages import Message

@@ -1,7 +1,8 @@
 """The part of an asset's report that lists its jobs."""
 
 from relook.assets.reports.sections import day, label_text
-from relook.checks.records.asset_jobs import JOB_STATUS_LABELS, jobs_of_asset
+from relook.checks.records.asset_jobs import jobs_of_asset
+from relook.checks.wording import JOB_STATUS_LABELS
 from relook.platform.backends.store import Store
 from relook.platform.i18n import _
 from relook.platform.pdf import Document

@@ -4,8 +4,6 @@ from datetime import datetime
 from enum import StrEnum
 
 from relook.checks.records.subjects import in_subject
-from relook.checks.wording import Label
-from relook.messages import Message
 from relook.platform.backends.store import Key, Store
 from relook.platform.records import Stored, Value, scan, sortable_time
 from relook.results import Kind, Severity
@@ -34,15 +32,6 @@ class JobStatus(StrEnum):
     @property
     def is_over(self) -> bool:
         return self in (JobStatus.FINISHED, JobStatus.GIVEN_UP)
-
-
-JOB_STATUS_LABELS = {
-    JobStatus.UNDER_WAY: Label("info", Message("Under way")),
-    JobStatus.AWAITS_SIGN_OFF: Label("warn", Message("To be signed off")),
-    JobStatus.STOPPED: Label("alarm", Message("Stopped")),
-    JobStatus.FINISHED: Label("good", Message("Finished")),
-    JobStatus.GIVEN_UP: Label("plain", Message("Not finished")),
-}
 
 
 class AssetJob(Stored):
