@@ -14,17 +14,18 @@ from relook.parts.station.recipe import full_size_jpeg
 from relook.platform.backends import utc_now
 from relook.platform.backends.aws.clients import KEYS, variable
 from relook.samples.cell import Cell
-from tests.support.assets import imported, loaded
+from tests.support.assets import imported, loaded, sent
 from tests.support.client import until
 from tests.support.conditions import small_sets, uploaded
 from tests.support.guided import FOR_ANYONE, ask, draft
 from tests.support.identity_provider import providing
 from tests.support.installation import twin_reviews
-from tests.support.jobs import Doing
+from tests.support.jobs import CRATES, WORK_BOX, Doing, zone
 from tests.support.manuals import pdf
 from tests.support.model import NO_HAZARD, PASS, Call
 from tests.support.parts import GOOD, STAINED, add_part_type, frame_of, lot_of, png, report, upload
 from tests.support.readings import HIGH, QUESTIONS
+from tests.support.repairs import Damaged
 from tests.support.scenes import LEFT, shot
 
 
@@ -121,6 +122,27 @@ def test_a_job_is_planned_from_a_manual_proved_by_a_model_and_closed_out(cloud, 
     assert cloud.file_of(cloud.post(f"/jobs/{job.id}/closeout")).startswith(b"%PDF")
     assert not [key for key in blobs_in(cloud) if key.startswith("exhibits/")]
     assert len(cloud.pages_from("/", f"/manuals/{manual['id']}", f"/checks/{check['id']}")) > 10
+
+
+def test_a_finding_is_closed_by_a_job_and_a_template_carries_its_places(cloud):
+    damaged = Damaged(cloud)
+    job = damaged.repaired(shot(3))
+    assert damaged.worker.get("/repairs")[0]["job_id"] == job.id
+    job.by(cloud).confirm()
+    assert cloud.settled(job.now["closing_check_id"])["outcome"] == "baseline"
+    assert cloud.get(f"/subjects/{damaged.asset_id}/jobs")[0]["status"] == "finished"
+
+    task = cloud.post("/job-templates/photos")
+    sent(cloud, task["upload"], shot(9))
+    reference = cloud.finished(cloud.post(f"/tasks/{task['id']}/uploaded"))["result"]
+    assert cloud.get(f"/job-templates/photos/{reference['photo']}")["url"]
+    reference["places"] = [zone("Left", WORK_BOX)]
+    cloud.post("/job-templates", {"id": "crates", "plans": {"en": CRATES}, "reference": reference})
+    guided = Doing(cloud, template_id="crates", asset_id=damaged.asset_id)
+    assert len(guided.photo(shot(4))["proof"]["carried"]) == 1
+
+    cloud.finished(cloud.call("DELETE", f"/subjects/{damaged.asset_id}"))
+    assert [key for key in blobs_in(cloud) if key.startswith("uploads/")] == []
 
 
 def test_the_guide_checks_an_assets_photo_through_the_vision_worker(cloud, model):
