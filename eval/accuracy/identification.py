@@ -140,17 +140,21 @@ def build_site(cases: Sequence[Case], views: int) -> Site:
     site = Site()
     for view, path in {view_of(case): case.references[0] for case in cases}.items():
         site.add(view, partial(cached_photo, path))
-    # A distractor from a collection that the scenes come from could show the very same place.
+    pool = distractor_pool(cases)
+    for number in range(views - len(site.index)):
+        site.add(ViewKey(f"distractor-{number}", "view"), partial(distractor, pool, number))
+    return site
+
+
+def distractor_pool(cases: Sequence[Case]) -> list[Path]:
+    """Photos from none of the cases' collections, where one could show the very same place."""
     sources = {case.references[0].relative_to(PHOTOS).parts[1] for case in cases}
-    pool = [
+    return [
         path
         for folder in DISTRACTOR_FOLDERS
         for path in sorted((PHOTOS / folder).rglob("*.jpg"))
         if not any(path.relative_to(PHOTOS).parts[1].startswith(source.split("-")[0]) for source in sources)
     ]
-    for number in range(views - len(site.index)):
-        site.add(ViewKey(f"distractor-{number}", "view"), partial(distractor, pool, number))
-    return site
 
 
 def _without_its_view(site: Site, case: Case) -> Attempt:

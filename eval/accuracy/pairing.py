@@ -13,13 +13,16 @@ import typer
 from pydantic import BaseModel
 
 import relook
+from eval.accuracy.identification import cached_photo, distractor, distractor_pool
 from eval.harness import ListWrongOption, Saved, SaveOption, machine, memory_mb, run, table
 from eval.split import Side, load_cases, require_held_out
 from relook.evaluation.cases import Case
 from relook.evaluation.grading import share_text
+from relook.photos import encode_jpeg
 
 # The suites that the timed sets are drawn from, in this order. Each scene is used once.
 TIMED_SUITES = ("close", "wide", "light", "real", "revisit", "repair")
+GROWTH_SIZES, GROWTH_SCENES = (100, 1000), 10
 
 Shot = tuple[str, Path]  # what it shows, and its file
 
@@ -80,6 +83,24 @@ class PairingSpeed(Saved):
             f"{self.load_average:.1f} as the run began. "
             f"They made {self.pairs} pairs, {self.wrong} of them across scenes. {self.machine}."
         )
+
+
+class Growth(BaseModel):
+    before: int
+    reading_cpu_ms: int  # for each before-photo
+    pairing_cpu_ms: int  # for each after-photo
+    right: int
+    peak_mb: int
+
+
+class PairingGrowth(Saved):
+    NAME = "pairing-growth"
+    after: int
+    runs: list[Growth]
+
+    def markdown(self) -> str:
+        headings = ("Before-photos", "CPU ms to read one", "CPU ms to pair and compare one", f"Right, of {self.after}")
+        return table((*headings, "Peak MB"), (each.model_dump().values() for each in self.runs))
 
 
 def _named(shots: Sequence[Shot], rng: random.Random) -> dict[str, Shot]:
@@ -175,5 +196,33 @@ def speed(photos: int = 100, save: SaveOption = False) -> None:
     ).publish(save=save)
 
 
+def growth(save: SaveOption = False) -> None:
+    """Pairs a few after-photos with their partners among 100 and then 1,000 before-photos."""
+    cases = list({case.scene: case for case in load_cases(["close"], "fitting")}.values())[:GROWTH_SCENES]
+    pool, after = distractor_pool(cases), {case.scene: case.photo for case in cases}
+    with tempfile.TemporaryDirectory() as root:
+        others = {f"other-{number}": Path(root, f"{number}.jpg") for number in range(max(GROWTH_SIZES) - len(cases))}
+        for number, path in enumerate(others.values()):
+            path.write_bytes(encode_jpeg(distractor(pool, number).working))
+            cached_photo.cache_clear()  # or the pool would count in the peak
+        before = [*((case.scene, case.references[0]) for case in cases), *others.items()]
+        relook.compare(cases[0].references[0], cases[1].photo)  # loads the networks
+        runs = [_timed_steps(dict(before[:size]), after) for size in GROWTH_SIZES]
+    PairingGrowth(after=len(after), runs=runs).publish(save=save)
+
+
+def _timed_steps(before: dict[str, Path], after: dict[str, Path]) -> Growth:
+    began_s, ended_s = time.process_time(), dict[str, float]()
+    result = relook.compare_sets(before, after, progress=lambda *told: ended_s.update({told[2]: time.process_time()}))
+    read_s, *_, paired_s = ended_s.values()
+    return Growth(
+        before=len(before),
+        reading_cpu_ms=round(1000 * (read_s - began_s) / len(before)),
+        pairing_cpu_ms=round(1000 * (paired_s - read_s) / len(after)),
+        right=sum(pair.before == pair.after for pair in result.pairs),
+        peak_mb=round(memory_mb(os.getpid(), peak=True)),
+    )
+
+
 if __name__ == "__main__":
-    run(accuracy, speed)
+    run(accuracy, speed, growth)

@@ -25,9 +25,8 @@ def condition_pdf(
         Document(heading, _("Made on {time} UTC", time=f"{now.astimezone(UTC):%Y-%m-%d %H:%M}")),
         Sections.of(result),
     )
-    document.note(Text(translate(headline(result, sections)), bold=True))
-    if result.changes:
-        document.text(decided_text(decided))
+    summary = f"{translate(headline(result, sections))}\n{decided_text(decided) if result.changes else ''}".strip()
+    document.note(Text(summary, bold=True))
 
     if sections.changes:
         document.heading(_("Changes"))
@@ -47,6 +46,7 @@ def condition_pdf(
     document.table(("", _("File"), "SHA-256"), files, (0.9, 2.8, 6.4))
     with document.together():
         document.heading(_("Signatures"))
+        document.text(summary)  # the signatures may stand on a page of their own
         document.signatures([_("Handed over by"), _("Received by")], [_("Name"), _("Date"), _("Signature")])
     return document.to_bytes()
 

@@ -38,6 +38,8 @@ if (changes.length) {
   for (const [name, value] of JSON.parse(localStorage.getItem(CHOICES)) ?? []) form.elements[name].value = value;
   keepChoices();
   form.addEventListener("input", keepChoices);
+  // Enter in a note would send the decisions, which cannot be taken back.
+  form.addEventListener("keydown", (event) => event.key === "Enter" && event.target.matches("input") && event.preventDefault());
   onSubmit(form, decide);
 } else {
   localStorage.removeItem(CHOICES);
