@@ -113,6 +113,6 @@ def test_a_route_is_made_on_its_page_and_walked_with_no_signal(relook, views, br
             phone.page.reload()
             listed = phone.page.locator("#due .name")
             expect(listed).to_have_text(["Tank", "Pump", "Boiler", "Aside"])
-            phone.page.get_by_label("Route", exact=True).select_option(label="Yard")
+            phone.page.get_by_role("combobox", name="Route").select_option(label="Yard")
             phone.page.reload()
             expect(listed).to_have_text(["Tank", "Pump", "Boiler"])
