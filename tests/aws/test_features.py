@@ -24,6 +24,7 @@ from tests.support.jobs import CRATES, WORK_BOX, Doing, zone
 from tests.support.manuals import pdf
 from tests.support.model import NO_HAZARD, PASS, Call
 from tests.support.parts import GOOD, STAINED, add_part_type, frame_of, lot_of, png, report, upload
+from tests.support.programme import add_route
 from tests.support.readings import HIGH, QUESTIONS
 from tests.support.repairs import Damaged
 from tests.support.scenes import LEFT, shot
@@ -67,6 +68,20 @@ def test_a_first_photo_becomes_the_baseline_and_its_reading_goes_to_review(cloud
     assert cloud.decide(check, confirmed=True)["outcome"] == "reading_confirmed"
     assert cloud.items(f"{path}/readings")[0]["check_id"] == check["id"]
     assert b"Pressure,7.5,bar" in cloud.file_of(cloud.post("/exports", {"table": "readings"}))
+
+
+def test_a_route_is_walked_counted_and_reported(cloud):
+    kept, skipped = (cloud.add_subject(name) for name in ("Wall", "Tank"))
+    route = add_route(cloud, [skipped, kept], first_day=str(utc_now().date()), days_allowed=2)
+    assert [stop["name"] for stop in cloud.items("/round?own_routes=true")] == ["Tank", "Wall"]
+    cloud.later()
+    cloud.check(shot(0), kept)
+    cloud.later(days=3)
+    months = cloud.get("/overview")["coverage"]["by_month"]
+    assert [(each["on_time"], each["missed"]) for each in months] == [(1, 1)]
+    assert b"missed,Boiler room" in cloud.file_of(cloud.post("/exports", {"table": "inspections"}))
+    cloud.finished(cloud.call("DELETE", f"/subjects/{skipped['subject_id']}"))
+    assert cloud.get(f"/inspection-routes/{route['id']}")["stop_count"] == 1
 
 
 def test_a_photo_is_erased_and_a_deleted_subjects_execution_ends(cloud):

@@ -76,6 +76,12 @@ def send(http, row, names, key):
 
 WHY = {"reason": "Seen on site"}
 NAMED = {"name": "New"}
+INSPECTION_ROUTE = NAMED | {
+    "site": "{site}",
+    "owner_id": "{person}",
+    "schedule": {"first_day": "2031-03-03"},
+    "stops": [],
+}
 STEP = {"step": 1}
 VIEW = "/subjects/{asset}/views/{view}"
 PLACES = [zone("Left", WORK_BOX), zone("Right", KEEP_BOX)]
@@ -235,6 +241,20 @@ ROWS = [
     Row("GET /api/findings/{finding}", CAPTURE),
     Row("GET /api/findings/{finding}/picture", CAPTURE),
     Row("PATCH /api/findings/{finding}", REVIEW, {"status": "planned"}, demo=True),
+    # Inspection routes, and the overview
+    Row("GET /routes", CAPTURE, lists=True),
+    Row("GET /routes/new", ADMIN),
+    Row("GET /routes/{route}", CAPTURE),
+    Row("GET /routes/{route}/edit", ADMIN),
+    Row("GET /overview", REVIEW, lists=True),
+    Row("GET /api/overview", REVIEW, lists=True),
+    Row("GET /api/overview?site={site}", REVIEW),
+    Row("GET /api/round?route_id={route}", CAPTURE),
+    Row("GET /api/inspection-routes", CAPTURE, lists=True),
+    Row("GET /api/inspection-routes/{route}", CAPTURE),
+    Row("POST /api/inspection-routes", ADMIN, INSPECTION_ROUTE),
+    Row("PATCH /api/inspection-routes/{route}", ADMIN, NAMED),
+    Row("DELETE /api/inspection-routes/{route}", ADMIN),
     # Reports
     Row("GET /reports?day={today}", REVIEW, lists=True),
     Row("POST /api/reports", REVIEW, {"site": "{site}"}, demo=True),
