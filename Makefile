@@ -64,6 +64,7 @@ bench bench-published: export OPENBLAS_NUM_THREADS = 1
 bench: setup
 	$(BIN)/python -m eval.accuracy.benchmark --save
 	$(BIN)/python -m eval.accuracy.false_alarms --save
+	$(BIN)/python -m eval.accuracy.sequences --save
 	$(BIN)/python -m eval.accuracy.parts --save
 	$(BIN)/python -m eval.accuracy.station --save
 	$(BIN)/python -m eval.accuracy.job_steps --save

@@ -13,6 +13,7 @@ from eval.accuracy.identification import Identification
 from eval.accuracy.job_steps import JobSteps
 from eval.accuracy.kinds import Kinds
 from eval.accuracy.parts import RealParts
+from eval.accuracy.sequences import Sequences
 from eval.accuracy.station import StationResults
 from eval.aws import report as aws
 from eval.faults.local import Stress
@@ -53,6 +54,7 @@ BLOCKS: dict[str, Block] = {
     "methods-held-out": partial(benchmark.methods_table, "held-out"),
     "methods-fitting": partial(benchmark.methods_table, "fitting"),
     "false-alarms": _from(FalseAlarms),
+    "sequences": _from(Sequences),
     "parts": _from(RealParts, RealParts.by_product),
     "parts-totals": _from(RealParts, RealParts.totals),
     "station": _from(StationResults),
