@@ -15,16 +15,18 @@ from pathlib import Path
 from eval.speed.programme_seeding import programme_history, seed_routes
 from relook import __version__
 from relook.admin.people import NewPerson, admit, owner
-from relook.assets.records import Finding, FindingStatus
+from relook.assets.records import OPEN_FINDINGS, Finding, FindingEntry, FindingStatus
 from relook.assets.register import NewSubject, create_subject
 from relook.assets.reviews import NewAnswer, decide
 from relook.checks.lookup import views_of
 from relook.checks.records.baselines import Baseline
 from relook.checks.records.checks import Check, Outcome, Status
+from relook.checks.records.questions import Checklist, Reading, ViewQuestion
 from relook.checks.records.reviews import Review
 from relook.checks.records.subjects import Subject, View
 from relook.checks.running import run_check
 from relook.checks.starting import NewCheck, draft_check, submit
+from relook.conditions.records import ConditionReport
 from relook.jobs.opening import NewJob, create_job
 from relook.parts.ingest import MAX_BATCH, Batch, NewReport, ingest
 from relook.parts.part_types import NewPartType, create_part_type
@@ -34,7 +36,7 @@ from relook.platform.access import Caller
 from relook.platform.backends import Backend
 from relook.platform.backends.local import open_local
 from relook.platform.backends.local.folder import DataFolder
-from relook.platform.records import Record, load, new_id, scan
+from relook.platform.records import Record, load, new_id, save, scan
 from relook.platform.records.events import WebhookEvent
 from relook.platform.records.people import Access
 from relook.samples import SAMPLES, Visit
@@ -43,6 +45,7 @@ SITES = 25
 BUSY_SHARE = 0.02  # of all checks belong to the busiest asset
 SPAN = timedelta(days=140)  # of every asset's history
 _BUSY_AGO_DAYS = 10  # since it was inspected, which makes it overdue
+QUESTIONS = tuple(ViewQuestion(id=f"gauge-{n}", text=f"Gauge {n}", unit="bar", maximum=9) for n in (1, 2, 3))
 _INSERT = "INSERT INTO items (part, sort, version, body) VALUES (?, ?, 1, ?)"
 ASSET_NAMES = ("Pump", "Tank", "Valve", "Panel", "Wall", "Válvula", "Boiler", "Duct")
 
@@ -123,6 +126,7 @@ def seed_installation(root: Path, assets: int, checks: int) -> tuple[Targets, tu
     views, day = seed_assets(table, sample, assets, checks)
     with open_local(folder, run_check) as backend:
         routes = seed_routes(backend, Caller(first.person), views)
+        seed_repairs_and_conditions(backend, Caller(first.person), limited.person.id, assets)
     with closing(sqlite3.connect(table)) as db, db:
         db.executemany(_INSERT, _rows(programme_history(views, routes, checks, datetime.now(UTC))))
     return Targets(views[0].subject_id, views[0].id, day, part_id, lot_id, routes[0].id), (first.key, limited.key)
@@ -144,12 +148,13 @@ def seed_assets(table: Path, sample: SampleRecords, assets: int, checks: int) ->
                 name=f"{rng.choice(ASSET_NAMES)} {number}",
                 tag=f"A-{number:05}",
                 site=site_of(number),
+                fields={"Maker": f"Maker {number % 40}", "Serial": f"SN{number:07}", "Room": f"Room {number % 300}"},
                 created_at=now - ago - SPAN,
             )
             view = sample.view.but(
                 subject_id=subject.id, site=subject.site, interval_days=7, inspected_at=now - ago, provisional=False
             )
-            views.append(view)
+            views.append(view := view.but(questions=QUESTIONS, questions_version=1))
             records = _asset_records(sample, subject, view, count, number // SITES)
             db.executemany(_INSERT, _rows(records))
     return views, (now - timedelta(days=_BUSY_AGO_DAYS) - SPAN / busy).date()
@@ -159,6 +164,7 @@ def _asset_records(sample: SampleRecords, subject: Subject, view: View, checks: 
     """One asset's records. `rank` is its position at its site.
 
     At each site a tenth have an open finding, a tenth an ended one, a twentieth a review, and a tenth are new.
+    The first has readings with every check.
     """
     of = {"subject_id": subject.id, "site": subject.site}
     found, waits = rank % 10 in (0, 1), rank % 20 == 0
@@ -170,10 +176,15 @@ def _asset_records(sample: SampleRecords, subject: Subject, view: View, checks: 
     yield from (baseline.but(subject_id=subject.id) for baseline in sample.baselines[: 1 + found])
     for step, kind in enumerate(kinds, 1):
         at = subject.created_at + SPAN * step / len(kinds)
-        yield (check := _at_time(kind, at).but(id=new_id(), **of))
+        check = _at_time(kind, at).but(id=new_id(), **of)
+        if rank == 0:
+            readings = tuple(Reading(question=question, value=step % 50 / 10) for question in QUESTIONS)
+            check = check.but(checklist=Checklist(readings=readings))
+        yield check
         if kind is sample.confirmed:
             sizes = tuple(size.but(check_id=check.id) for size in sample.finding.sizes)
             finding = sample.finding.but(id=check.id, opened_at=at, sizes=sizes, **of)
+            finding = finding.but(due_on=(at + SPAN * rank / 100).date(), work_order=f"WO-{rank}")
             yield finding.updated(FindingStatus.WITHDRAWN, check.sender, at) if rank % 10 else finding
         if kind is sample.waiting:
             yield sample.review.but(check_id=check.id, title=subject.name, opened_at=at, wake_at=None, **of)
@@ -203,6 +214,15 @@ def seed_jobs_and_parts(backend: Backend, caller: Caller, assets: int) -> tuple[
         results = tuple(part_report(lot, backend.now(), good=number % 10 > 0) for number, lot in batch)
         ingest(backend, caller, part.id, Batch(results=results))
     return part.id, lot_id_of(part.id, "Lot 0")
+
+
+def seed_repairs_and_conditions(backend: Backend, caller: Caller, maker_id: str, assets: int) -> None:
+    """Starts a simple job for every other open finding, and adds a condition report for every twentieth asset."""
+    for finding in list(scan(backend.store, FindingEntry, OPEN_FINDINGS))[::2]:
+        create_job(backend, caller, NewJob(simple=True, finding_id=finding.id))
+    for number in range(assets // 20):
+        report = ConditionReport(id=new_id(), title=f"Flat {number}", person_id=maker_id, created_at=backend.now())
+        save(backend.store, report)
 
 
 def part_report(lot: str, at: datetime, *, good: bool) -> NewReport:
