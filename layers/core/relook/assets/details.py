@@ -69,11 +69,13 @@ class PhotoPair:
 def photo_pair(backend: Backend, check: Check, *, anchor: bool = False) -> PhotoPair | None:
     """The check's photo with the baseline that its regions were found against or, with `anchor`, the anchor.
 
-    None if the photo was never compared, or has been deleted.
+    None if the photo was never compared, or has been deleted. Damage that was reported on a baseline has no before.
     """
     if not (check.basis and check.basis.baseline and check.evidence) or check.photos_expired:
         return None
     before = lookup.baseline_of(backend.store, check, check.basis.anchor if anchor else check.found_against)
+    if check.report and before.references[0].check_id == check.report.check_id:
+        return None
     before_to_now = next_baseline.onto_photo(backend.store, before, check)
     return PhotoPair(check, before, anchor or check.reason == "drift", before_to_now)
 
@@ -124,6 +126,9 @@ def finding_details(backend: Backend, caller: Caller, finding: Finding) -> Findi
     )
 
 
+JOINED_SHOWN = 10
+
+
 @dataclass(frozen=True)
 class ReviewDetails:
     review: Review
@@ -144,7 +149,9 @@ def review_details(backend: Backend, caller: Caller, review: Review, check: Chec
     return ReviewDetails(
         review,
         check=check_details(backend, check),
-        joined=[check_details(backend, load(backend.store, Check, Check.at(each))) for each in review.joined],
+        joined=[
+            check_details(backend, load(backend.store, Check, Check.at(each))) for each in review.joined[-JOINED_SHOWN:]
+        ],
         pair=photo_pair(backend, check),
         growth=[each for each in growth if each.finding.id != check.closes],
         changes_elsewhere=len(repairs.changes_elsewhere(backend, check, view)) if view and check.closes else 0,

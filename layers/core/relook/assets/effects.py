@@ -43,6 +43,8 @@ def _by_branch(backend: Backend, check: Check, view: View | None) -> Effect:
             return Effect(check.but(outcome=Outcome.LOGGED), _mark_inspected(view, check))
         case Branch.BASELINE if view:
             return _new_baseline(backend, check, view, review=None)
+        case Branch.RAISED if view:
+            return _confirm_report(backend, check, view, _senders_answer(backend, check))
         case Branch.DECIDED:
             return _after_review(backend, check, view, load(backend.store, Review, Review.at(check.id)))
     raise RuntimeError(f"check {check.id} came to Record by {check.events[-1].branch}")
@@ -56,6 +58,8 @@ def _after_review(backend: Backend, check: Check, view: View | None, review: Rev
     if not answer.confirmed:
         return _dismiss(backend, check.but(outcome=Outcome.DISMISSED), view, answer)
     assert view
+    if check.report:
+        return _confirm_report(backend, check, view, answer)
     if review.question in (Question.BASELINE, Question.REPAIR):
         return _new_baseline(backend, check, view, review)
     return _confirm(backend, check, _mark_inspected(view, check), review, answer)
@@ -63,13 +67,29 @@ def _after_review(backend: Backend, check: Check, view: View | None, review: Rev
 
 def _confirm(backend: Backend, check: Check, view: View, review: Review, answer: Answer) -> Effect:
     growths = [] if answer.separate else growth_in(backend, check, view)
-    found = confirmation(check, review, check.regions, growths)
+    found = confirmation(check, answer, check.regions, growths, review.severity)
     check = check.but(outcome=Outcome.CONFIRMED, finding_id=found.findings[0].id)
     effect = Effect(check, view, (*found.findings, *_overruled(backend.store, check)), _facts_of(found))
     if obstacle := next_baseline.why_cannot_follow(backend.store, check, view):
         return replace(effect, facts={**effect.facts, "baseline_stays": obstacle})
     accepted = view.but(provisional=False, accepted_by=answer.person)
     return _with_baseline(effect, next_baseline.with_finding(backend, check, accepted, found.marks))
+
+
+def _confirm_report(backend: Backend, check: Check, view: View, answer: Answer) -> Effect:
+    """Opens a finding for reported damage, or counts it towards one of its kind. The view stays as it is."""
+    assert check.report
+    growths = [] if answer.separate else growth_in(backend, check, view)
+    found = confirmation(check, answer, check.regions, growths, check.report.severity)
+    check = check.but(outcome=Outcome.CONFIRMED, finding_id=found.findings[0].id)
+    return Effect(check, view, found.findings, _facts_of(found))
+
+
+def _senders_answer(backend: Backend, check: Check) -> Answer:
+    """A reviewer's own report, as their decision."""
+    return Answer(
+        confirmed=True, reason="", person_id=check.sender_id, person=check.sender, signed_in=True, at=backend.now()
+    )
 
 
 def _overruled(store: Store, confirmed: Check) -> list[Check]:
@@ -88,7 +108,7 @@ def _facts_of(found: Confirmation) -> Facts:
 
 def _dismiss(backend: Backend, check: Check, view: View | None, answer: Answer) -> Effect:
     # Dismissing a photo that could not be compared inspects nothing: the view stays due.
-    if view is None or not check.usable or check.as_baseline:
+    if view is None or not check.usable or check.as_baseline or check.report:
         return Effect(check, view)
     view = _mark_inspected(view, check)
     if not answer.add_reference:
@@ -108,6 +128,7 @@ def _new_baseline(backend: Backend, check: Check, view: View, review: Review | N
     check = check.but(outcome=Outcome.BASELINE)
     if check.closes:
         return _close_finding(backend, check, view, review)
+    view = view.but(asks_about_damage=True)
     origin = Origin.REPLACED if view.baseline else Origin.FIRST_PHOTO
     return _with_baseline(Effect(check, view), next_baseline.with_new_anchor(backend, check, view, origin))
 
@@ -151,7 +172,7 @@ def wear_seen(store: Store, check: Check, view: View) -> Wear | None:
     basis, placement = check.basis, check.comparison and check.comparison.photo_to_baseline
     if not (basis and basis.baseline and placement and check.usable and view.on_rounds):
         return None
-    if check.outcome not in _INSPECTING_OUTCOMES or check.as_baseline:
+    if check.outcome not in _INSPECTING_OUTCOMES or check.as_baseline or check.report:
         return None
     moved_on = basis.baseline != basis.anchor
     marks = baseline_of(store, view, basis.baseline).marks if moved_on else ()

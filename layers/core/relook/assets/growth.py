@@ -8,12 +8,12 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 
 from relook.assets.next_baseline import is_lined_up, onto_photo, placement
-from relook.assets.records import MAX_KEPT, Finding, FindingSize, FindingStatus
+from relook.assets.records import MAX_KEPT, Finding, FindingSize, FindingStatus, ReportedPlace
 from relook.checks.geometry import Homography, Outline, joint_area, lies_within, near, transform_outline
 from relook.checks.lookup import baseline_of, policy_for
 from relook.checks.records.baselines import Baseline, Mark
 from relook.checks.records.checks import Check, greatest_heat
-from relook.checks.records.reviews import Answer, Review
+from relook.checks.records.reviews import Answer
 from relook.checks.records.subjects import View
 from relook.platform.backends import Backend
 from relook.platform.backends.store import Store
@@ -52,14 +52,17 @@ class Confirmation:
 
 
 def growth_in(backend: Backend, check: Check, view: View) -> list[Growth]:
-    """The findings that the check's regions touch. A region counts towards one finding at most."""
+    """The findings that the check's regions touch. A region counts towards one finding at most.
+
+    A reported box counts only towards a finding of its own kind.
+    """
     if not (check.regions and check.basis and is_lined_up(check)):
         return []
     store, margin = backend.store, policy_for(backend.store, check, view).review.known_margin
     compared = _original_of(store, baseline_of(store, check, check.basis.baseline))
     left, found = list(check.regions), []
     for finding in _findings_in_sight(store, check):
-        shown = _marked_outlines(store, compared, finding, check)
+        shown = [*_reported_outlines(store, finding, check), *_marked_outlines(store, compared, finding, check)]
         known = _confirmed_outlines(store, finding, check, view) or shown
         if touching := tuple(region for region in left if touches(region, [*known, *shown], margin)):
             found.append(_measure(finding, check, touching, known, shown, margin))
@@ -86,13 +89,17 @@ def regraded(regions: Sequence[Region], marks: Sequence[Mark], to_photo: Homogra
     return [replace(region, severity=worst_at(region)) for region in regions]
 
 
-def confirmation(check: Check, review: Review, regions: Sequence[Region], growths: Sequence[Growth]) -> Confirmation:
-    """Counts the `growths` towards their findings, and opens one for the rest of the confirmed `regions`."""
-    assert review.answer
-    grown = tuple(_grow(growth, check, review.answer) for growth in growths)
+def confirmation(
+    check: Check, answer: Answer, regions: Sequence[Region], growths: Sequence[Growth], ungraded: Severity
+) -> Confirmation:
+    """Counts the `growths` towards their findings, and opens one for the rest of the confirmed `regions`.
+
+    `ungraded` is the severity of a finding that has no region.
+    """
+    grown = tuple(_grow(growth, check, answer) for growth in growths)
     owners = {region: finding for growth, finding in zip(growths, grown, strict=True) for region in growth.regions}
     new = [region for region in regions if region not in owners]
-    opened = _open(check, review, review.answer, new) if new or not growths else None
+    opened = _open(check, answer, new, ungraded) if new or not growths else None
     if opened:
         owners |= dict.fromkeys(new, opened)
     marks = (
@@ -107,6 +114,8 @@ def _findings_in_sight(store: Store, check: Check) -> list[Finding]:
     """The findings that the photo may show, oldest first: its view's open ones, and those repaired since."""
     of_view = (each for each in scan(store, Finding, Finding.at(check.subject_id)) if each.view_id == check.view_id)
     in_sight = (each for each in of_view if not each.closure or _was_repaired_after(store, each, check))
+    if check.report:
+        in_sight = (each for each in in_sight if each.kind is check.report.kind)
     return sorted(in_sight, key=lambda finding: (finding.id != check.closes, finding.opened_at))
 
 
@@ -130,6 +139,13 @@ def _marked_outlines(store: Store, baseline: Baseline, finding: Finding, check: 
     return _moved(outlines, onto_photo(store, baseline, check)) if outlines else []
 
 
+def _reported_outlines(store: Store, finding: Finding, check: Check) -> Outlines:
+    """The box that a person drew around the finding, on the check's photo. Every baseline may show that damage."""
+    if (place := finding.reported_place) is None:
+        return []
+    return _moved([place.outline], onto_photo(store, baseline_of(store, check, place.baseline), check))
+
+
 def _confirmed_outlines(store: Store, finding: Finding, check: Check, view: View) -> Outlines:
     """All that is confirmed of a finding, on the check's photo."""
     if not finding.outlines:
@@ -147,6 +163,8 @@ def _measure(
     finding: Finding, check: Check, regions: tuple[Region, ...], known: Outlines, shown: Outlines, margin: float
 ) -> Growth:
     """`known` is all that is confirmed of the finding, and `shown` the part that the compared baseline shows too."""
+    if check.report:  # a box that is drawn by hand measures no growth
+        return Growth(finding, regions, known, 1.0)
     new, known_area = [region.outline for region in regions], joint_area(known)
     tolerance = margin / 2  # by which two outlines of the same damage may differ
     if finding.sizes and check.captured_at < finding.sizes[-1].captured_at:
@@ -162,22 +180,33 @@ def _measure(
     return Growth(finding, regions, whole, max(1.0, joint_area(whole) / known_area) if known_area else 1.0)
 
 
-def _open(check: Check, review: Review, answer: Answer, regions: Sequence[Region]) -> Finding:
-    outlines = [region.outline for region in regions]
+def _open(check: Check, answer: Answer, regions: Sequence[Region], ungraded: Severity) -> Finding:
+    outlines, report = [region.outline for region in regions], check.report
+    described = report or next(iter(regions), None)
     finding = Finding(
         id=check.id,
         subject_id=check.subject_id,
         view_id=check.view_id,
         site=check.site,
-        kind=regions[0].kind if regions else Kind.OTHER,
-        severity=most_severe(region.severity for region in regions) or review.severity,
-        heat=greatest_heat(regions),
-        note=answer.reason,
+        kind=described.kind if described else Kind.OTHER,
+        severity=report.severity if report else most_severe(region.severity for region in regions) or ungraded,
+        note=_note(check, answer),
         opened_by=answer.person,
         opened_at=answer.at,
+        reported_by=check.sender if report else "",
         sizes=(_size(check, joint_area(outlines)),) if regions else (),
     )
-    return _with_outlines(finding, check, outlines)
+    finding = _with_outlines(finding, check, outlines)
+    if report and finding.outlines:
+        return finding.but(
+            reported_place=ReportedPlace(baseline=finding.outlines_baseline, outline=finding.outlines[0])
+        )
+    return finding
+
+
+def _note(check: Check, answer: Answer) -> str:
+    """What the person who reported the damage wrote, and then the reason that it was confirmed for."""
+    return " · ".join(filter(None, (check.report.note if check.report else "", answer.reason)))
 
 
 def _grow(growth: Growth, check: Check, answer: Answer) -> Finding:
@@ -192,7 +221,7 @@ def _grow(growth: Growth, check: Check, answer: Answer) -> Finding:
         return finding
     severity = most_severe([finding.severity, *(region.severity for region in growth.regions)])
     status = FindingStatus.OPEN if finding.status is FindingStatus.ACCEPTED else finding.status
-    return finding.updated(status, answer.person, answer.at, answer.reason, check.id, severity=severity)
+    return finding.updated(status, answer.person, answer.at, _note(check, answer), check.id, severity=severity)
 
 
 def _sizes_with(sizes: Sequence[FindingSize], check: Check, area_share: float) -> tuple[FindingSize, ...]:

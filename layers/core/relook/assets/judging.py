@@ -5,6 +5,7 @@ from functools import partial
 
 from relook import engine
 from relook.assets.growth import regraded
+from relook.assets.known_damage import marks_with
 from relook.checks.geometry import IDENTITY, Homography, covered_share, inverse, transform_outline
 from relook.checks.judging import CheckInputs, Judgement
 from relook.checks.records.checks import storable
@@ -174,7 +175,8 @@ def _needs_no_review(inputs: CheckInputs, found: Comparison, ledger: Ledger) -> 
     Logging passes the rest of the view, so as much must have been compared as for `same`.
     """
     policy, to_photo = inputs.settings.policy, inverse(found.photo_to_baseline or IDENTITY)
-    regions = regraded(found.regions, inputs.baseline.marks, to_photo, policy.review.known_margin)
+    marks = marks_with(inputs.baseline, inputs.check.known_damage)
+    regions = regraded(found.regions, marks, to_photo, policy.review.known_margin)
     return review.is_minor(regions, policy.review, ledger) and framing.compared_enough(
         "", found.compared_share, policy.framing.min_watched_share, ledger
     )

@@ -224,6 +224,7 @@ def accept_baseline(backend: Backend, caller: Caller, subject_id: str, view_id: 
         raise Invalid("Baselines are numbered from 1.")
 
     def accept(view: View) -> View:
+        view = view.but(asks_about_damage=False)
         return view.but(provisional=False, accepted_by=caller.person.name) if view.provisional else view
 
     return _update_view(backend, caller, subject_id, view_id, number, accept)

@@ -9,6 +9,7 @@ A photo that a supervisor has signed off in a job may look new at the damage, si
 from dataclasses import replace
 
 from relook.assets.growth import touches
+from relook.assets.known_damage import marks_with
 from relook.assets.next_baseline import is_older_than
 from relook.checks.geometry import IDENTITY, Outline, inverse, transform_outline
 from relook.checks.judging import CheckInputs, Judgement
@@ -27,6 +28,7 @@ MESSAGES = {
     "taken_earlier": Message("The photo was taken before the latest photo of the damage."),
     "still_there": Message("The damage seems to be still there."),
     "changed_elsewhere": Message("Something has changed away from the finding."),
+    "no_clean_photo": Message("No photo shows this place undamaged, so a person must say whether it is repaired."),
     "not_as_before": Message("It does not look as it did before the damage. That may be the repair, or more damage."),
 }
 NOT_THE_VIEW = Refusal(
@@ -75,9 +77,16 @@ def _reason_for(inputs: CheckInputs, changes: Comparison, ledger: Ledger) -> str
         return "still_there" if changes.verdict is Verdict.SAME else "not_compared"
     if not signed_off and any(mark.finding_id == inputs.check.closes for mark in inputs.anchor.marks):
         return "not_as_before"  # the anchor shows the damage too, so there is no clean photo to compare with
+    was_reported = any(
+        each.finding_id == inputs.check.closes and each.reported_at for each in inputs.check.known_damage
+    )
+    if was_reported and not signed_off:
+        return "no_clean_photo"
     since_anchor = _compare(inputs, inputs.anchor, inputs.anchor_settings, ledger, prefix="anchor.")
     if since_anchor is None or not (since_anchor.regions or since_anchor.verdict is Verdict.SAME):
         return "not_compared"
+    if was_reported and not any(touches(region, damage, margin) for region in since_anchor.regions):
+        return "no_clean_photo"  # it is like the anchor, which may show the damage
     for region in since_anchor.regions:
         was_seen = signed_off if touches(region, damage, margin) else touches(region, other_marks, margin)
         if not was_seen:
@@ -103,7 +112,7 @@ def _marks_on_photo(inputs: CheckInputs, changes: Comparison) -> tuple[list[Outl
     to_photo = inverse(changes.photo_to_baseline or IDENTITY)
     damage: list[Outline] = []
     others: list[Outline] = []
-    for mark in inputs.baseline.marks:
+    for mark in marks_with(inputs.baseline, inputs.check.known_damage):
         group = damage if mark.finding_id == inputs.check.closes else others
         group.append(transform_outline(mark.outline, to_photo))
     return damage, others

@@ -64,7 +64,7 @@ def damage_elsewhere(backend: Backend, check: Check, view: View, review: Review 
     if not (regions and review and review.answer) or review.answer.harmless:
         return Confirmation(None, (), ())
     growths = [growth for growth in growth_in(backend, check, view) if growth.finding.id != check.closes]
-    return confirmation(check, review, regions, growths)
+    return confirmation(check, review.answer, regions, growths, review.severity)
 
 
 def repair_by(backend: Backend, closing: Check, view: View, answer: Answer | None) -> Repair:

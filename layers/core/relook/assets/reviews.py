@@ -6,6 +6,7 @@ from typing import Annotated
 from pydantic import AfterValidator, Field
 
 from relook.assets import next_baseline, repairs
+from relook.assets.known_damage import known_damage
 from relook.assets.next_baseline import open_marks, placement
 from relook.checks.geometry import WHOLE, Outline, area, area_within, bounds, corners, transform_zones
 from relook.checks.lookup import baseline_of, policy_for, view_of
@@ -35,14 +36,14 @@ def _encloses_something(box: Box) -> Box:
     return box
 
 
-IgnoredBox = Annotated[tuple[Fraction, Fraction, Fraction, Fraction], AfterValidator(_encloses_something)]
+DrawnBox = Annotated[tuple[Fraction, Fraction, Fraction, Fraction], AfterValidator(_encloses_something)]
 
 
 class NewAnswer(Value):
     confirmed: bool = Field(description="True answers the review's question with yes; false dismisses it.")
     reason: Reason
     add_reference: bool = Field(default=False, description="With a dismissal: add the photo to the baseline.")
-    ignore: tuple[IgnoredBox, ...] = Field(
+    ignore: tuple[DrawnBox, ...] = Field(
         default=(),
         max_length=MAX_IGNORED_BOXES,
         description="With a dismissal: boxes, in fractions of the photo, that become ignore zones.",
@@ -137,7 +138,8 @@ def _with_ignore_zones(
     if any(_covered_area(zone.polygon, new) for zone in view.zones if zone.role in (Role.CRITICAL, Role.KEEP)):
         raise Invalid("An ignore zone cannot overlap a critical zone.")
     defects = open_marks(backend.store, baseline_of(backend.store, view, view.baseline))
-    if any(_covered_area(mark.outline, new) for mark in defects):
+    reported = [each.reported_at for each in known_damage(backend.store, view) if each.reported_at]
+    if any(_covered_area(outline, new) for outline in (*(mark.outline for mark in defects), *reported)):
         raise Invalid("An ignore zone cannot overlap an open finding, since it would hide its growth.")
 
     policy = policy_for(backend.store, check).ignoring

@@ -11,6 +11,7 @@ from enum import StrEnum
 from relook.checks.details import look_alike_subject
 from relook.checks.lookup import baseline_of, view_of
 from relook.checks.records.checks import CLOCK_SLACK, Check, CheckEntry, Outcome, Status, notes_on
+from relook.checks.records.damage import REPORTED
 from relook.checks.records.reviews import QUEUE, QueueEntry, Review
 from relook.checks.records.subjects import DueEntry, Subject, View
 from relook.checks.wording import message_of
@@ -86,6 +87,7 @@ def next_step_of_view(store: Store, view: View, now: datetime) -> NextStep | Non
     history = CheckEntry.all(view.subject_id, view.id)
     after = f"{history.sort}{sortable_time(view.inspected_at)}#~" if view.inspected_at else None
     entries = [each for each in scan(store, CheckEntry, history, after=after) if each.captured_at <= now + CLOCK_SLACK]
+    entries = [each for each in entries if each.reason != REPORTED]  # a report is no inspection
     waiting = {entry.status: entry for entry in entries}  # the newest of each status
     if entries and entries[-1].readings_state and entries[-1].status is Status.IN_REVIEW:
         step = next_step(store, load(store, Check, Check.at(entries[-1].id)))

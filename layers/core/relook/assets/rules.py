@@ -8,6 +8,7 @@ from relook.assets import job_repairs, repairs
 from relook.assets.coverage import with_coverage
 from relook.assets.effects import effect_of
 from relook.assets.growth import growth_in, most_severe
+from relook.assets.known_damage import known_damage
 from relook.assets.reading_reviews import after_own_review, severity_of_readings, with_readings
 from relook.assets.twin_reviews import review_to_join
 from relook.checks.lookup import subject_of
@@ -48,6 +49,7 @@ class AssetRules(CheckRules):
         admitted = job_repairs.admit(backend.store, with_unasked(backend.store, check, view), view)
         if isinstance(admitted, Refusal):
             return admitted
+        admitted = admitted.but(known_damage=known_damage(backend.store, view))
         return Admission(admitted.but(retake=check.retake and view.may_retake), view)
 
     def judge(self, inputs: "CheckInputs", first: Comparison | None = None) -> "Judgement":
@@ -108,6 +110,8 @@ def _question(check: Check, view: View | None) -> Question:
         return Question.READING
     if check.error:
         return Question.FAILED
+    if check.report:
+        return Question.REPORTED
     if check.closes:
         return Question.REPAIR
     if check.as_baseline or (view and not view.baseline):

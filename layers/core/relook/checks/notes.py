@@ -37,13 +37,13 @@ def add_note(backend: Backend, caller: Caller, check_id: str, new: NewNote) -> N
         note_id = derived_id(caller.person.id, new.text, str(new.disputed))
         note = Note(check_id=check.id, id=note_id, text=new.text, person=caller.person.name, at=backend.now())
         if not new.disputed:
-            save(backend.store, *_unless_saved(backend, note))
+            save(backend.store, *unless_saved(backend, note))
         elif refusal := why_not_disputed(check):
             raise refusal
         elif check.status is Status.FINISHED or check.photo_outcome:
             _dispute_finished(backend, caller, check, note)
         else:
-            save(backend.store, *_unless_saved(backend, note.but(disputed_in=check.id)), unchanged=[check])
+            save(backend.store, *unless_saved(backend, note.but(disputed_in=check.id)), unchanged=[check])
             if check.status is Status.AWAITING_SHOT:
                 stop_waiting(backend, check, f"{caller.person.name} disputed the verdict")
 
@@ -86,7 +86,7 @@ def _dispute_finished(backend: Backend, caller: Caller, check: Check, note: Note
     assert check.evidence
     photo = read_original(backend.blobs, check.evidence)
     note = note.but(disputed_in=linked_id)
-    notes = [*_unless_saved(backend, note), *_unless_saved(backend, note.but(check_id=linked_id))]
+    notes = [*unless_saved(backend, note), *unless_saved(backend, note.but(check_id=linked_id))]
     if linked:
         save(backend.store, *notes, unchanged=[linked])
     else:
@@ -99,7 +99,7 @@ def _dispute_finished(backend: Backend, caller: Caller, check: Check, note: Note
         submit(backend, linked, photo)
 
 
-def _unless_saved(backend: Backend, note: Note) -> list[Note]:
+def unless_saved(backend: Backend, note: Note) -> list[Note]:
     """The note as a list of records to save, which is empty if its check has it already."""
     present = notes_on(backend.store, note.check_id)
     if any(each.id == note.id for each in present):

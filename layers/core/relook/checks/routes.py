@@ -28,6 +28,8 @@ class Branch(StrEnum):
     CONSULT = "consult"  # a person would be asked, and a model is there to look first
     PROVED = "proved"  # a job's step: by a model's pass that counts, or by the person's word where no photo can tell
     DISPUTED = "disputed"  # the photographer disagrees with an earlier check's verdict
+    REPORTED = "reported"  # a person marked damage on an earlier check's photo
+    RAISED = "raised"  # and that person is a reviewer
     SENT_BACK = "sent_back"
     WAIT = "wait"
     ANSWERED = "answered"  # the second shot came
@@ -60,6 +62,8 @@ ROUTES: dict[Stage, dict[Branch, Stage | None]] = {
         Branch.UNNAMED: Stage.IDENTIFY,
         Branch.REFUSED: Stage.RECAPTURE,
         Branch.DISPUTED: Stage.ASK_PERSON,
+        Branch.REPORTED: Stage.ASK_PERSON,
+        Branch.RAISED: Stage.RECORD,
         Branch.REVIEW: Stage.ASK_PERSON,  # an alarm in a job, which has no photo
         Branch.PROVED: Stage.RECORD,  # nor has an attested step
         Branch.WAIT: END,  # for the upload

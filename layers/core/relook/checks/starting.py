@@ -181,7 +181,8 @@ def _check_again(backend: Backend, caller: Caller, earlier: Check, new: NewCheck
     if earlier.photos_expired:
         raise TooLate("Its photo was deleted. Take a new one.")
     check = draft_check(backend, caller, new, check_id)
-    check = check.but(retry_of=earlier.id, old_photo=earlier.old_photo, undated=earlier.undated)
+    report = earlier.report and earlier.report.but(by_reviewer=caller.has(Access.REVIEW))
+    check = check.but(retry_of=earlier.id, report=report, old_photo=earlier.old_photo, undated=earlier.undated)
     upload = backend.blobs.get(upload_key(earlier.id), earlier.photo.upload_version if earlier.photo else None)
     return submit(backend, check, upload.data)
 

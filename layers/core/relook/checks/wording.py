@@ -40,6 +40,7 @@ STATE_LABELS: dict[str, Label] = {
     Outcome.INCOMPLETE: Label("warn", Message("Answers needed")),
     Outcome.PROVED: Label("good", Message("Step proved")),
     Outcome.CLEARED: Label("plain", Message("Hazard cleared")),
+    "known_damage": Label("info", Message("Known damage, no change")),
     "overruled": Label("warn", Message("Overruled by a reviewer")),
 }
 READING_LABELS = {
@@ -75,9 +76,23 @@ class HasState(Protocol):
     @property
     def overruled_by(self) -> str: ...
 
+    @property
+    def has_known_damage(self) -> bool: ...
+
+
+def state_code(check: HasState) -> str:
+    """The key of a check's label. A view with an open finding is never just unchanged."""
+    if check.overruled_by:
+        return "overruled"
+    return (
+        "known_damage"
+        if check.outcome is Outcome.UNCHANGED and check.has_known_damage
+        else check.outcome or check.status
+    )
+
 
 def state_label(check: HasState) -> Label:
-    return STATE_LABELS["overruled" if check.overruled_by else check.outcome or check.status]
+    return STATE_LABELS[state_code(check)]
 
 
 def kind_name(kind: str) -> str:
@@ -93,6 +108,7 @@ QUESTIONS = {
     Question.BASELINE: Message("Should this photo become the baseline?"),
     Question.FAILED: Message("The check could not be finished. Does the photo show damage?"),
     Question.DISPUTED: Message("The photographer disputes the verdict. Is this real damage?"),
+    Question.REPORTED: Message("Someone has reported this. Is it real damage?"),
     Question.REPAIR: Message("Is it repaired?"),
     Question.READING: Message("An answer is out of limits or missing. Is something wrong?"),
     Question.STEP: Message("Does the photo prove this step of the job?"),
@@ -126,6 +142,8 @@ BRANCHES = {
     Branch.CONSULT: Message("A model looks at it before a person does."),
     Branch.PROVED: Message("The step counts as proved."),
     Branch.DISPUTED: Message("The photographer disputes the verdict."),
+    Branch.REPORTED: Message("A person marked damage on the photo."),
+    Branch.RAISED: Message("A reviewer marked damage on the photo."),
     Branch.SENT_BACK: Message("It went back to the photographer with one instruction."),
     Branch.WAIT: Message("The check waits for the answer, and what it has found so far is signed."),
     Branch.ANSWERED: Message("The second shot came, and carries the verdict."),

@@ -72,6 +72,14 @@ def draw_panels(
     return panels
 
 
+def draw_outlined(photo: Image, regions: Sequence[Region]) -> Image:
+    """The photo alone, with the regions outlined."""
+    panel = _fitted(photo)
+    outlines = [(region.outline, region.doubtful) for region in regions]
+    _mark(panel, outlines, np.zeros_like(panel), 2 * max(panel.shape[1], MIN_PANEL_WIDTH_PX) // LETTERS_ACROSS)
+    return panel
+
+
 def draw_part(good: Image, photo: Image, comparison: Comparison) -> Image:
     """A part's marked picture: the whole view, and beside it the first region enlarged, above the same on a good part.
 

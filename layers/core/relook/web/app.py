@@ -21,6 +21,7 @@ from relook.web import (
 from relook.web.admin import api as admin_api
 from relook.web.admin import pages as admin_pages
 from relook.web.assets import api as assets_api
+from relook.web.assets import findings, reporting
 from relook.web.assets import pages as assets_pages
 from relook.web.checks import api as checks_api
 from relook.web.checks import pages as checks_pages
@@ -34,6 +35,8 @@ from relook.web.security import SecureApp
 
 API_ROUTERS = (
     *assets_api.ROUTERS,
+    findings.api,
+    reporting.api,
     *checks_api.ROUTERS,
     *jobs_api.ROUTERS,
     *parts_api.ROUTERS,
@@ -50,6 +53,8 @@ API_ROUTERS = (
 )
 PAGE_ROUTERS = (
     assets_pages.router,
+    findings.pages,
+    reporting.pages,
     checks_pages.router,
     jobs_pages.router,
     parts_pages.router,

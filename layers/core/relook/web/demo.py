@@ -24,7 +24,7 @@ COOKIE = "relook-demo"
 _FOR_ANYONE = re.compile(r"/(static/.+|words/.+|healthz|demo|api/demo|preferences|api/session/preferences)")
 # What is not named here is refused, so a route that is added later is closed to visitors until someone opens it.
 _STARTS_WORK = re.compile(
-    r"/uploads|/api/(checks/[^/]+/(retry|view|notes|unblurred)|subjects/[^/]+/walk/[^/]+|reports|exports|labels"
+    r"/uploads|/api/(checks/[^/]+/(retry|view|notes|findings|unblurred)|subjects/[^/]+/walk/[^/]+|reports|exports|labels"
     r"|jobs/[^/]+/(alarm|closeout))"
 )
 _CHANGES = re.compile(

@@ -48,7 +48,7 @@ class NavigationEntry:
 NAVIGATION = (
     NavigationEntry("Round", "/round", "camera", "tabs", also=("/upload",)),
     NavigationEntry("Assets", "/", "box", "tabs", also=("/subjects", "/checks", "/sites", "/due", "/labels")),
-    NavigationEntry("Reviews", "/reviews", "eye", "tabs", Access.REVIEW),
+    NavigationEntry("Reviews", "/reviews", "eye", "tabs", Access.REVIEW, also=("/first-photos",)),
     NavigationEntry("Findings", "/findings", "flag", "tabs"),
     NavigationEntry("Routes", "/routes", "route", "more"),
     NavigationEntry("Jobs", "/jobs", "list", "more"),

@@ -18,10 +18,10 @@ from relook.assets.round import AHEAD_DAYS, Need, NextStep, deciding_check, list
 from relook.assets.search import DueSearch
 from relook.checks import lookup
 from relook.checks.readings import attempt_before
-from relook.checks.records.checks import Check, Outcome, Status
+from relook.checks.records.checks import Check, Outcome, Status, notes_on
 from relook.checks.records.questions import ReadingState, ViewQuestion
 from relook.checks.records.subjects import Subject, View
-from relook.checks.wording import READING_LABELS
+from relook.checks.wording import READING_LABELS, state_code
 from relook.messages import Message
 from relook.platform.backends import Backend
 from relook.platform.inputs import Id, SiteName
@@ -117,6 +117,7 @@ class SentPhotoOut(BaseModel):
     id: str
     status: Status
     state: str = Field(description="The outcome or, until there is one, the status.")
+    label: str = Field(description="As `state`, but `known_damage` for an unchanged photo of an open finding's view.")
     settled: bool = Field(description="False while another photo or a decision may still change this answer.")
     bad_news: bool = Field(description="A change, a review, or anything else that should not be overlooked.")
     flags: list[FlagOut]
@@ -194,12 +195,15 @@ def get_photo_state(backend: BackendDep, caller: CallerDep, check_id: PathId) ->
     deciding = deciding_check(backend.store, check)
     view = None if check.status is Status.RUNNING else lookup.view_if_any(backend.store, check)
     flags, step = _flags(deciding, view), next_step(backend.store, deciding)
+    if check.seal and any(note.reported_in for note in notes_on(backend.store, check.id)):
+        flags.append(FlagOut(tone="warn", text=Message("Damage reported")))
     if step and step.need is Need.PHOTO and view and view.inspected_at and view.inspected_at >= check.captured_at:
         step = None  # another photo has done the inspection since
     return SentPhotoOut(
         id=check.id,
         status=check.status,
         state=deciding.outcome or deciding.status,
+        label=state_code(deciding),
         settled=deciding.status is Status.FINISHED and not (step and view),
         bad_news=deciding.status is Status.IN_REVIEW
         or bool(flags)

@@ -13,6 +13,7 @@ from pydantic import TypeAdapter
 
 from relook.checks.geometry import Homography
 from relook.checks.records.baselines import Description
+from relook.checks.records.damage import DamageReport, KnownDamage
 from relook.checks.records.photos import StoredPhoto
 from relook.checks.records.proofs import Proof, Work
 from relook.checks.records.questions import Checklist, Reading, ReadingState, gravest_state
@@ -87,6 +88,7 @@ class CheckEntry(Stored):
     old_photo: bool = False
     photos_expired: bool = False
     overruled_by: str = ""
+    has_known_damage: Annotated[bool, OMITTED_IF_EMPTY] = False
     readings_state: Annotated[ReadingState | None, OMITTED_IF_EMPTY] = None
     temperatures: Annotated[Temperatures | None, OMITTED_IF_EMPTY] = None
     heat: Annotated[Heat | None, OMITTED_IF_EMPTY] = None
@@ -179,6 +181,7 @@ class Check(Record):
     review_first: bool = False  # the closing photo goes to a reviewer even if the finding looks repaired
     job_id: Annotated[str, OMITTED_IF_EMPTY] = ""  # for a closing photo, the job that did the repair
     disputes: str = ""  # the finished check whose verdict the photographer disputes
+    report: Annotated[DamageReport | None, OMITTED_IF_EMPTY] = None  # in place of a comparison
     loaded: Literal["", "earlier", "latest"] = ""  # from a folder of old photos, and whether a later one follows
     undated: bool = False  # loaded with only its file's time, so it counts as no inspection
     old_photo: bool = False  # its own time stamp is well before it was sent, and is now its captured_at
@@ -190,6 +193,7 @@ class Check(Record):
     photo: StoredPhoto | None = None
     description: Description | None = None  # made while the pixels were at hand, in case it becomes the baseline
     basis: Basis | None = None
+    known_damage: Annotated[tuple[KnownDamage, ...], OMITTED_IF_EMPTY] = ()
     comparison: Comparison | None = None
     marked_key: str = ""
     proof: Proof | None = None  # only in a job
@@ -224,10 +228,10 @@ class Check(Record):
 
     @property
     def verdict(self) -> Verdict | None:
-        """The verdict. None before there is one, after an error, for an unreadable file, and for a new baseline."""
+        """The verdict. None before there is one, after an error, and for an unreadable file, a baseline or a report."""
         retaken = self.retake and self.reason == "usable"  # a retake that shows a change has that verdict
         meant_as_baseline = self.as_baseline or retaken or not (self.basis and self.basis.baseline)
-        if self.error or (self.usable and meant_as_baseline):
+        if self.error or self.report or (self.usable and meant_as_baseline):
             return None
         if self.comparison:
             return self.comparison.verdict
@@ -291,6 +295,11 @@ class Check(Record):
     def signed_off(self) -> bool:
         """Whether it is a copy of the very photo that a job's supervisor signed off."""
         return bool(self.job_id) and not self.review_first
+
+    @property
+    def has_known_damage(self) -> bool:
+        """Whether its view had an open finding when the photo was compared."""
+        return bool(self.known_damage)
 
     @property
     def needs_view(self) -> bool:
@@ -431,6 +440,7 @@ class Note(Record):
     person: str
     at: datetime
     disputed_in: str = ""  # for a dispute, the check whose review answers it
+    reported_in: Annotated[str, OMITTED_IF_EMPTY] = ""  # for a report of damage, the check that carries it
 
     @staticmethod
     def all(check_id: str) -> Key:

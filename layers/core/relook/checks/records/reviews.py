@@ -29,6 +29,7 @@ class Question(StrEnum):
     BASELINE = "baseline"  # sent to be the baseline, but it could not be taken as one
     FAILED = "failed"
     DISPUTED = "disputed"  # the photographer does not accept the verdict
+    REPORTED = "reported"  # a person marked damage on the photo
     REPAIR = "repair"  # sent to close a finding
     READING = "reading"  # the photo needed nobody, but an answer is out of limits or was left blank
     STEP = "step"  # this and the next two are about a job

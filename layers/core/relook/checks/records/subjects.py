@@ -218,6 +218,8 @@ class View(Record):
     anchor: int = 0  # the baseline that slow decay is measured against
     provisional: bool = False  # no reviewer has accepted the baseline yet
     accepted_by: str = ""  # who accepted it
+    # No reviewer has said yet whether the new baseline shows damage.
+    asks_about_damage: Annotated[bool, OMITTED_IF_EMPTY] = False
     picture_key: str = ""  # of the baseline, so that a list needs no second read
     refusals: int = 0  # photos refused in a row
     inspected_at: datetime | None = None
@@ -282,9 +284,12 @@ class View(Record):
             )
         if self.provisional and self.on_rounds:
             yield ProvisionalEntry(subject_id=self.subject_id, view_id=self.id, site=self.site)
+        if self.asks_about_damage and self.on_rounds:
+            yield FirstPhotoEntry(subject_id=self.subject_id, view_id=self.id, site=self.site)
 
 
 PROVISIONAL = Key("provisional", "")
+FIRST_PHOTOS = Key("first-photos", "")
 
 
 class ProvisionalEntry(Stored):
@@ -297,6 +302,14 @@ class ProvisionalEntry(Stored):
     @property
     def key(self) -> Key:
         return Key(PROVISIONAL.partition, f"{self.subject_id}#{self.view_id}")
+
+
+class FirstPhotoEntry(ProvisionalEntry):
+    """A view in the list of those whose new baseline no reviewer has looked over for damage."""
+
+    @property
+    def key(self) -> Key:
+        return Key(FIRST_PHOTOS.partition, super().key.sort)
 
 
 def policy_of(*layers: Overrides) -> Policy:

@@ -15,6 +15,7 @@ from relook.checks.routes import Branch
 from relook.checks.rules import rules_for
 from relook.checks.sender_rights import refusal_of_sender
 from relook.checks.stages.identify import look_alike_of
+from relook.checks.stages.reported import with_reported_region
 from relook.engine.identify import check_labels
 from relook.engine.resend import fingerprint
 from relook.messages import Message
@@ -59,6 +60,8 @@ def intake(backend: Backend, check: Check) -> Branch:
 
     if check.disputes:
         return _copy_disputed_verdict(backend, check, upload, shots)
+    if check.report:
+        return _take_report(backend, check, upload, shots)
 
     view = view_if_any(backend.store, check)
     policy, ledger = policy_for(backend.store, check, view), Ledger()
@@ -121,6 +124,20 @@ def _copy_disputed_verdict(backend: Backend, check: Check, upload: Blob, shots: 
     )
     save(backend.store, advance(backend, check, Branch.DISPUTED, facts=_origin_facts(check)))
     return Branch.DISPUTED
+
+
+def _take_report(backend: Backend, check: Check, upload: Blob, shots: list[Photo]) -> Branch:
+    """Lays a person's report on the photo. Nothing is compared."""
+    report = check.report
+    assert report
+    source = load(backend.store, Check, Check.at(report.check_id))
+    assert source.photo
+    shot = source.photo.shot
+    check = check.but(photo=_store_photo(backend, check, upload, shots[shot], shot))
+    check = with_reported_region(backend, check, source, shots[shot])
+    branch = Branch.RAISED if report.by_reviewer else Branch.REPORTED
+    save(backend.store, advance(backend, check, branch, facts={**_origin_facts(check), **report.facts}))
+    return branch
 
 
 def _best_shot(backend: Backend, check: Check, view: View | None, shots: list[Photo]) -> int:

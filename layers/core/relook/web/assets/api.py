@@ -32,8 +32,6 @@ from relook.platform.inputs import MAX_NAME_LENGTH, Tag
 from relook.platform.records import Value
 from relook.platform.records.people import Access
 from relook.web import roles
-from relook.web.assets.findings import FindingSearchDep, list_findings  # noqa: F401
-from relook.web.assets.findings import api as findings_router
 from relook.web.assets.shapes import (
     BaselineOut,
     CheckSummaryOut,
@@ -54,7 +52,7 @@ history_router = APIRouter(tags=["history"])
 checks_router = APIRouter(tags=["checks"])
 reports_router = APIRouter(tags=["reports"])
 samples_router = APIRouter(tags=["samples"])
-ROUTERS = [router, history_router, checks_router, findings_router, reports_router, samples_router]
+ROUTERS = [router, history_router, checks_router, reports_router, samples_router]
 
 
 VIEW = "/subjects/{subject_id}/views/{view_id}"
@@ -104,7 +102,7 @@ def _due_view_out(backend: Backend, pair: tuple[Subject, View]) -> NamedViewOut:
     return named_view_out(backend, pair).model_copy(update={"next_step": step})
 
 
-def _provisional_view_out(backend: Backend, pair: tuple[Subject, View]) -> NamedViewOut:
+def new_baseline_out(backend: Backend, pair: tuple[Subject, View]) -> NamedViewOut:
     other = look_alike_of_baseline(backend, pair[1])
     return named_view_out(backend, pair).model_copy(update={"looks_like": other.name if other else ""})
 
@@ -180,14 +178,14 @@ def list_baselines(
 def accept_baseline(
     backend: BackendDep, caller: CallerDep, subject_id: PathId, view_id: PathId, number: int
 ) -> ViewOut:
-    """Accept a provisional baseline."""
+    """Accept a new baseline, once any damage that it shows has been reported."""
     return view_out(backend, register.accept_baseline(backend, caller, subject_id, view_id, number))
 
 
 @router.get("/provisional", openapi_extra=roles.REVIEW)
 def list_provisional(backend: BackendDep, caller: CallerDep, window: PagingDep) -> PageOut[NamedViewOut]:
     """List the views whose baseline no reviewer has accepted yet."""
-    return paged(register.list_provisional(backend, caller, window), partial(_provisional_view_out, backend))
+    return paged(register.list_provisional(backend, caller, window), partial(new_baseline_out, backend))
 
 
 @router.get("/due", openapi_extra=roles.CAPTURE)

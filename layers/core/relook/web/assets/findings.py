@@ -15,7 +15,8 @@ from relook.web.assets import plots
 from relook.web.assets.shapes import FindingOut, FullFindingOut
 from relook.web.dependencies import BackendDep, CallerDep, PagingDep, PathId
 from relook.web.rendering import render
-from relook.web.shapes import PageOut, paged
+from relook.web.repairs import list_asset_jobs
+from relook.web.shapes import PageOut, paged, picture_url
 
 api = APIRouter(tags=["findings"])
 pages = APIRouter()
@@ -85,5 +86,7 @@ def finding_page(request: Request, backend: BackendDep, caller: CallerDep, findi
         finding=finding,
         facts=findings.facts_of(found.finding),
         history=findings.history_of(found.finding, found.notes),
+        jobs=[job for job in list_asset_jobs(backend, caller, finding.subject_id) if job.finding_id == finding.id],
+        baseline_url=picture_url(backend.blobs, found.view.picture_key),
         growth=plots.plot(sizes, until=until),
     )

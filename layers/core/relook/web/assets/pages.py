@@ -1,4 +1,4 @@
-"""The pages for assets: lists, an asset and its settings, a view's history, findings, imports and reports."""
+"""The pages for assets: lists, an asset and its settings, a view's history, imports and reports."""
 
 from collections import Counter
 from datetime import date
@@ -22,15 +22,14 @@ from relook.platform.paging import Window
 from relook.platform.records.people import Access
 from relook.results import Verdict
 from relook.web.assets import api, plots
-from relook.web.assets.api import VIEW, DueSearchDep, FindingSearchDep, SearchDep
+from relook.web.assets.api import VIEW, DueSearchDep, SearchDep
 from relook.web.assets.reading_series import series_of
-from relook.web.assets.shapes import FullFindingOut, SubjectOut, WalkOut
+from relook.web.assets.shapes import SubjectOut, WalkOut
 from relook.web.dependencies import BackendDep, CallerDep, PagingDep, PathId
 from relook.web.programme.api import get_overview
 from relook.web.reading_shapes import ReadingsOut
 from relook.web.rendering import render
 from relook.web.repairs import list_asset_jobs
-from relook.web.shapes import picture_url
 
 router = APIRouter()
 
@@ -158,32 +157,6 @@ def baselines_page(
         subject=api.get_subject(backend, caller, subject_id),
         view=api.get_view(backend, caller, subject_id, view_id),
         baselines=api.list_baselines(backend, caller, subject_id, view_id, window),
-    )
-
-
-@router.get("/findings")
-def findings_page(
-    request: Request, backend: BackendDep, caller: CallerDep, window: PagingDep, choice: FindingSearchDep
-) -> Response:
-    return render(request, "findings", findings=api.list_findings(backend, caller, window, choice), choice=choice)
-
-
-@router.get("/findings/{finding_id}")
-def finding_page(request: Request, backend: BackendDep, caller: CallerDep, finding_id: PathId) -> Response:
-    found = details.finding_details(backend, caller, findings.get_finding(backend, caller, finding_id))
-    finding = FullFindingOut.of_details(backend.blobs, found)
-    sizes = [(size.captured_at, 100 * size.area_share) for size in finding.sizes]
-    # No growth was confirmed since, so the line runs level to the last inspection.
-    until = finding.closure.at if finding.closure else finding.inspected_at
-    return render(
-        request,
-        "finding",
-        finding=finding,
-        facts=findings.facts_of(found.finding),
-        history=findings.history_of(found.finding, found.notes),
-        jobs=[job for job in list_asset_jobs(backend, caller, finding.subject_id) if job.finding_id == finding.id],
-        baseline_url=picture_url(backend.blobs, found.view.picture_key),
-        growth=plots.plot(sizes, until=until),
     )
 
 

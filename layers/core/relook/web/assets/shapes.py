@@ -83,6 +83,7 @@ class CheckSummaryOut(Shape):
     photos_expired: bool = Field(description="Its photos were deleted, when their time was up or by an administrator.")
     old_photo: bool = Field(description="Its own time stamp is well before it was sent, and is its `captured_at`.")
     overruled_by: str = Field(description="The check that disputed this one, if a reviewer confirmed damage there.")
+    has_known_damage: bool = Field(description="Its view had an open finding when the photo was compared.")
     readings_state: ReadingState | None = Field(description="The gravest of its answers. Null if none was asked for.")
     temperatures: Temperatures | None = Field(description="Of the photo. Null unless it is radiometric.")
     heat: Heat | None = Field(description="Of the region that has risen most over the baseline.")
@@ -99,6 +100,7 @@ class NoteOut(Shape):
     person: str
     at: datetime
     disputed_in: str = Field(description="For a dispute, the check whose review answers it.")
+    reported_in: str = Field(description="For a report of damage, the check that carries it.")
 
 
 class FindingOut(Shape, FindingFields, json_schema_serialization_defaults_required=True):
@@ -188,6 +190,7 @@ class ViewOut(Shape):
     provisional: bool
     may_retake: bool = Field(description="Whoever takes photos may replace the baseline, with `retake`.")
     accepted_by: str
+    asks_about_damage: bool = Field(description="No reviewer has looked its new baseline over for damage yet.")
     inspected_at: datetime | None
     due_at: datetime | None
     due: bool

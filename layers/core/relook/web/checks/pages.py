@@ -7,6 +7,7 @@ from fastapi.responses import RedirectResponse
 
 from relook.admin import people
 from relook.assets.details import photo_pair
+from relook.assets.reporting import list_first_photos
 from relook.assets.round import deciding_check, next_step
 from relook.checks import lookup, reviewing, starting
 from relook.checks.records.checks import Status
@@ -14,6 +15,7 @@ from relook.checks.records.reviews import DECIDED_AT
 from relook.checks.starting import NewCheck
 from relook.platform.access import Caller
 from relook.platform.backends import Backend
+from relook.platform.paging import Window
 from relook.platform.records.people import Access
 from relook.web import round as round_api
 from relook.web.assets import api as assets_api
@@ -86,6 +88,7 @@ def queue_page(request: Request, backend: BackendDep, caller: CallerDep, window:
         "queue",
         queue=api.list_queue(backend, caller, window),
         provisional=assets_api.list_provisional(backend, caller, FIRST_FEW),
+        has_first_photos=bool(list_first_photos(backend, caller, Window(limit=1)).items),
         unconfirmed=people.list_unconfirmed(backend, caller),
     )
 

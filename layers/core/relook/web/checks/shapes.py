@@ -9,6 +9,7 @@ from relook.assets.details import PhotoPair, ReviewDetails
 from relook.assets.reviews import decides_readings_too
 from relook.checks.details import CheckDetails
 from relook.checks.records.checks import Outcome
+from relook.checks.records.damage import DamageReport
 from relook.checks.records.photos import StoredPhoto
 from relook.checks.records.proofs import Proof
 from relook.checks.records.reviews import Answer, Question, QueueEntry, Review, Urgency
@@ -49,6 +50,7 @@ class CheckOut(CheckSummaryOut):
     out_of_frame: TranslatedStr = Field(description="Not empty if the view stays due because a piece was left out.")
     disputes: str = Field(description="The finished check whose verdict this one puts to a reviewer.")
     disputable: bool
+    report: DamageReport | None = Field(description="Set if a person marked damage on an earlier check's photo.")
     notes: list[NoteOut] = Field(description="With those on the check that it disputes, retries or follows.")
     answer: Answer | None = Field(description="To its review, or to that of the dispute which overruled it.")
     readings: list[ReadingOut]
@@ -168,7 +170,7 @@ class ReviewOut(QueueEntryOut):
     may_add_reference: bool = Field(description="Whether a dismissal can add the photo, or draw ignore zones.")
     decides_readings: bool = Field(description="The decision must have `readings_confirmed` too.")
     check: CheckOut
-    joined: list[CheckOut] = Field(description="Later checks of the view that show the same.")
+    joined: list[CheckOut] = Field(description="Later checks of the view that show the same: the last ten.")
     pair: PairOut | None
     causes: list[Decision | None] = Field(description="The decision behind each region, or else the verdict's.")
     growth: list[GrowthOut] = Field(description="The findings that confirming would count this towards.")

@@ -76,7 +76,8 @@ async function start() {
   output.replaceChildren(
     tallies(...counts.filter(([count]) => count)),
     report.undated ? note("warn", t("Photos with no date in them or in their paths: {count}. They count as no inspection, and a reviewer must accept any that became a baseline.", { count: figure(report.undated) })) : "",
-    actions(link("/", t("See the assets"), "primary"), report.in_review > 0 && link("/reviews", t("Reviews"))),
+    report.baselines ? note("info", t("Do the new baselines show damage already? Mark it, or later photos will pass as unchanged.")) : "",
+    actions(report.baselines > 0 && link("/first-photos", t("Look them over"), "primary"), link("/", t("See the assets"), report.baselines ? "" : "primary"), report.in_review > 0 && link("/reviews", t("Reviews"))),
     problemTable(t("Not usable"), report.problems, report.failed),
   );
 }

@@ -80,7 +80,7 @@ export async function refreshShot(shot) {
   await update(shot, (stored) => stored.check.id === check.id && { check });
 }
 
-// `note` is { text, disputed }. It is sent once the photo has its verdict.
+// `note` is { text, disputed }, or { text, damage } for a report of damage. It is sent once the photo has its verdict.
 export async function enqueueNote(shot, note) {
   await update(shot, ({ notes = [] }) => ({ notes: [...notes, note] }));
   flush();
@@ -88,17 +88,18 @@ export async function enqueueNote(shot, note) {
 
 const nextNote = (shot) => shot.notes?.find((note) => !note.refusal);
 
-// A dispute that the server refuses is sent as a plain note. A plain note that it refuses stays, with the reason.
+// A dispute that the server refuses is sent as a plain note. Anything else that it refuses stays, with the reason.
 async function sendNote(shot) {
-  const { text, disputed } = nextNote(shot);
+  const { text, disputed, damage } = nextNote(shot);
   let left = [];
   try {
-    await ask(`/api/checks/${shot.check.id}/notes`, { text, disputed });
+    if (damage) await ask(`/api/checks/${shot.check.id}/findings`, damage);
+    else await ask(`/api/checks/${shot.check.id}/notes`, { text, disputed });
   } catch (failure) {
     if (!isFinal(failure)) throw failure;
-    left = [disputed ? { text } : { text, refusal: failure.message }];
+    left = [disputed ? { text } : { text, damage, refusal: failure.message }];
   }
-  const isOther = (note) => note.text !== text || note.disputed !== disputed;
+  const isOther = (note) => note.text !== text || note.disputed !== disputed || JSON.stringify(note.damage) !== JSON.stringify(damage);
   await update(shot, ({ notes }) => ({ notes: [...notes.filter(isOther), ...left] }));
   await refreshShot(shot);
 }
@@ -134,7 +135,7 @@ async function sendPhoto(shot) {
 async function settleSpare(spare, first) {
   if (first && !wantsAnother(first)) return discard(spare);
   const request = first?.check.status === "awaiting_shot" ? { second_to: first.check.id } : spare.request;
-  await update(spare, { spareOf: null, request, notes: first?.notes ?? spare.notes });
+  await update(spare, { spareOf: null, request, notes: first?.notes?.filter((note) => !note.damage) ?? spare.notes });
 }
 
 async function settleSpares() {

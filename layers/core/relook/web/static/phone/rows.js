@@ -2,6 +2,7 @@
 
 import { button, make, pill } from "../elements.js";
 import { language, t } from "../words.js";
+import { reportDamage } from "./damage-sheet.js";
 import { keptPicture, pictureKey } from "./offline.js";
 import { discard, fileOf, flush, isMine, queue, stopOf, update } from "./queue.js";
 import { hasCome, viewKey } from "./stops.js";
@@ -44,12 +45,12 @@ export function stopRow(stop, { isKept, withSite }, onPress) {
 }
 
 // The tone and the text of a sent shot's state.
-export const stateOf = (shot) => (shot.refusal ? ["bad", t("Not accepted")] : (STATES[shot.check.state] ?? STATES.running));
+export const stateOf = (shot) => (shot.refusal ? ["bad", t("Not accepted")] : (STATES[shot.check.label ?? shot.check.state] ?? STATES.running));
 
 export function sentRow(shot, onPress) {
   const stop = stopOf(shot);
   const flags = (shot.check.flags ?? []).map(({ tone, text }) => pill(tone, text));
-  const about = details(stop.tag, timeOf(shot), shot.notes?.length && t("with a note to send"));
+  const about = details(stop.tag, timeOf(shot), unsentText(shot));
   return buttonRow(shot.id, onPress, titled(titleOf(stop), about), make("span", { className: "pills upright" }, ...flags, pill(...stateOf(shot))));
 }
 
@@ -76,13 +77,16 @@ function stuckShotButtons(shot, spares) {
   );
 }
 
+const unsentText = ({ notes }) => notes?.length && (notes.some((note) => note.damage) ? t("with damage to report") : t("with a note to send"));
+
 export function waitingRow(shot, spares, onAddNote) {
   const title = titleOf(shot.stop);
   const whyStuck = isMine(shot) ? shot.refusal : t("{name} took it, and it goes when they sign in.", { name: shot.owner.name });
   if (whyStuck) return make("li", { id: shot.id }, titled(title, details(whyStuck)), stuckShotButtons(shot, spares));
   const hasSpare = spares.length || shot.spareOf;
-  const about = details(timeOf(shot), hasSpare && t("with a second shot"), shot.notes?.length && t("with a note to send"));
+  const about = details(timeOf(shot), hasSpare && t("with a second shot"), unsentText(shot));
+  const report = button(shot.stop.baseline_url === null ? t("Already damaged?") : t("Report damage"), () => reportDamage(shot), "small");
   const isUploading = queue.progress?.id === shot.id;
   const state = isUploading ? pill("info", `${Math.round(100 * queue.progress.share)}%`) : pill("warn", t("Waiting"));
-  return make("li", { id: shot.id }, titled(title, about), state, button(t("Add a note"), onAddNote, "small"));
+  return make("li", { id: shot.id }, titled(title, about), state, make("div", { className: "actions" }, button(t("Add a note"), onAddNote, "small"), report));
 }

@@ -3,6 +3,7 @@
 import { ask, attempt } from "../api.js";
 import { button, make, note, say } from "../elements.js";
 import { t } from "../words.js";
+import { reportDamage } from "./damage-sheet.js";
 import { discard, enqueueNote, flush, isFinal, isRunning, queue, refreshShot, stopOf, update, wantsAnother } from "./queue.js";
 import { stateOf } from "./rows.js";
 import { nameTheView, openSheet } from "./sheet.js";
@@ -58,7 +59,7 @@ class VerdictSheet {
     const hasVerdict = shot.sentAt && !shot.refusal && !isRunning(shot);
     this.#drawHeading(stopOf(shot));
     this.#drawProgress(shot, hasVerdict);
-    const asText = ({ text, refusal }) => `“${text}” ${refusal ?? t("This note is kept on this device, and is sent as soon as it can be.")}`;
+    const asText = ({ text, damage, refusal }) => `${damage ? t("Damage reported.") : `“${text}”`} ${refusal ?? t("This note is kept on this device, and is sent as soon as it can be.")}`;
     const notes = (shot.notes ?? []).map((each) => note(each.refusal ? "bad" : "plain", asText(each)));
     if (notes.map((each) => each.textContent).join("") !== this.#unsentNotes.textContent) this.#unsentNotes.replaceChildren(...notes);
     this.#unsentNotes.hidden = !notes.length;
@@ -114,6 +115,11 @@ class VerdictSheet {
       event.preventDefault();
       this.#sheet.close({ request: Object.fromEntries(new URL(link.href).searchParams), shot: this.#shot });
     }
+    const reporter = event.target.closest("[data-reports-on]");
+    if (reporter) {
+      event.preventDefault();
+      reportDamage(this.#shot, reporter.dataset.reportsOn);
+    }
     const chooser = event.target.closest("[data-choose-view]");
     if (chooser) attempt(chooser.parentElement, () => this.#chooseView(chooser));
   }
@@ -123,7 +129,8 @@ class VerdictSheet {
     if (!check) return;
     this.#shownState = null;
     this.#content.replaceChildren(this.#waiting);
-    await update(this.#shot, { check: { id: check.id, status: "running" } });
+    const notes = this.#shot.notes?.map(({ refusal, ...each }) => each); // damage can be reported now that it has a view
+    await update(this.#shot, { check: { id: check.id, status: "running" }, notes });
     flush();
   }
 
