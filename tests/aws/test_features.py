@@ -74,7 +74,7 @@ def test_a_route_is_walked_counted_and_reported(cloud):
     kept, skipped = (cloud.add_subject(name) for name in ("Wall", "Tank"))
     route = add_route(cloud, [skipped, kept], first_day=str(utc_now().date()), days_allowed=2)
     assert [stop["name"] for stop in cloud.items("/round?own_routes=true")] == ["Tank", "Wall"]
-    cloud.later()
+    cloud.later(minutes=1)
     cloud.check(shot(0), kept)
     cloud.later(days=3)
     months = cloud.get("/overview")["coverage"]["by_month"]

@@ -2,7 +2,7 @@
 
 from datetime import date
 
-from babel.dates import format_date, get_day_names
+from babel.dates import format_date, format_skeleton, get_day_names
 
 from relook.checks.records.schedules import Schedule
 from relook.messages import Message
@@ -17,7 +17,7 @@ def weekday_names() -> list[str]:
 
 def month_name(month: str) -> str:
     """Such as "March 2027" for 2027-03."""
-    return format_date(date.fromisoformat(f"{month}-01"), "LLLL y", locale=current_language())
+    return format_skeleton("yMMMM", date.fromisoformat(f"{month}-01"), locale=current_language())
 
 
 def day_name(day: date) -> str:
