@@ -96,6 +96,7 @@ def build(root: Path = BUILT) -> Artefacts:
     _add_models(artefacts.libraries(Libraries.VISION) / _MODELS)
     _add_fonts(artefacts.libraries(Libraries.WEB) / "fonts")
     _move_vendored(artefacts)
+    _make_readable(root)
     return artefacts
 
 
@@ -106,6 +107,12 @@ def fetch_face_detector() -> None:
             face_model.fetch()
         except face_model.NotFetched as error:
             raise face_model.NotFetched(f"{error} {face_model.HOW_TO_GET}") from None
+
+
+def _make_readable(root: Path) -> None:
+    """Lets everyone read every file. A zip keeps the modes that the umask gave, and Lambda runs as another user."""
+    for path in root.rglob("*"):
+        path.chmod(0o755 if path.is_dir() else 0o644)
 
 
 def _move_vendored(artefacts: Artefacts) -> None:
@@ -131,7 +138,7 @@ def _add_models(folder: Path) -> None:
     folder.mkdir()
     np.savez_compressed(folder / pretrained.FILE, allow_pickle=False, **pretrained.load())  # the layer is nearly full
     if found := face_model.model_file():
-        shutil.copyfile(found, folder / found.name)  # without its mode, by which Lambda could not read it
+        shutil.copyfile(found, folder / found.name)
     else:
         print(f"The vision layer has no face detector, so it blurs no faces. {face_model.HOW_TO_GET}", file=sys.stderr)
 
