@@ -6,6 +6,7 @@ import cv2
 import numpy as np
 import pytest
 
+from relook.checks.canary import face_fault
 from relook.photos.faces import FOR_PAGES, NoDetector, blur_faces, find_faces, without_faces
 from relook.platform import face_model
 from tests.support.portrait import with_face
@@ -52,11 +53,24 @@ def test_a_picture_without_a_face_comes_back_as_it_is(shape):
     assert without_faces(plain) is plain
 
 
-def test_with_no_detector_pages_go_on_and_the_strict_blur_refuses(tmp_path, monkeypatch):
+class Blind:
+    def find(self, _image, _min_score):
+        return []
+
+
+@pytest.mark.parametrize("fault", ["missing", "damaged", "blind"])
+def test_a_failed_detector_hides_the_whole_picture_and_the_canary_notices(fault, tmp_path, monkeypatch):
+    assert face_fault() == ""
     monkeypatch.setenv("RELOOK_FACES_DIR", str(tmp_path))
-    monkeypatch.setattr("relook.photos.faces.has_compiled_detector", lambda: False)
-    photo = picture(0)
-    assert blur_faces(photo) is photo
+    monkeypatch.setattr("relook.photos.faces.has_compiled_detector", lambda: fault != "missing")
+    monkeypatch.setattr("relook.photos.faces._Compiled", Blind)
+    if fault == "damaged":
+        (tmp_path / face_model.FILE).write_text("cut short")
+    photo = with_face(picture(0), (400, 300), 300)
+    hidden = blur_faces(photo)
+    assert hidden.shape == photo.shape
+    assert detail(hidden, (400, 300), 100) < detail(photo, (400, 300), 100) / 2
+    assert "relook model fetch-faces" in face_fault()
     with pytest.raises(NoDetector, match="relook model fetch-faces"):
         without_faces(photo)
 

@@ -1,10 +1,11 @@
-"""The canary: known pairs through the engine, to catch a build or a machine on which it answers wrongly."""
+"""The canary: known pairs and a known face, to catch a build or a machine on which relook answers wrongly."""
 
 import logging
 from functools import cache
 
 from relook import engine
 from relook.checks.records.health import HEALTH, Health
+from relook.photos.faces import NoDetector, detector
 from relook.platform.backends import Backend
 from relook.platform.records import find, retrying, save
 from relook.samples import SAMPLES, Visit
@@ -19,7 +20,7 @@ _SAMPLE = SAMPLES[0]
 def run_canary(backend: Backend) -> Health:
     """Runs the self-test, and stores and returns its result."""
     try:
-        fault = misjudged()
+        fault = misjudged() or face_fault()
     except Exception as error:
         log.exception("The canary crashed")
         fault = f"the comparison raised {type(error).__name__}"
@@ -40,6 +41,15 @@ def misjudged() -> str:
         shot, verdict = _SAMPLE.shots[visit], engine.compare(baseline, _drawn(visit)).verdict
         if verdict is not shot.expected:
             return f"{shot.title!r} came out as {verdict}, and is {shot.expected}"
+    return ""
+
+
+def face_fault() -> str:
+    """Why faces cannot be blurred. Empty if they can."""
+    try:
+        detector()
+    except NoDetector as error:
+        return str(error)
     return ""
 
 

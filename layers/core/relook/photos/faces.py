@@ -58,12 +58,40 @@ class Detector(Hashable, Protocol):
 
 
 def detector() -> Detector:
-    """The face detector that this machine has. Raises NoDetector."""
+    """The face detector that this machine has, once it has shown that it works. Raises NoDetector."""
     if file := model_file():
-        return _FromFile(file)
+        return _proven(_FromFile(file))
     if has_compiled_detector():
-        return _Compiled()
+        return _proven(_Compiled())
     raise NoDetector(f"there is no face detector. {HOW_TO_GET}")
+
+
+@cache
+def _proven(using: Detector) -> Detector:
+    """The detector, if it finds a drawn face. One that runs but finds nothing would leave every face as it is."""
+    if not using.find(_drawn_face(), CANDIDATE_SCORE):
+        raise NoDetector(f"the face detector does not find a known face. {HOW_TO_GET}")
+    return using
+
+
+def _drawn_face() -> Image:
+    """A plain portrait made of ovals, which YuNet scores at about 0.9."""
+    eyes = (66, 94)
+    ovals = [
+        ((80, 175), (70, 45), (90, 60, 40)),  # shoulders
+        ((80, 120), (16, 25), (110, 140, 190)),  # neck
+        ((80, 66), (41, 46), (30, 40, 55)),  # hair
+        ((80, 80), (34, 44), (135, 165, 215)),  # skin
+        *(((x, 64), (9, 2), (40, 50, 70)) for x in eyes),  # brows
+        *(((x, 73), (7, 4), (225, 225, 230)) for x in eyes),  # whites
+        *(((x, 73), (4, 4), (30, 30, 40)) for x in eyes),  # pupils
+        ((80, 91), (7, 3), (85, 110, 165)),  # nose
+        ((80, 105), (12, 4), (80, 80, 165)),  # mouth
+    ]
+    image = np.full((160, 160, 3), (150, 160, 160), np.uint8)
+    for centre, radii, colour in ovals:
+        cv2.ellipse(image, centre, radii, 0, 0, 360, colour, -1, cv2.LINE_AA)
+    return cv2.GaussianBlur(image, (0, 0), 1.5)
 
 
 @dataclass(frozen=True)
@@ -129,16 +157,23 @@ _CLOSE_UP_PX, _CLOSE_UP_FACES = 160, 2.5  # the side of a closer look, in pixels
 _CELLS = 6  # across the blurred patch, which leaves four across the face: too few to sharpen again
 
 
-def blur_faces(image: Image) -> Image:
-    """The image with faces blurred, for pages and reports.
-
-    With no detector it is left as it is: only people with access see it.
-    """
+def blur_faces(image: Image, search: Search = FOR_PAGES) -> Image:
+    """The image with faces blurred, for pages and reports. With no working detector, all of it is blurred."""
     try:
-        return without_faces(image, FOR_PAGES)
+        return without_faces(image, search)
     except NoDetector as error:
         _warn_once(str(error))
-        return image
+        return _hidden(image)
+
+
+def _hidden(image: Image) -> Image:
+    """The whole image blurred as one face would be, with a line that says why."""
+    width, height = size_of(image)
+    hidden = resized(cv2.resize(image, (_CELLS, _CELLS), interpolation=cv2.INTER_AREA), (width, height))
+    cv2.rectangle(hidden, (0, 0), (width, width // 16), (0, 0, 0), -1)
+    words, scale = "Hidden: no working face detector. Run relook doctor.", width / 1000
+    cv2.putText(hidden, words, (width // 50, width // 24), cv2.FONT_HERSHEY_SIMPLEX, scale, (255, 255, 255))
+    return hidden
 
 
 def without_faces(image: Image, search: Search = FOR_MODELS) -> Image:
@@ -189,4 +224,4 @@ def _blur(image: Image, face: Face) -> None:
 
 @cache
 def _warn_once(cause: str) -> None:
-    logging.getLogger(__name__).warning("Faces are not blurred on pages, and no photo goes to a model: %s", cause)
+    logging.getLogger(__name__).warning("Pages hide every new picture, and no photo goes to a model: %s", cause)

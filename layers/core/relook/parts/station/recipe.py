@@ -14,7 +14,7 @@ from relook.checks.records.subjects import Overrides, policy_of
 from relook.engine import Settings, parts
 from relook.parts.records.part_types import MAX_GOOD_PARTS, MAX_KNOWN_DEFECTS, with_limit
 from relook.photos import DETAIL_PX, Photo, Source, encode_jpeg, open_photo
-from relook.photos.faces import FOR_PAGES, NoDetector, blur_faces, without_faces
+from relook.photos.faces import FOR_PAGES, blur_faces
 from relook.photos.formats import Format
 from relook.photos.marks import draw_part
 from relook.platform.errors import BadInput, UnreadablePhoto
@@ -171,10 +171,7 @@ def _own_jpeg(photo: Photo) -> bytes | None:
 
 def fit_to_show(frame: Image) -> Image:
     """The frame with faces blurred."""
-    try:
-        return without_faces(frame, _CLOSE_FACES)
-    except NoDetector:
-        return blur_faces(frame)  # which says so, once
+    return blur_faces(frame, _CLOSE_FACES)
 
 
 def fingerprint_of(photo: Photo) -> str:
