@@ -81,6 +81,7 @@ class Web:
         if not (
             request.command == "GET"
             and request.headers["Accept"] in ("application/json", "*/*")
+            and request.headers["Cache-Control"] == "no-cache"
             and asked.keys() <= self.PARAMETERS
             and 0 < len(query) <= 400
             and len(query.split()) <= 50

@@ -75,7 +75,11 @@ def _ask(query: str) -> Reply:
     try:
         return fetch(
             f"{own_service.rstrip('/') or SERVICE}/res/v1/web/search?{urlencode(asked)}",
-            headers={"Accept": "application/json", "X-Subscription-Token": os.environ["RELOOK_SEARCH_KEY"].strip()},
+            headers={
+                "Accept": "application/json",
+                "Cache-Control": "no-cache",  # without it the service may answer 422
+                "X-Subscription-Token": os.environ["RELOOK_SEARCH_KEY"].strip(),
+            },
             timeout_s=10,
             allow_private=bool(own_service),
         )
