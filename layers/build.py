@@ -59,7 +59,8 @@ _UNUSED = (
     *("tzdata/zoneinfo/tzdata.zi", "tzdata/zoneinfo/*.tab"),  # zoneinfo reads only the compiled zones
     "PIL/_imagingft.*.so",  # nothing is written with Pillow's fonts
     *(f"pillow.libs/lib{name}*" for name in ("freetype", "harfbuzz", "brotli", "png16")),
-    "aws_lambda_powertools/event_handler/openapi/swagger_ui",
+    *("cffi", "pycparser"),  # cryptography needs only the compiled _cffi_backend
+    "aws_lambda_powertools/event_handler",
     *(f"aws_lambda_powertools/utilities/{name}" for name in ("batch", "idempotency", "parameters", "parser")),
     *(f"aws_lambda_powertools/utilities/{name}" for name in ("auth", "circuit_breaker", "data_classes")),
 )
@@ -76,6 +77,10 @@ class Artefacts:
     @property
     def core(self) -> Path:
         return self.root / "core"
+
+    @property
+    def has_bytecode(self) -> bool:
+        return any(self.handlers.rglob("*.pyc"))
 
     def libraries(self, which: Libraries) -> Path:
         return self.root / which
@@ -140,7 +145,9 @@ def _add_models(folder: Path) -> None:
     if found := face_model.model_file():
         shutil.copyfile(found, folder / found.name)
     else:
-        print(f"The vision layer has no face detector, so it blurs no faces. {face_model.HOW_TO_GET}", file=sys.stderr)
+        print(
+            f"The vision layer has no face detector, so it hides all pictures. {face_model.HOW_TO_GET}", file=sys.stderr
+        )
 
 
 def _copy(target: Path, compiler: str | None, *packages: Path) -> None:

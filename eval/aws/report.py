@@ -11,7 +11,7 @@ from relook.checks.routes import Stage
 HOURS_A_MONTH = 730
 VOLUMES = (1_000, 1_000_000)
 IDLE_METRICS = 3  # the canary's, and the sweep's two
-BUSY_METRICS = len(Outcome) + len(Stage) + 1  # at most: each is paid for only in the hours in which it has data
+BUSY_METRICS = len(Outcome) + len(Stage) + 2  # at most: each is paid for only in the hours in which it has data
 
 
 class OneCheck(BaseModel):
@@ -145,4 +145,4 @@ def starts(cost: AwsCost) -> str:
         (name, each.memory_mb, f"{each.unzipped_mb:.0f}", f"{each.import_cpu_s:.2f}")
         for name, each in cost.starts.items()
     ]
-    return table(("Function", "Memory, MB", "Unzipped, MB of 262", "Import and set-up, CPU s"), rows)
+    return table(("Function", "Memory, MB", "Unzipped with bytecode, MB of 262", "Import and set-up, CPU s"), rows)
