@@ -21,7 +21,7 @@ app = App(outdir=os.environ.get("CDK_OUTDIR", str(ROOT / settings["output"])), c
 name = checked(app.node.try_get_context("name") or DEFAULT_NAME)
 
 data = Data(app, name)
-Service(app, name, data, build(), bounded=bool(app.node.try_get_context("bounded")))
+Service(app, name, data, build())
 GitHub(app)
 
 Validations.of(app).add_plugins(AwsSolutionsChecks(app))

@@ -3,6 +3,7 @@
 from enum import StrEnum
 
 NAMESPACE = "relook"
+CHECK_FINISHED = "check finished"  # the message of the log line that holds a check's outcome and reason
 
 
 class Metric(StrEnum):
@@ -11,4 +12,5 @@ class Metric(StrEnum):
     STAGE_FAILURES = "StageFailures"
     WAITING_REVIEWS = "WaitingReviews"
     OVERDUE_REVIEWS = "OverdueReviews"
+    MODEL_UNANSWERED = "ModelUnanswered"  # one value for each call: 0 if it was answered, and else 1
     CANARY_WRONG = "CanaryWrong"

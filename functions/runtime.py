@@ -2,6 +2,7 @@
 
 import logging
 import os
+from dataclasses import replace
 
 from aws_lambda_powertools import Logger
 from aws_lambda_powertools.metrics import EphemeralMetrics, MetricUnit
@@ -21,7 +22,11 @@ def new_clients() -> Clients:
 
 
 def connect() -> AwsBackend:
-    return open_aws(Settings.from_environment(os.environ), new_clients())
+    return replace(open_aws(Settings.from_environment(os.environ), new_clients()), on_model_call=_count_model_call)
+
+
+def _count_model_call(answered: bool) -> None:
+    emit(Metric.MODEL_UNANSWERED, int(not answered))
 
 
 def emit(metric: Metric, value: float = 1, unit: MetricUnit = MetricUnit.Count, **dimensions: str) -> None:

@@ -7,7 +7,7 @@ from typing import Any
 from aws_lambda_powertools.metrics import MetricUnit
 from pydantic import BaseModel
 
-from functions.metrics import Metric
+from functions.metrics import CHECK_FINISHED, Metric
 from functions.runtime import emit, logger
 from relook.checks.records.checks import Check
 from relook.checks.records.photos import check_of_upload
@@ -80,5 +80,5 @@ def run_logged_stage(backend: Backend, stage: Stage, check_id: str) -> Branch:
 
 def _count_outcome(check: Check, began_at: datetime) -> None:
     if check.outcome and check.events[-1].at >= began_at:  # else another execution finished it
-        logger.info("check finished", outcome=check.outcome, reason=check.reason)
+        logger.info(CHECK_FINISHED, outcome=check.outcome, reason=check.reason)
         emit(Metric.CHECKS, outcome=check.outcome)

@@ -19,7 +19,7 @@ from relook.platform.face_model import NotFetched
 from relook.platform.records.people import Access
 from stacks import names
 from stacks.cdk import synthesize
-from stacks.lifecycle import Account
+from stacks.lifecycle import Account, NeedsDeploy
 from stacks.tuning import BadSetting, parameters_from
 
 app = typer.Typer(cls=CommandGroup, help=__doc__, add_completion=False, rich_markup_mode=None)
@@ -41,7 +41,7 @@ def _account(name: str = names.DEFAULT_NAME) -> Iterator[Account]:
         identity = session.client("sts").get_caller_identity()
         typer.echo(f"Account {identity['Account']}, {session.region_name}, as {identity['Arn']}")
         yield Account(session)
-    except (names.BadName, BadSetting, NotFetched, *SERVICE_ERRORS) as error:
+    except (names.BadName, BadSetting, NotFetched, NeedsDeploy, *SERVICE_ERRORS) as error:
         stop(error)
     except subprocess.CalledProcessError:
         stop("That step failed; its own message is above. It is safe to run this again.")
@@ -64,7 +64,7 @@ def deploy(
         tuning = parameters_from(settings or ())
         if assembly is None:
             fetch_face_detector()
-            assembly = synthesize(_ASSEMBLY, name=name, bounded=account.has(names.GITHUB_STACK))
+            assembly = synthesize(_ASSEMBLY, name=name)
         amount = None if budget is None else f"{budget:g}"
         account.deploy(assembly, name, {"Email": email, "BudgetUsd": amount, "PhotoDays": photo_days, **tuning})
         backend = open_stack(account.session, name)

@@ -7,6 +7,8 @@ from aws_cdk import aws_sns as sns
 from aws_cdk import aws_sqs as sqs
 from constructs import Construct
 
+from relook.platform.backends.aws.regions import WITH_BUDGETS
+from stacks.conditions import in_regions
 from stacks.nag import excuse
 
 WARN_AT_PERCENT = 80
@@ -16,6 +18,7 @@ class Alerts(Construct):
     def __init__(self, scope: Construct, email: CfnParameter, budget_usd: CfnParameter) -> None:
         super().__init__(scope, "Alerts")
         self.topic = sns.Topic(self, "Topic", display_name="relook", enforce_ssl=True)
+        # SNS deletes it if it is not confirmed in two days. The canary then asks again.
         sns.Subscription(
             self, "Operator", topic=self.topic, protocol=sns.SubscriptionProtocol.EMAIL, endpoint=email.value_as_string
         )
@@ -57,4 +60,6 @@ class Alerts(Construct):
         )
         budget = kind(self, "Budget", budget=limit, notifications_with_subscribers=[warning])
         wanted = Fn.condition_not(Fn.condition_equals(budget_usd.value_as_string, "0"))
-        budget.cfn_options.condition = CfnCondition(Stack.of(self), "HasBudget", expression=wanted)
+        stack = Stack.of(self)
+        possible = in_regions(stack, "RegionHasBudgets", WITH_BUDGETS)
+        budget.cfn_options.condition = CfnCondition(stack, "HasBudget", expression=Fn.condition_and(wanted, possible))

@@ -28,7 +28,7 @@ _LEARNING_MB = 3008  # to learn 200 good parts of 12 MP; a new account may have 
 
 
 class Functions:
-    def __init__(self, stack: Stack, code: Code, grant: Grants, photo_days: str) -> None:
+    def __init__(self, stack: Stack, code: Code, grant: Grants, photo_days: str, operator: str) -> None:
         self._stack, self._code, self._grant, self._model = stack, code, grant, Model(stack)
         self.settings = {setting: value for setting, value in asdict(grant.settings).items() if value}
         keys = {"keys": grant.data.keys_name}
@@ -42,7 +42,7 @@ class Functions:
         self.api = self._function("api", Libraries.WEB, 1024, 29, signing)
         self.sweep = self._function("sweep", Libraries.BASE, 512, 300)
         self.retention = self._function("retention", Libraries.BASE, 512, 900, {"photo_days": photo_days})
-        self.canary = self._function("canary", Libraries.VISION, ONE_CPU_MB, 120)
+        self.canary = self._function("canary", Libraries.VISION, ONE_CPU_MB, 120, {"operator": operator})
         self.workers = {
             Needs.PLAIN: self._worker(Needs.PLAIN, Libraries.WEB, ONE_CPU_MB, signing),
             Needs.VISION: self._worker(Needs.VISION, Libraries.VISION, _LEARNING_MB, signing),
@@ -100,6 +100,7 @@ class Functions:
         grant.use_workers(sweep, *Needs)
         grant.delete_blobs(self.retention, "uploads", "pictures")
         grant.health_record(self.canary)
+        grant.enrol_operator(self.canary)
 
     def _grant_workers(self) -> None:
         grant, (plain, vision, model) = self._grant, (self.workers[needs] for needs in Needs)
@@ -110,6 +111,7 @@ class Functions:
             grant.delete_blobs(worker, _TASK_OUTPUTS)  # what a run that died has left
             grant.use_workers(worker, needs)  # to restart a task before the Lambda times out
         grant.erase_blobs(plain, *BLOB_FOLDERS)
+        grant.delete_blobs(plain, "manuals")  # those of a deleted job
         grant.write_blobs(plain, "pictures")  # a blank one in place of an erased photo's
         grant.wake_executions(plain)  # to end those of a deleted subject
         grant.read_blobs(plain, "uploads", "pictures", "parts", STAGING)

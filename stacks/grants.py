@@ -71,6 +71,9 @@ class Grants:
             )
             function.allow(["sns:Publish"], f"{self.settings.mail_topics}*", self.settings.operator_topic)
 
+    def enrol_operator(self, function: Function) -> None:
+        function.allow(["sns:Subscribe", "sns:ListSubscriptionsByTopic"], self.settings.operator_topic)
+
     def _blobs(self, function: Function, actions: list[str], folders: Iterable[str]) -> None:
         for folder in folders:
             _allow_under(function, actions, f"{self.data.bucket_arn}/{folder}/", "Keys are made for each photo.")

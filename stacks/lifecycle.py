@@ -19,6 +19,10 @@ from stacks.cdk import cdk
 _NO_PROMPTS = ("--require-approval", "never", "--progress", "events")
 
 
+class NeedsDeploy(Exception):
+    """An installation is too old for this step. The message says how to update it."""
+
+
 @dataclass(frozen=True)
 class Account:
     """An AWS account and region, and the operations on relook's stacks there."""
@@ -34,7 +38,8 @@ class Account:
             require_readable(DynamoStore(self.session.client("dynamodb"), outputs[output("table")]))
         if not self.has(names.TOOLKIT_STACK):
             self._bootstrap(assembly)
-        self._deploy(assembly, name, parameters)
+        bounded = "yes" if self.has(names.GITHUB_STACK) else "no"
+        self._deploy(assembly, name, {**parameters, names.BOUNDED: bounded})
 
     def run_canary(self, name: str) -> str:
         """Runs the self-test, and returns its fault. Empty if there is none."""
@@ -57,8 +62,35 @@ class Account:
             known = any(provider["Arn"].endswith(f"/{names.GITHUB_ISSUER}") for provider in providers)
             parameters["CreateProvider"] = "no" if known else "yes"
         self._deploy(assembly, names.GITHUB_STACK, parameters)
+        self.bound_installations()
         self._bootstrap(assembly)
         return (outputs_of(self.session, names.GITHUB_STACK) or {})["RoleArn"]
+
+    def bound_installations(self) -> None:
+        """Puts every installation's roles under the boundary, and changes nothing else. Raises NeedsDeploy.
+
+        It must be done before CloudFormation's own role is bounded. That role may never take a boundary off, so it
+        could not roll back a failed deploy that had put one on.
+        """
+        cloudformation = self.session.client("cloudformation")
+        for stack in cloudformation.get_paginator("describe_stacks").paginate().search("Stacks"):
+            name = stack["StackName"]
+            given = {each["ParameterKey"]: each["ParameterValue"] for each in stack.get("Parameters", ())}
+            is_installation = name.startswith(names.PREFIX) and "PhotoDays" in given
+            if not is_installation or given.get(names.BOUNDED) == "yes":
+                continue
+            if given.pop(names.BOUNDED, None) is None:
+                raise NeedsDeploy(f"Update {name} first, with `make deploy STACK={name}`. Then run this again.")
+            cloudformation.update_stack(
+                StackName=name,
+                UsePreviousTemplate=True,
+                Parameters=[
+                    {"ParameterKey": names.BOUNDED, "ParameterValue": "yes"},
+                    *({"ParameterKey": key, "UsePreviousValue": True} for key in given),
+                ],
+                Capabilities=["CAPABILITY_IAM"],
+            )
+            cloudformation.get_waiter("stack_update_complete").wait(StackName=name)
 
     def remove_service(self, name: str) -> None:
         self._delete_stack(name)

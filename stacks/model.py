@@ -1,4 +1,4 @@
-"""Which model is asked, and the tagged profile through which Bedrock bills it."""
+"""Which model is asked, and the tagged profile through which Bedrock bills it, where the region has such profiles."""
 
 from dataclasses import asdict
 
@@ -9,7 +9,9 @@ from constructs import Construct
 
 from relook.model.settings import DEFAULT_BEDROCK_MODEL
 from relook.platform.backends.aws.clients import output
+from relook.platform.backends.aws.regions import WITH_TAGGED_PROFILES
 from stacks import names
+from stacks.conditions import in_regions
 from stacks.function import Function, arn
 from stacks.nag import excuse_wildcard
 from stacks.tuning import NO_MODEL, TUNING
@@ -40,14 +42,17 @@ class Model(Construct):
             ),
             tags=[CfnTag(key="application", value=names.PREFIX), CfnTag(key="installation", value=name)],
         )
-        profile.cfn_options.condition = self._on_bedrock
-        self._profile = profile.attr_inference_profile_arn
-        elsewhere = Fn.condition_if(has_model.logical_id, given["model"], "")
-        model = Token.as_string(Fn.condition_if(self._on_bedrock.logical_id, self._profile, elsewhere))
+        possible = in_regions(scope, "RegionHasProfiles", WITH_TAGGED_PROFILES)
+        has_profile = CfnCondition(scope, "HasProfile", expression=Fn.condition_and(self._on_bedrock, possible))
+        profile.cfn_options.condition = has_profile
+        tagged = profile.attr_inference_profile_arn
+        self._profile = Token.as_string(Fn.condition_if(has_profile.logical_id, tagged, self._source))
+        untagged = Fn.condition_if(has_model.logical_id, given["model"], "")
+        model = Token.as_string(Fn.condition_if(has_profile.logical_id, tagged, untagged))
         self.settings = given | {"model": model}
 
     def allow_calls(self, *functions: Function) -> None:
-        """Lets the functions call the model through the profile alone, so every call is tagged."""
+        """Lets the functions call the model through one profile alone: the tagged one, or else Bedrock's own."""
         models = f"arn:{Aws.PARTITION}:bedrock:*::foundation-model/*"
         invoke = ["bedrock:InvokeModel"]  # which Converse needs; nothing streams
         through_it = {"StringEquals": {"bedrock:InferenceProfileArn": self._profile}}

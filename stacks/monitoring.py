@@ -8,7 +8,7 @@ from aws_cdk import aws_cloudwatch_actions as actions
 from aws_cdk import aws_stepfunctions as stepfunctions
 from constructs import Construct
 
-from functions.metrics import NAMESPACE, Metric
+from functions.metrics import CHECK_FINISHED, NAMESPACE, Metric
 from relook.checks.records.checks import Outcome
 from relook.checks.routes import ROUTES, Stage
 from stacks.alerts import Alerts
@@ -60,7 +60,7 @@ class Monitoring(Construct):
         )
 
     def _watchdogs(self) -> list[cloudwatch.Alarm]:
-        """The alarms on the canary, the sweep and overdue reviews. The first two also go off when no metric comes."""
+        """The alarms on the canary, the sweep, reviews and the model. The first two also go off on silence."""
         two_runs = Duration.seconds(2 * CANARY_EVERY.to_seconds())
         wrong = self._metric(Metric.CANARY_WRONG, "Maximum")
         beats = self._metric(Metric.WAITING_REVIEWS, "SampleCount")
@@ -68,11 +68,16 @@ class Monitoring(Construct):
             self._alarm(
                 "CanaryWrong",
                 wrong.with_(period=CANARY_EVERY),
-                "The canary misjudged a known pair. Checks go to a person until it is right again.",
+                "The canary misjudged a known pair or missed a known face. Checks go to a person. Run relook doctor.",
             ),
             self._silence("CanarySilent", wrong.with_(statistic="SampleCount", period=two_runs), "The canary"),
             self._silence("SweepSilent", beats.with_(period=Duration.minutes(15)), "The sweep"),
             self._alarm("ReviewOverdue", self._metric(Metric.OVERDUE_REVIEWS, "Maximum"), "A review is overdue."),
+            self._alarm(
+                "ModelSilent",
+                self._metric(Metric.MODEL_UNANSWERED, "Minimum").with_(period=_HOUR),
+                "The model answered none of the last hour's calls, so its questions go to people. Run relook doctor.",
+            ),
         ]
 
     def _alarm(self, name: str, metric: cloudwatch.Metric, meaning: str, *, silence: bool = False) -> cloudwatch.Alarm:
@@ -111,15 +116,19 @@ class Monitoring(Construct):
 
     def _model_calls(self) -> cloudwatch.GraphWidget:
         checks = self._checks()
-        calls = {"calls": self._metric(Metric.STAGE_TIME, "SampleCount", stage=Stage.ASK_MODEL.value)}
-        made, finished = "FILL(calls, 0)", " + ".join(f"FILL({name}, 0)" for name in checks)
+        asked = {"asked": self._metric(Metric.STAGE_TIME, "SampleCount", stage=Stage.ASK_MODEL.value)}
+        calls = {"calls": self._metric(Metric.MODEL_UNANSWERED, "SampleCount")}
+        failed = {"failed": self._metric(Metric.MODEL_UNANSWERED)}
+        finished = " + ".join(f"FILL({name}, 0)" for name in checks)
         lines = [
-            cloudwatch.MathExpression(expression=made, using_metrics=calls, label="made", period=_HOUR),
-            cloudwatch.MathExpression(
-                expression=f"{finished} - {made}", using_metrics=calls | checks, label="saved", period=_HOUR
-            ),
+            cloudwatch.MathExpression(expression=expression, using_metrics=metrics, label=label, period=_HOUR)
+            for label, expression, metrics in (
+                ("answered", "FILL(calls, 0) - FILL(failed, 0)", calls | failed),
+                ("unanswered", "FILL(failed, 0)", failed),
+                ("checks that needed no call", f"{finished} - FILL(asked, 0)", asked | checks),
+            )
         ]
-        return _graph("Model calls made and saved", lines)
+        return _graph("Model calls", lines)
 
 
 def _retake_reasons(recorder: Function) -> cloudwatch.LogQueryWidget:
@@ -128,7 +137,8 @@ def _retake_reasons(recorder: Function) -> cloudwatch.LogQueryWidget:
         title="Retake reasons",
         log_group_names=[recorder.logs.log_group_name],
         query_lines=[
-            f'filter outcome = "{Outcome.SENT_BACK}"',
+            # The line of the outcome's metric names the outcome too, and has no reason.
+            f'filter message = "{CHECK_FINISHED}" and outcome = "{Outcome.SENT_BACK}"',
             "stats count(*) as photos by reason",
             "sort photos desc",
         ],

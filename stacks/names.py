@@ -8,6 +8,7 @@ TOOLKIT_STACK = f"{PREFIX}-toolkit"
 GITHUB_STACK = f"{PREFIX}-github"
 QUALIFIER = PREFIX  # of the CDK's own roles and bucket, so that those of other apps in the account stay as they are
 WORKER = "work-"  # followed by the worker's `Needs`
+BOUNDED = "Bounded"  # the parameter that puts an installation's roles under the permissions boundary
 GITHUB_ISSUER = "token.actions.githubusercontent.com"
 
 

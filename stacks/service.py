@@ -1,6 +1,6 @@
 """The stack that does the work. The wiring is here, and who may do what is in functions.py."""
 
-from aws_cdk import Aws, CfnOutput, CfnParameter, Stack
+from aws_cdk import Aws, CfnCondition, CfnOutput, CfnParameter, Fn, Stack
 from aws_cdk import aws_iam as iam
 from constructs import Construct
 
@@ -20,7 +20,7 @@ from stacks.workflow import Workflow
 
 
 class Service(Stack):
-    def __init__(self, scope: Construct, name: str, data: Data, artefacts: Artefacts, *, bounded: bool) -> None:
+    def __init__(self, scope: Construct, name: str, data: Data, artefacts: Artefacts) -> None:
         super().__init__(scope, name, description="relook's workflow, web app and monitoring")
         email, budget_usd, photo_days = self._parameters()
         alerts = Alerts(self, email, budget_usd)
@@ -34,7 +34,8 @@ class Service(Stack):
             mail_topics=arn("sns", names.mail_topics(name)),
             workers=names.function(name, names.WORKER),
         )
-        functions = Functions(self, Code(self, artefacts), Grants(data, settings), photo_days.value_as_string)
+        code, grants = Code(self, artefacts), Grants(data, settings)
+        functions = Functions(self, code, grants, photo_days.value_as_string, email.value_as_string)
         retention, canary = functions.retention, functions.canary
         by_stage = {stage: functions.for_stage(stage) for stage in ROUTES}
         workflow = Workflow(self, by_stage, data.bucket, alerts.dead_letters)
@@ -44,9 +45,16 @@ class Service(Stack):
 
         for setting, value in (functions.settings | {"canary": canary.function.function_name}).items():
             CfnOutput(self, f"{setting}_output", key=output(setting), value=value)
-        if bounded:
-            boundary = iam.ManagedPolicy.from_managed_policy_name(self, "Boundary", names.boundary(Aws.REGION))
-            iam.PermissionsBoundary.of(self).apply(boundary)
+        self._bound_roles()
+
+    def _bound_roles(self) -> None:
+        """Gives every role the boundary of `make github`. A parameter turns that on, so that it needs no new code."""
+        wanted = CfnParameter(self, names.BOUNDED, allowed_values=["yes", "no"], default="no")
+        condition = CfnCondition(self, "IsBounded", expression=Fn.condition_equals(wanted.value_as_string, "yes"))
+        boundary = f"arn:{Aws.PARTITION}:iam::{Aws.ACCOUNT_ID}:policy/{names.boundary(Aws.REGION)}"
+        for role in self.node.find_all():
+            if isinstance(role, iam.CfnRole):
+                role.permissions_boundary = Fn.condition_if(condition.logical_id, boundary, Aws.NO_VALUE).to_string()
 
     def _parameters(self) -> tuple[CfnParameter, CfnParameter, CfnParameter]:
         """The stack's parameters. CloudFormation remembers them, so a later deploy need not repeat them."""

@@ -45,6 +45,7 @@ def no_account(**more: str) -> Iterator[None]:
 
 REGION = "us-east-2"  # not the default one, where a URL signed for the wrong host would work too
 ACCOUNT = "123456789012"
+OPERATOR = "operator@example.com"
 
 _spent: defaultdict[int, float] = defaultdict(float)  # CPU seconds of the mock services, by thread
 
@@ -143,7 +144,7 @@ def _create_resources(clients: Clients, settings: Settings, definition: str) -> 
     clients.secrets.create_secret(Name=settings.secret, SecretString="a secret of the mock's")
     clients.secrets.create_secret(Name=names.keys(names.DEFAULT_NAME), SecretString="{}")
     clients.sns.create_topic(Name=settings.operator_topic.rpartition(":")[2])
-    clients.sns.subscribe(TopicArn=settings.operator_topic, Protocol="email", Endpoint="operator@example.com")
+    clients.sns.subscribe(TopicArn=settings.operator_topic, Protocol="email", Endpoint=OPERATOR)
     role = f"arn:aws:iam::{ACCOUNT}:role/checks"
     clients.states.create_state_machine(
         name=settings.state_machine.rpartition(":")[2], definition=definition, roleArn=role

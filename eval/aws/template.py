@@ -7,7 +7,7 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-from eval.aws.services import ACCOUNT, REGION, no_account
+from eval.aws.services import ACCOUNT, OPERATOR, REGION, no_account
 from layers.build import BUILT, Artefacts
 from relook.platform.backends.aws.clients import Settings
 from stacks import names
@@ -16,6 +16,7 @@ from stacks.cdk import synthesize
 URL = "https://abc123.execute-api.us-east-2.amazonaws.com"
 
 _PSEUDO = {"AWS::Partition": "aws", "AWS::Region": REGION, "AWS::AccountId": ACCOUNT, "AWS::StackId": "stack"}
+_PSEUDO |= {"AWS::NoValue": "", "AWS::URLSuffix": "amazonaws.com"}
 _ARNS = {
     "AWS::Bedrock::ApplicationInferenceProfile": "bedrock:{place}:application-inference-profile/{name}",
     "AWS::DynamoDB::Table": "dynamodb:{place}:table/{name}",
@@ -24,6 +25,7 @@ _ARNS = {
     "AWS::SNS::Topic": "sns:{place}:{name}",
     "AWS::StepFunctions::StateMachine": "states:{place}:stateMachine:{name}",
 }
+_BYTECODE_PER_SOURCE_BYTE = 1.2  # measured on a vision function, with Python 3.13
 _REFERRED_TO_BY_ARN = {"AWS::SNS::Topic", "AWS::StepFunctions::StateMachine"}
 
 
@@ -59,7 +61,7 @@ class Installation:
         self._outputs, self._conditions = service["Outputs"], service["Conditions"]
         self._exports = {each["Export"]["Name"]: each["Value"] for each in data["Outputs"].values() if "Export" in each}
         defaults = {name: str(each.get("Default")) for name, each in service["Parameters"].items()}
-        self.given: dict[str, str] = _PSEUDO | defaults | {"ApiEndpoint": URL}
+        self.given: dict[str, str] = _PSEUDO | defaults | {"ApiEndpoint": URL, "Email": OPERATOR}
 
     @property
     def settings(self) -> Settings:
@@ -75,7 +77,10 @@ class Installation:
         return [Artefacts(BUILT).handlers, *layers]
 
     def unzipped_bytes(self, function: str) -> int:
-        return sum(map(_bytes_in, self.folders(function)))
+        """A function's size as a deploy sends it, with bytecode. That is estimated if this machine compiled none."""
+        folders = self.folders(function)
+        source = 0 if Artefacts(BUILT).has_bytecode else sum(_bytes_in(each, "*.py") for each in folders)
+        return sum(map(_bytes_in, folders)) + round(_BYTECODE_PER_SOURCE_BYTE * source)
 
     def all(self, kind: str) -> list[dict[str, Any]]:
         """The properties of each resource of a kind that a deploy would make."""
@@ -118,6 +123,10 @@ class Installation:
                 return not self._holds(other)
             case {"Fn::And": others}:
                 return all(map(self._holds, others))
+            case {"Fn::Or": others}:
+                return any(map(self._holds, others))
+            case {"Condition": name}:
+                return self._holds(name)
             case {"Fn::Equals": [one, other]}:
                 return bool(self.resolved(one) == self.resolved(other))
         return self._holds(self._conditions[condition])
@@ -139,5 +148,5 @@ def synthesized(assembly: Path) -> Installation:
 
 
 @cache
-def _bytes_in(folder: Path) -> int:
-    return sum(path.stat().st_size for path in folder.rglob("*") if path.is_file())
+def _bytes_in(folder: Path, pattern: str = "*") -> int:
+    return sum(path.stat().st_size for path in folder.rglob(pattern) if path.is_file())

@@ -6,12 +6,13 @@ import sys
 from pathlib import Path
 
 import pytest
+from cfnlint.helpers import REGIONS
 from ministack.core.iam_evaluator import EvalContext, evaluate, parse_policy_document
 
 from eval.aws.imports import modules_of
 from eval.aws.services import ACCOUNT, REGION, no_account
-from eval.aws.template import URL, Installation, listed
-from layers.build import BUILT, ROOT, Artefacts, Libraries
+from eval.aws.template import URL, Installation, Role, listed
+from layers.build import BUILT, ROOT, Artefacts, Libraries, _make_readable
 from relook.checks import routes
 from relook.checks.routes import Branch
 from relook.model.settings import DEFAULT_BEDROCK_MODEL
@@ -20,6 +21,7 @@ from stacks.tuning import BadSetting, parameters_from
 from statemachine.shape import CLOSES, WAITS, error_name, runs_on
 
 UNZIPPED_LIMIT = 262_144_000
+EVERY_REGION = [each for each in REGIONS if "iso" not in each and not each.startswith("eusc")]  # others have no schemas
 ELF_ARM64 = 183  # the machine number in an ELF header
 
 
@@ -39,12 +41,12 @@ def artefacts(assembly):
     return Artefacts(BUILT)
 
 
-def test_cfn_lint_finds_nothing(assembly):
+def test_cfn_lint_finds_nothing_in_any_region(assembly):
     templates = sorted(assembly.glob("*.template.json"))
     assert len(templates) == 3
     # W3005: the CDK repeats, as DependsOn, what a reference already implies.
     # W6001: the service's outputs repeat the data stack's, so that a command finds all its settings in one place.
-    code, said = tool("cfn-lint", "--regions", REGION, "--ignore-checks", "W3005", "W6001", "--", *templates)
+    code, said = tool("cfn-lint", "--regions", *EVERY_REGION, "--ignore-checks", "W3005", "W6001", "--", *templates)
     assert code == 0, said
 
 
@@ -218,6 +220,26 @@ def test_without_bedrock_there_is_no_profile_and_no_right_to_one(assembly, setti
     assert installation.all("AWS::Bedrock::ApplicationInferenceProfile") == []
 
 
+def test_a_region_without_budgets_or_tagged_profiles_calls_bedrocks_own_profile(assembly):
+    installation = Installation(assembly)
+    installation.given["AWS::Region"] = "eu-north-1"
+    assert installation.all("AWS::Budgets::Budget") == []
+    assert installation.all("AWS::Bedrock::ApplicationInferenceProfile") == []
+    model = installation.functions["model"]
+    assert model["Environment"]["Variables"]["RELOOK_MODEL"] == DEFAULT_BEDROCK_MODEL
+    own = f"arn:aws:bedrock:eu-north-1:{ACCOUNT}:inference-profile/{DEFAULT_BEDROCK_MODEL}"
+    unconditional = [each for each in installation.role(model["Role"]).statements if "Condition" not in each]
+    assert Role(unconditional).allows("bedrock:InvokeModel", own)
+
+
+def test_a_build_is_readable_by_lambda_whatever_the_umask(artefacts, tmp_path):
+    (tmp_path / "python").mkdir(mode=0o700)
+    (tmp_path / "python/module.py").touch(mode=0o600)
+    _make_readable(tmp_path)
+    assert all(path.stat().st_mode & 0o004 for path in (*tmp_path.rglob("*"), *artefacts.core.rglob("*")))
+    assert (tmp_path / "python").stat().st_mode & 0o001
+
+
 @pytest.mark.parametrize("setting", ["MODEL=", "MODEL=bedrock"])
 def test_the_default_model_can_be_restored(setting):
     assert parameters_from([setting]) == {"Model": DEFAULT_BEDROCK_MODEL}
@@ -232,7 +254,7 @@ def test_a_setting_that_makes_no_sense_is_refused(setting):
 def test_the_dashboard_shows_what_an_operator_needs(installation):
     widgets = json.loads(installation.one("AWS::CloudWatch::Dashboard")["DashboardBody"])["widgets"]
     assert [widget["properties"]["title"].partition(",")[0] for widget in widgets] == [
-        *("Alarms", "Checks by outcome", "Retake reasons", "Model calls made and saved"),
+        *("Alarms", "Checks by outcome", "Retake reasons", "Model calls"),
         *("Stage latency", "Waiting reviews", "Errors"),
     ]
     alarms = installation.all("AWS::CloudWatch::Alarm")
@@ -277,6 +299,12 @@ class TestGitHub:
             for resource in listed(each["Resource"])
         ]
         assert [each for each in asked if not permits(*each)] == []
+
+    @pytest.mark.parametrize(("bounded", "boundary"), [("yes", BOUNDARY), ("no", "")])
+    def test_one_parameter_puts_every_role_under_the_boundary(self, assembly, bounded, boundary):
+        installation = Installation(assembly)
+        installation.given[names.BOUNDED] = bounded
+        assert {role["PermissionsBoundary"] for role in installation.all("AWS::IAM::Role")} == {boundary}
 
     def test_the_boundary_allows_no_way_out_of_it(self, permits):
         role, bounded = f"arn:aws:iam::{ACCOUNT}:role/relook-NewRole", {"iam:permissionsboundary": self.BOUNDARY}

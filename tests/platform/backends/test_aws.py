@@ -2,8 +2,10 @@
 
 import base64
 import json
+import time
 from contextlib import contextmanager
 from datetime import timedelta
+from types import SimpleNamespace
 from unittest.mock import patch
 from urllib.parse import parse_qs, urlsplit
 
@@ -18,7 +20,7 @@ from eval.aws.services import ACCOUNT, REGION, delivered
 from relook.admin.people import NewPerson, admit
 from relook.platform.backends import Mail, Needs, Routine
 from relook.platform.backends.aws import runners, signer, store
-from relook.platform.backends.aws.mail import Unconfirmed
+from relook.platform.backends.aws.mail import ASK_AGAIN_AFTER, Unconfirmed
 from relook.platform.backends.store import ABSENT, Conflict, Item, Key, Put
 from relook.web.app import create_app
 
@@ -149,6 +151,16 @@ def test_an_address_whose_subscription_is_gone_is_asked_again(aws):
     sns_backends[ACCOUNT][REGION].unsubscribe(subscription().arn)
     assert not aws.notifier.reaches(ADDRESS)
     assert aws.notifier.enrol(ADDRESS)
+
+
+def test_a_suspended_subscription_is_asked_for_again_but_only_once_in_two_days(aws, monkeypatch):
+    aws.notifier.enrol(ADDRESS)
+    subscription().arn = "PendingConfirmation"  # as SNS lists one that it has suspended
+    asked, later = [], time.time() + ASK_AGAIN_AFTER.total_seconds() + 1
+    monkeypatch.setattr(aws.notifier._clients.sns, "subscribe", lambda **request: asked.append(request["Endpoint"]))
+    assert (aws.notifier.enrol(ADDRESS), asked) == (False, [])
+    monkeypatch.setattr("relook.platform.backends.aws.mail.time", SimpleNamespace(time=lambda: later))
+    assert (aws.notifier.enrol(ADDRESS), aws.notifier.enrol(ADDRESS), asked) == (False, False, [ADDRESS])
 
 
 def test_mail_for_someone_with_no_address_tells_the_operator_without_the_link(aws):

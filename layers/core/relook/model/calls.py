@@ -5,7 +5,7 @@ import logging
 import re
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import date, datetime
 from itertools import takewhile
 from typing import TYPE_CHECKING, Any, Generic, Self, TypeVar
@@ -95,13 +95,14 @@ class Advisor:
     settings: Settings
     take: Callable[[Cap], None]  # counts a call, or raises NoAnswer
     note: Callable[[Cap, Usage], None] = lambda _cap, _usage: None
+    on_call: Callable[[bool], None] = lambda _answered: None
 
     @classmethod
     def of(cls, backend: Backend) -> Self:
         """The configured model under the installation's daily caps."""
         if backend.isolated:
             raise NoAnswer("unconfigured")
-        return cls.counting_in(backend.store, backend.now)
+        return replace(cls.counting_in(backend.store, backend.now), on_call=backend.on_model_call)
 
     @classmethod
     def counting_in(cls, store: Store, now: Callable[[], datetime] = utc_now) -> Self:
@@ -170,7 +171,10 @@ class Advisor:
         except Exception as error:
             failure = no_answer_from(error, model.usage)
             log.warning("No answer from the model (%s): %s", failure.cause, failure.detail)
+            self.on_call(False)
             raise failure from error
+        else:
+            self.on_call(True)
         finally:
             self._note(cap, model.usage)
 

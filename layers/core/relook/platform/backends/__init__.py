@@ -160,6 +160,7 @@ class Backend:
     public_url: str  # the origin that links in mail point to, without a closing slash
     now: Callable[[], datetime] = utc_now
     isolated: bool = False  # a visitor's sandbox: it calls no other server, be it a webhook's or a model's
+    on_model_call: Callable[[bool], None] = lambda _answered: None  # told of each call, for a dashboard
 
     def expire_blobs(self) -> None:
         """Deletes the `EXPIRING` blobs that are past their time. S3 does that by itself."""

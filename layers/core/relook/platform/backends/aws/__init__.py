@@ -27,7 +27,7 @@ def open_aws(settings: Settings, clients: Clients) -> AwsBackend:
     return AwsBackend(
         store=store,
         blobs=S3Blobs(clients.s3, settings.bucket),
-        notifier=SnsMailer(clients, settings.mail_topics, settings.operator_topic),
+        notifier=SnsMailer(clients, settings.mail_topics, settings.operator_topic, store),
         runner=StepRunner(clients, settings.state_machine, store),
         workers=LambdaWorkers(clients, settings.workers),
         signer=WithoutSecret(clients, settings.notary) if settings.notary else SecretSigner(clients, settings.secret),

@@ -1,11 +1,17 @@
 """Mail through SNS. A topic mails all its subscribers, so each address has a topic of its own."""
 
 import hashlib
+import json
+import time
+from datetime import timedelta
 
 from botocore.exceptions import ClientError
 
 from relook.platform.backends import MAX_SUBJECT_LENGTH, Mail
 from relook.platform.backends.aws.clients import Clients, code_of
+from relook.platform.backends.store import Item, Key, Put, Store
+
+ASK_AGAIN_AFTER = timedelta(days=2)  # as long as SNS keeps a request open
 
 _PENDING = "PendingConfirmation"  # in place of a subscription's ARN
 _NOBODY_TO_TELL = "This is for someone who has no email address. `relook invite --email` adds a reviewer who has one."
@@ -16,8 +22,8 @@ class Unconfirmed(Exception):
 
 
 class SnsMailer:
-    def __init__(self, clients: Clients, topics: str, operator_topic: str) -> None:
-        self._clients, self._topics, self._operator_topic = clients, topics, operator_topic
+    def __init__(self, clients: Clients, topics: str, operator_topic: str, store: Store) -> None:
+        self._clients, self._topics, self._operator_topic, self._store = clients, topics, operator_topic, store
 
     def notify(self, mail: Mail) -> None:
         # SNS writes the header, and a mail program would decode =?...?= there.
@@ -31,34 +37,63 @@ class SnsMailer:
             raise Unconfirmed("the address has not confirmed its subscription")
 
     def enrol(self, address: str) -> bool:
-        """Subscribes the address, unless it is confirmed or pending. So it asks again after a request has lapsed."""
-        subscriptions = self._subscriptions(address)
-        if _any_confirmed(subscriptions):
-            return True
-        if _PENDING not in subscriptions:
-            name = self.topic_of(address).rpartition(":")[2]
-            attributes = {"DisplayName": "relook", "KmsMasterKeyId": "alias/aws/sns"}
-            topic = self._clients.sns.create_topic(Name=name, Attributes=attributes)["TopicArn"]
-            self._clients.sns.subscribe(TopicArn=topic, Protocol="email", Endpoint=address)
-        return self.reaches(address)
+        """Asks the address to confirm, unless it has, or was asked lately. Returns whether mail reaches it."""
+        return self._enrol(self.topic_of(address), address)
+
+    def enrol_operator(self, address: str) -> bool:
+        """As `enrol`, for the alarms' topic."""
+        return self._enrol(self._operator_topic, address)
+
+    def alarms_reach(self, address: str) -> bool:
+        return _any_confirmed(self._subscriptions(self._operator_topic, address))
 
     def sends_mail(self) -> bool:
         return True
 
     def reaches(self, address: str) -> bool:
-        return _any_confirmed(self._subscriptions(address))
+        return _any_confirmed(self._subscriptions(self.topic_of(address), address))
 
     def topic_of(self, address: str) -> str:
         return self._topics + hashlib.sha256(address.casefold().encode()).hexdigest()[:24]
 
-    def _subscriptions(self, address: str) -> list[str]:
+    def _enrol(self, topic: str, address: str) -> bool:
+        subscriptions = self._subscriptions(topic, address)
+        if _any_confirmed(subscriptions):
+            return True
+        if _PENDING in subscriptions and self._was_asked_lately(topic):
+            return False
+        if topic != self._operator_topic:
+            attributes = {"DisplayName": "relook", "KmsMasterKeyId": "alias/aws/sns"}
+            self._clients.sns.create_topic(Name=topic.rpartition(":")[2], Attributes=attributes)
+        self._clients.sns.subscribe(TopicArn=topic, Protocol="email", Endpoint=address)
+        self._note_asked(topic)
+        return _any_confirmed(self._subscriptions(topic, address))
+
+    def _was_asked_lately(self, topic: str) -> bool:
+        """Whether a pending subscription's request is recent. One that SNS has suspended is pending too, with none."""
+        noted = self._store.get(_asked_key(topic))
+        if noted is None:  # CloudFormation asked, so the time counts from now
+            self._note_asked(topic)
+            return True
+        return bool(time.time() - json.loads(noted.body)["at_s"] < ASK_AGAIN_AFTER.total_seconds())
+
+    def _note_asked(self, topic: str) -> None:
+        self._store.transact([Put(Item(_asked_key(topic), json.dumps({"at_s": int(time.time())})))])
+
+    def _subscriptions(self, topic: str, address: str) -> list[str]:
         try:
-            listed = self._clients.sns.list_subscriptions_by_topic(TopicArn=self.topic_of(address))
+            listed = self._clients.sns.list_subscriptions_by_topic(TopicArn=topic)
         except ClientError as error:
             if code_of(error) == "NotFound":
                 return []
             raise
-        return [each["SubscriptionArn"] for each in listed["Subscriptions"] if each["Protocol"] == "email"]
+        own = (each for each in listed["Subscriptions"] if each["Endpoint"].casefold() == address.casefold())
+        return [each["SubscriptionArn"] for each in own]
+
+
+def _asked_key(topic: str) -> Key:
+    """Where it is noted when the topic's address was last asked to confirm."""
+    return Key("service", f"asked#{topic.rpartition(':')[2]}")
 
 
 def _any_confirmed(subscriptions: list[str]) -> bool:
