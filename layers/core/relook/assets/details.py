@@ -35,7 +35,7 @@ def backlog_of(backend: Backend, caller: Caller) -> Backlog:
     return Backlog(
         reviews=reviewing.count_queue(backend, caller) if caller.has(Access.REVIEW) else None,
         findings=findings.count_open_findings(backend, caller),
-        due=sum(1 for _ in search.due_entries(backend, caller, search.DUE_NOW)),
+        due=search.count_due(backend, caller),
     )
 
 

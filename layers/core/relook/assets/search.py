@@ -5,15 +5,15 @@ from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import timedelta
-from itertools import takewhile
 
 from relook.assets.round import overdue_among
+from relook.checks.lookup import due_items
 from relook.checks.records.subjects import DUE, DueEntry, SiteEntry, SubjectEntry, SubjectList
 from relook.platform.access import Caller
 from relook.platform.backends import Backend
 from relook.platform.inputs import search_form
 from relook.platform.paging import sort_key_in
-from relook.platform.records import items_under, parse_item, scan, sortable_time, with_field
+from relook.platform.records import items_under, parse_item, scan
 from relook.platform.records.people import Access
 from relook.platform.records.sites import Site
 from relook.platform.sites import site_to_show, sites_for
@@ -62,13 +62,13 @@ def search_subjects(backend: Backend, caller: Caller, search: Search, cursor: st
 def due_entries(backend: Backend, caller: Caller, which: DueSearch, cursor: str = "") -> Iterator[DueEntry]:
     """The list entries of the views that are due, the longest due first."""
     site, now = _site_to_show(backend, caller, which.site), backend.now()
-    until = sortable_time(now + timedelta(days=0 if which.overdue else which.within_days))
-    # Ended by the key, so that a site with nothing due does not read every other site's future.
-    items = items_under(backend.store, DUE, after=sort_key_in(cursor, DUE))
-    due = takewhile(lambda item: item.key.sort[: len(until)] <= until, items)
-    mark = "" if site is None else with_field("site", site)
-    entries = (parse_item(DueEntry, item) for item in due if mark in item.body)
+    by = now + timedelta(days=0 if which.overdue else which.within_days)
+    entries = (parse_item(DueEntry, item) for item in due_items(backend.store, by, site, sort_key_in(cursor, DUE)))
     return overdue_among(backend.store, entries, now) if which.overdue else entries
+
+
+def count_due(backend: Backend, caller: Caller) -> int:
+    return sum(1 for _item in due_items(backend.store, backend.now(), _site_to_show(backend, caller, None)))
 
 
 def list_sites(backend: Backend, caller: Caller) -> list[SiteTally]:

@@ -1,15 +1,17 @@
 """Loading subjects, views, baselines and checks. The functions that take a caller also check their rights."""
 
+from collections.abc import Iterator
 from datetime import datetime
+from itertools import takewhile
 
 from relook.checks.records.baselines import Baseline
 from relook.checks.records.checks import Check
-from relook.checks.records.subjects import Subject, View, policy_of
+from relook.checks.records.subjects import DUE, Subject, View, policy_of
 from relook.platform.access import Caller
 from relook.platform.backends import Backend
-from relook.platform.backends.store import Store
+from relook.platform.backends.store import Item, Store
 from relook.platform.errors import TooLate
-from relook.platform.records import find, load, scan
+from relook.platform.records import find, items_under, load, scan, sortable_time, with_field
 from relook.platform.records.people import Access
 from relook.policy import Policy
 
@@ -78,3 +80,11 @@ def get_check(backend: Backend, caller: Caller, check_id: str) -> Check:
     check = load(backend.store, Check, Check.at(check_id))
     caller.require_site(check.site, "check")
     return check
+
+
+def due_items(store: Store, by: datetime, site: str | None, after: str | None = None) -> Iterator[Item]:
+    """The unparsed `DueEntry` of each view that is due by then, at one site or at all for None."""
+    until, mark = sortable_time(by), "" if site is None else with_field("site", site)
+    # Ended by the key, so that a site with nothing due does not read every other site's future.
+    due = takewhile(lambda item: item.key.sort[: len(until)] <= until, items_under(store, DUE, after=after))
+    return (item for item in due if mark in item.body)

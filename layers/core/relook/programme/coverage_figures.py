@@ -9,12 +9,13 @@ from typing import Annotated, Literal
 
 from pydantic import BaseModel, Field, StringConstraints, computed_field
 
-from relook.checks.records.subjects import DUE, DueEntry
+from relook.checks.lookup import due_items
+from relook.checks.records.subjects import DueEntry
 from relook.platform.backends import Backend
 from relook.platform.backends.store import Store
 from relook.platform.i18n import _
 from relook.platform.inputs import search_form
-from relook.platform.records import items_under, parse_item, scan, sortable_time, with_field
+from relook.platform.records import parse_item, scan
 from relook.platform.records.people import PEOPLE, Person
 from relook.platform.sites import time_zones
 from relook.programme.counting import coverage_clock
@@ -117,6 +118,12 @@ def coverage_of(backend: Backend, site: str | None, month: str | None = None) ->
     )
 
 
+def settled_by_site(store: Store, month: str) -> dict[str, Counts]:
+    """Each site's inspections of one month that were on time or missed. It spares reading every view that is due."""
+    counts = [each for each in _settled(store, month, month) if each.month == month]
+    return {site: Counts(**sums) for site, sums in _grouped(counts, lambda each: each.site).items()}
+
+
 def present_month(zones: dict[str, tzinfo], site: str | None, now: datetime) -> str:
     """The month at a site. For all sites it is that of the last to get there, as with the digest's days."""
     among = list(zones.values()) if site is None else [zones.get(site, UTC)]
@@ -151,9 +158,7 @@ def _open(
     store: Store, clock: CoverageClock, zones: dict[str, tzinfo], site: str | None, now: datetime
 ) -> Iterator[_Count]:
     """The views that are due, and whose time had not run out at the sweep's last pass."""
-    until, mark = sortable_time(now), "" if site is None else with_field("site", site)
-    due = takewhile(lambda item: item.key.sort[: len(until)] <= until, items_under(store, DUE, first_read=1000))
-    entries = (parse_item(DueEntry, item) for item in due if mark in item.body)
+    entries = (parse_item(DueEntry, item) for item in due_items(store, now, site))
     owners = {route.id: route.owner_id for route in all_routes(store)}
     groups: Counter[tuple[int, int, str, str]] = Counter()
     for entry in entries:

@@ -27,7 +27,7 @@ from relook.platform.local_time import start_of
 from relook.platform.records import find, retrying, save, scan
 from relook.platform.records.people import PEOPLE, Access, Person, language_of
 from relook.platform.sites import time_zones
-from relook.programme.coverage_figures import coverage_of
+from relook.programme.coverage_figures import settled_by_site
 from relook.results import Severity
 
 DAY = timedelta(days=1)
@@ -126,9 +126,9 @@ def digest_of(backend: Backend, days: DigestDays, first_day: date, last_day: dat
     due = takewhile(lambda view: view.due_at <= now, scan(backend.store, DueEntry, DUE))
     for view in overdue_among(backend.store, due, now):
         sites[view.site].overdue_views += 1
-    for counts in coverage_of(backend, None, f"{last_day.year:04}-{last_day.month:02}").by_site:
-        if counts.site in sites:  # by themselves they are no news
-            sites[counts.site].month_on_time, sites[counts.site].month_missed = counts.on_time, counts.missed
+    for name, counts in settled_by_site(backend.store, f"{last_day.year:04}-{last_day.month:02}").items():
+        if name in sites:  # by themselves they are no news
+            sites[name].month_on_time, sites[name].month_missed = counts.on_time, counts.missed
     named = [sites[site].model_copy(update={"site": site}) for site in sorted(sites, key=search_form)]
     return Digest(first_day=first_day, last_day=last_day, as_of=now, sites=named)
 
