@@ -98,6 +98,11 @@ def visiting(browser, origin, link, **options):
         yield page
 
 
+def module(name):
+    """JavaScript for one of the page's own modules. By its plain name it would be a second copy, and need a signal."""
+    return f"(await import(new URL('{name}', document.querySelector('link[rel=icon]').href)))"
+
+
 def serious_faults(page, *rules):
     """What axe finds, by these rules or by all that can find something serious."""
     if not page.evaluate("'axe' in window"):

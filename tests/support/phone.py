@@ -10,7 +10,7 @@ import zxingcpp
 from playwright.sync_api import expect
 
 from relook.photos import encode_jpeg
-from tests.support.browsing import PHONE, a_page
+from tests.support.browsing import PHONE, a_page, module
 
 # A real MediaStream, drawn from a canvas. `lens.trouble` makes the camera "denied", or "dead" with no frames.
 _LENS = """
@@ -68,7 +68,7 @@ class Phone:
 
     def stored(self, store):
         """How many things one of its IndexedDB stores holds."""
-        count = "async (name) => (await import('/static/phone/storage.js')).read((stores) => stores[name].count())"
+        count = f"async (name) => {module('phone/storage.js')}.read((stores) => stores[name].count())"
         return self.page.evaluate(count, store)
 
 

@@ -6,7 +6,7 @@ from playwright.sync_api import expect
 
 from relook.photos import encode_jpeg
 from tests.support.assets import imported
-from tests.support.browsing import listening
+from tests.support.browsing import listening, module
 from tests.support.client import until
 from tests.support.phone import a_phone, held_up
 from tests.support.scenes import picture
@@ -18,7 +18,7 @@ T-4,North tank,North
 t-4,South tank,South
 V 7,Valve,South,7
 """
-KEPT_SITE = "async () => (await (await import('/static/phone/offline.js')).keptList('all-stops')).site"
+KEPT_SITE = f"async () => (await {module('phone/offline.js')}.keptList('all-stops')).site"
 
 
 def barcode(text, kind, scale=1):

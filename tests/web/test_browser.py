@@ -9,7 +9,7 @@ from playwright.sync_api import expect
 
 from relook import Severity
 from relook.samples import SAMPLES
-from tests.support.browsing import DESKTOP, PHONE, listening, visiting
+from tests.support.browsing import DESKTOP, PHONE, listening, module, visiting
 from tests.support.client import path_of, until
 from tests.support.installation import crash, engine_altered, graded
 from tests.support.scenes import LEFT, RIGHT, shot
@@ -194,9 +194,7 @@ def test_language_wording_and_theme_are_set_from_a_phone(relook, visit):
         expect(page.get_by_text(check["id"])).to_be_visible()
         assert cv2.imdecode(np.frombuffer(page.screenshot(), np.uint8), cv2.IMREAD_GRAYSCALE)[60:, 2].max() < 60
         page.context.set_offline(True)
-        said = page.evaluate(
-            "import('/static/words.js').then(({ t }) => t('The server answered {status}.', { status: 7 }))"
-        )
+        said = page.evaluate("async () => " + module("words.js") + ".t('The server answered {status}.', { status: 7 })")
         assert said == "El servidor respondió 7."
 
 

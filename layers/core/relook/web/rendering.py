@@ -22,6 +22,7 @@ from relook.platform.sites import sites_for
 from relook.platform.trades import TRADE_NAMES
 from relook.programme import wording as programme_words
 from relook.web.language import preferences_of
+from relook.web.static_files import VersionedAddresses
 from relook.web.times import PageTimes, at_site, page_times
 
 TEMPLATES = Path(__file__).parent / "templates"
@@ -74,7 +75,7 @@ def environment(language: Language) -> Environment:
     words = catalog(language)
     templates = Environment(
         loader=FileSystemLoader(TEMPLATES),
-        extensions=["jinja2.ext.i18n"],
+        extensions=["jinja2.ext.i18n", VersionedAddresses],
         autoescape=True,
         undefined=StrictUndefined,
         trim_blocks=True,

@@ -1,21 +1,20 @@
 """Checks each request's host, origin and size before it is routed, and sets the security headers on each answer."""
 
 import ipaddress
-import mimetypes
-from pathlib import Path
 from typing import Any
 from urllib.parse import urlsplit
 
 from fastapi import Depends, FastAPI, HTTPException, Request
-from fastapi.staticfiles import StaticFiles
 from starlette.datastructures import Headers, MutableHeaders
 from starlette.requests import HTTPConnection
 from starlette.responses import JSONResponse
+from starlette.routing import request_response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from relook.platform.backends.local.blobs import UPLOAD_PATH
 from relook.platform.i18n import _, use_language
 from relook.platform.limits import MAX_BYTES
+from relook.web import static_files
 from relook.web.language import language_for
 
 MAX_REQUEST_BYTES = 1_000_000
@@ -25,6 +24,11 @@ MAX_UPLOAD_REQUEST_BYTES = MAX_BYTES + 10_000  # the form around the photo
 MOST_JSON_VALUES = 60_000
 MOST_JSON_OBJECTS = 8000
 SIGN_OUT = ("DELETE", "/api/session")
+FIXED_HEADERS = {
+    "X-Content-Type-Options": "nosniff",
+    "Referrer-Policy": "same-origin",
+    "Cross-Origin-Resource-Policy": "same-origin",
+}
 
 
 class SecureApp(FastAPI):
@@ -34,10 +38,7 @@ class SecureApp(FastAPI):
         # FastAPI's own /docs loads scripts from another site, so `reference` serves that page.
         super().__init__(docs_url=None, redoc_url=None, dependencies=[Depends(_limit_json_values)], **about)
         self._origins = public_url, blob_origin
-        mimetypes.add_type("text/javascript", ".js")  # Windows may say text/plain, which browsers will not run
-        mimetypes.add_type("application/manifest+json", ".webmanifest")
-        mimetypes.add_type("application/wasm", ".wasm")
-        self.mount("/static", StaticFiles(directory=Path(__file__).parent / "static"))
+        self.mount(static_files.MOUNT, request_response(static_files.serve))
 
     def build_middleware_stack(self) -> ASGIApp:
         return _SecurityMiddleware(super().build_middleware_stack(), *self._origins)
@@ -60,9 +61,7 @@ class _SecurityMiddleware:
                 f"style-src 'self'; img-src 'self' blob: {blob_origin}; connect-src 'self' {blob_origin}; "
                 "manifest-src 'self'; form-action 'self'; base-uri 'none'; frame-ancestors 'none'"
             ),
-            "X-Content-Type-Options": "nosniff",
-            "Referrer-Policy": "same-origin",
-            "Cross-Origin-Resource-Policy": "same-origin",
+            **FIXED_HEADERS,
         }
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
@@ -73,7 +72,7 @@ class _SecurityMiddleware:
             if message["type"] == "http.response.start":
                 headers = MutableHeaders(scope=message)
                 headers.update(self._headers)
-                headers.setdefault("Cache-Control", "no-cache" if scope["path"].startswith("/static/") else "no-store")
+                headers.setdefault("Cache-Control", "no-store")
                 if (scope["method"], scope["path"]) == SIGN_OUT:
                     headers["Clear-Site-Data"] = '"cache"'  # the pictures; not "storage", where unsent shots wait
             await send(message)

@@ -323,8 +323,9 @@ await refreshRound();
 setInterval(keepCurrent, TICK_MS);
 keepCurrent();
 if (inReach) {
-  const isKept = await offline.keepPage().catch(() => null); // null: the signal broke off, and the last copy stands
+  const isKept = await offline.keepPage().catch(() => null); // null: it broke off, and any earlier copy stands
   $("#no-worker").hidden = isKept !== false;
+  $("#not-kept").hidden = isKept !== null || (await offline.hasKeptPage());
   await keeping;
   document.body.dataset.kept = Boolean(isKept);
 }

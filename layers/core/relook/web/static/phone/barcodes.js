@@ -3,7 +3,7 @@
 import { prepareZXingModule, purgeZXingModule, readBarcodes } from "../vendor/zxing-wasm-3.1.9/es/reader/index.js";
 import { pixelsOf } from "./grey.js";
 
-export const READER_PATH = "/static/vendor/zxing-wasm-3.1.9/reader/zxing_reader.wasm";
+export const READER_PATH = new URL("../vendor/zxing-wasm-3.1.9/reader/zxing_reader.wasm", import.meta.url).pathname;
 
 const overrides = { locateFile: () => READER_PATH }; // or it would be fetched from another site
 

@@ -6,6 +6,9 @@ import { me, read, write } from "./storage.js";
 
 const PAGE_LENGTH = 200;
 const PICTURE_TIMEOUT_MS = 60_000;
+const OWN_FILES = new URL("..", import.meta.url).pathname; // the folder of this version's files
+const FILES_AT_ONCE = 3;
+const BUSY_PAUSES_MS = [300, 2000];
 const LISTS = ["round", "all-stops", "repairs"];
 
 // The key under which a stop's baseline is kept. A signed URL's query changes with every answer, but not its path.
@@ -61,15 +64,41 @@ export async function dropPicturesExcept(stops) {
   });
 }
 
-// Caches the page and every file that it loaded, all or none. False if the browser does not trust the server enough.
+// Caches the page and every file that it loaded. False if the browser does not trust the server enough.
+// The page goes in last, so a copy is whole or is not there. If this throws, the earlier copy stands.
 export async function keepPage() {
   const register = (scope) => navigator.serviceWorker?.register("/round-worker.js", { scope }).catch(() => null);
   const workers = await Promise.all(["/round", "/"].map(register));
   if (!workers.every(Boolean)) return false;
-  const loaded = performance.getEntriesByType("resource").map(({ name }) => new URL(name).pathname);
-  const paths = new Set(["/round", READER_PATH, ...loaded.filter((path) => /^\/(static|words)\//.test(path))]);
+  const page = await fetchToKeep("/round");
+  if (!(await page.clone().text()).includes(OWN_FILES)) throw new Error("The server has another version of the page.");
+
   const cache = await caches.open("round");
-  await cache.addAll([...paths].map((path) => new Request(path, { headers: { "X-Keeping": "1" } })));
+  const loaded = performance.getEntriesByType("resource").map(({ name }) => new URL(name).pathname);
+  const isOwn = (path) => path.startsWith(OWN_FILES) || path.startsWith("/words/");
+  const waiting = [...new Set([READER_PATH, ...loaded.filter(isOwn)])];
+  const keepInTurn = async () => {
+    while (waiting.length) {
+      const path = waiting.pop();
+      if (!(path.startsWith(OWN_FILES) && (await cache.match(path)))) await cache.put(path, await fetchToKeep(path));
+    }
+  };
+  await Promise.all(Array.from({ length: FILES_AT_ONCE }, keepInTurn));
+  await cache.put("/round", page);
+  const paths = (await cache.keys()).map(({ url }) => new URL(url).pathname);
+  await Promise.all(paths.filter((path) => path !== "/round" && !isOwn(path)).map((path) => cache.delete(path)));
   await navigator.serviceWorker.ready;
   return true;
+}
+
+export const hasKeptPage = async () => Boolean(await globalThis.caches?.match("/round", { cacheName: "round" }));
+
+// A good answer from the network. A server that is busy is asked again.
+async function fetchToKeep(path, pausesMs = BUSY_PAUSES_MS) {
+  const response = await fetch(path, { headers: { "X-Keeping": "1" } });
+  if (response.ok) return response;
+  const isBusy = response.status === 429 || response.status >= 500;
+  if (!isBusy || !pausesMs.length) throw new Error(`${path} answered ${response.status}.`);
+  await new Promise((resolve) => setTimeout(resolve, pausesMs[0]));
+  return fetchToKeep(path, pausesMs.slice(1));
 }

@@ -5,7 +5,7 @@
 const PATIENCE_MS = 2500; // a weak signal can hang for a minute before it fails
 const SERVER_AWAY = [502, 503, 504]; // from a proxy
 
-// The ids of the pages that came from the cache. Their scripts must come from it too, to be of the same version.
+// The ids of the pages that came from the cache. What they ask for comes from it too, with no wait for the network.
 const openedFromCopy = new Set();
 
 const copyOf = (request) => caches.match(request, { cacheName: "round", ignoreSearch: true, ignoreVary: true });
@@ -41,5 +41,6 @@ self.addEventListener("fetch", (event) => {
   const isKept = origin === location.origin && /^\/(round$|static\/|words\/)/.test(pathname);
   if (!isKept || request.method !== "GET" || request.headers.has("X-Keeping")) return;
   const page = event.resultingClientId || event.clientId;
-  event.respondWith(openedFromCopy.has(page) ? fromCopy(request) : fromNetwork(request, () => openedFromCopy.add(page)));
+  const prefersCopy = pathname.startsWith("/static/v/") || openedFromCopy.has(page); // a version's files never change
+  event.respondWith(prefersCopy ? fromCopy(request) : fromNetwork(request, () => openedFromCopy.add(page)));
 });
