@@ -136,7 +136,7 @@ def _onto_photo(layer: Image, photo_to_baseline: Sequence[float] | None, size: t
     return cv2.warpPerspective(layer, in_pixels, size, flags=cv2.INTER_NEAREST | cv2.WARP_INVERSE_MAP)
 
 
-def _mark(panel: Image, outlines: list[tuple[Sequence[Point], bool]], zone_layer: Image, type_px: int) -> None:
+def _mark(panel: Image, outlines: Sequence[tuple[Sequence[Point], bool]], zone_layer: Image, type_px: int) -> None:
     """Draws the zones, and the numbered outlines, on a panel. Each outline comes with whether it is doubtful."""
     polygons = [(_pixels(outline, size_of(panel)), doubtful) for outline, doubtful in outlines]
     clear = _with_clearance([polygon for polygon, _ in polygons], size_of(panel))

@@ -14,6 +14,7 @@ from relook.web import (
     readings,
     reference,
     repairs,
+    reporting,
     roles,
     round,
     session,
@@ -21,7 +22,7 @@ from relook.web import (
 from relook.web.admin import api as admin_api
 from relook.web.admin import pages as admin_pages
 from relook.web.assets import api as assets_api
-from relook.web.assets import findings, reporting
+from relook.web.assets import findings
 from relook.web.assets import pages as assets_pages
 from relook.web.checks import api as checks_api
 from relook.web.checks import pages as checks_pages
