@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from datetime import UTC
 from enum import StrEnum
 
-from relook.checks.wording import SEVERITY_LABELS, Label, kind_name
+from relook.checks.wording import SEVERITY_LABELS, Label, heat_text, kind_name
 from relook.conditions.records import ChangeDecision, Decided
 from relook.conditions.results import Change, Pair, PhotoFile, SetComparison, picture_name
 from relook.messages import Message
@@ -155,7 +155,8 @@ def change_text(region: Region) -> str:
     """A region in the reader's language, such as "Crack, high severity"."""
     severity = translate(SEVERITY_LABELS[region.severity].text).lower()
     text = _("{kind}, {severity} severity", kind=kind_name(region.kind), severity=severity)
-    return _("{change} (not sure)", change=text) if region.doubtful else text
+    text = _("{change} (not sure)", change=text) if region.doubtful else text
+    return f"{text}: {heat_text(region.heat)}" if region.heat else text
 
 
 def time_text(file: PhotoFile) -> str:
