@@ -100,7 +100,7 @@ class PairingGrowth(Saved):
 
     def markdown(self) -> str:
         headings = ("Before-photos", "CPU ms to read one", "CPU ms to pair and compare one", f"Right, of {self.after}")
-        return table((*headings, "Peak MB"), (each.model_dump().values() for each in self.runs))
+        return table((*headings, "Peak MB"), ([*each.model_dump().values()] for each in self.runs))
 
 
 def _named(shots: Sequence[Shot], rng: random.Random) -> dict[str, Shot]:

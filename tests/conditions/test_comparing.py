@@ -18,7 +18,8 @@ import relook
 from relook.cli import app
 from relook.conditions.results import Pair, PhotoFile, SetComparison
 from relook.photos import encode_jpeg
-from relook.results import Comparison, Verdict
+from relook.policy.pairing import best_explained
+from relook.results import Comparison, Kind, Region, Severity, Verdict
 from tests.support.client import NO_DOUBT
 from tests.support.scenes import LEFT, RIGHT, dark, picture, shot
 
@@ -85,6 +86,16 @@ def test_look_alikes_are_told_apart_by_what_differs_and_otherwise_left_unpaired(
     assert pairs_of(result) == {"x": ("left", "changed")}
     assert [(each.after, set(each.before)) for each in result.look_alikes] == [("y", {"left", "right"})]
     assert (result.only_before, result.only_after) == (("right",), ("y",))
+
+
+def test_a_neighbouring_view_does_not_win_by_not_showing_the_damage():
+    damage = Region((0.05, 0.4, 0.15, 0.6), (), 1, Kind.CRACK, Severity.HIGH, ())
+
+    def against(aside, *regions):
+        return Comparison(Verdict.SAME, "", "", regions, (), 1, (4, 3), (1, 0, -aside, 0, 1, 0, 0, 0, 1))
+
+    assert best_explained({"wall": against(0, damage), "neighbour": against(0.25)}) == ["wall"]
+    assert best_explained({"wall": against(0, damage), "twin": against(0.02)}) == ["twin"]
 
 
 def test_a_look_alike_of_a_thing_that_was_shot_unchanged_is_not_its_change():

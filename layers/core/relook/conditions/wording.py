@@ -90,6 +90,7 @@ def _rows(result: SetComparison) -> Iterator[Row]:
     alike = {each.after: each.before for each in result.look_alikes}
     in_question = {name for names in alike.values() for name in names}
     in_part = {name for pair in result.pairs for name in pair.also_before}
+    message: str
     for name in result.only_before:
         status, message = Status.ONLY_BEFORE, Message("No after-photo was found to show it.")
         if name in in_question:

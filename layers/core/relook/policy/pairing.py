@@ -1,6 +1,6 @@
 """Which before-photo an after-photo shows. It builds on the identity thresholds, and like them it never guesses."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 
 from pydantic import Field
 
@@ -33,21 +33,33 @@ def is_pair(vote: Vote, comparison: Comparison, identity: IdentityPolicy, policy
 
 
 def best_explained(comparisons: Mapping[str, Comparison]) -> list[str]:
-    """Of one photo's comparisons with several look-alikes, those whose every sure change is one in all the others too.
+    """Of one photo's comparisons with several look-alikes, those that no other betters. The fewest regions come first.
 
-    What tells two look-alikes apart shows as one more change against the wrong one. The fewest regions come first.
+    What tells two look-alikes apart shows as one more change against the wrong one.
     """
     explained = [
-        name
-        for name, own in comparisons.items()
-        if all(_all_among(own.regions, other.regions) for other in comparisons.values())
+        name for name, own in comparisons.items() if all(_holds_against(own, other) for other in comparisons.values())
     ]
     return sorted(explained, key=lambda name: len(comparisons[name].regions))
 
 
-def _all_among(regions: Sequence[Region], others: Sequence[Region]) -> bool:
-    sure = [other.box for other in others if not other.doubtful]
-    return all(region.doubtful or any(_meet(region.box, box) for box in sure) for region in regions)
+def _holds_against(own: Comparison, other: Comparison) -> bool:
+    """Whether its sure changes are the other's too, as far as that reaches, and it reaches all the other's regions.
+
+    Without the second, a neighbouring view would win by not showing the damage.
+    """
+    sure = [region.box for region in other.regions if not region.doubtful]
+    disputed = (region for region in own.regions if not region.doubtful and _reaches(other, region))
+    shared = all(any(_meet(region.box, box) for box in sure) for region in disputed)
+    return shared and (own is other or all(_reaches(own, region) for region in other.regions))
+
+
+def _reaches(comparison: Comparison, region: Region) -> bool:
+    """Whether the middle of a region of the photo lies on the comparison's baseline."""
+    matrix, (x0, y0, x1, y1) = comparison.photo_to_baseline, region.box
+    assert matrix
+    x, y, scale = (matrix[row] * (x0 + x1) / 2 + matrix[row + 1] * (y0 + y1) / 2 + matrix[row + 2] for row in (0, 3, 6))
+    return 0 <= x <= scale and 0 <= y <= scale
 
 
 def _meet(one: Box, other: Box) -> bool:

@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 
 from relook.vision.arrays import Floats, Image, grey, resized, shrunk, size_of
 from relook.vision.geometry import to_fractions
+from relook.vision.networks import row_products
 
 Bytes = NDArray[Any]  # uint8, or int8
 
@@ -48,7 +49,7 @@ def unit_rows(rows: NDArray[Any]) -> Floats:
 
 def layout_likeness(known: Floats, moved: Floats) -> Floats:
     """For each known unit layout, its best correlation with a moved one."""
-    return np.asarray((known @ moved.T).max(axis=1))
+    return np.asarray(row_products(known, moved).max(axis=1))
 
 
 def texture(image: Image) -> Bytes:
@@ -62,7 +63,7 @@ def texture(image: Image) -> Bytes:
     bits = np.unpackbits(np.asarray(descriptors, np.uint8), axis=1)
     bins = bits[:, BIN_BITS] @ (1 << np.arange(len(BIN_BITS)))
     members = (np.arange(2 ** len(BIN_BITS))[:, None] == bins).astype(np.float32)
-    return np.packbits(members @ (bits - bits.mean(axis=0, dtype=np.float32)) > 0)
+    return np.packbits(row_products(members, (bits - bits.mean(axis=0, dtype=np.float32)).T) > 0)
 
 
 def texture_likeness(known: Bytes, new: Bytes) -> Floats:
