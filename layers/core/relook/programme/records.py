@@ -14,7 +14,7 @@ from relook.results import Box
 INSPECTION_ROUTES = Key("inspection-routes", "")
 COVERAGE_CLOCK = Key("service", "coverage")
 TALLIES = Key("coverage", "")
-UNTALLIED = Key("coverage#untallied", "")
+UNTALLIED = Key("untallied", "")
 NEEDLESS = Key("needless", "")
 MAX_DISMISSALS = 50  # kept for a view
 

@@ -126,7 +126,7 @@ class SentPhotoOut(BaseModel):
 
 
 def _current_stop(
-    backend: Backend, subject: Subject, view: View, route_of: Callable[[str], InspectionRoute | None] | None = None
+    backend: Backend, subject: Subject, view: View, *, route_of: Callable[[str], InspectionRoute | None] | None = None
 ) -> StopOut:
     """`route_of` finds a route by its id, so that a list reads each only once."""
     stop = StopOut.of(backend, subject, view, next_step_of_view(backend.store, view, backend.now()))
@@ -165,7 +165,7 @@ def list_round(
     else:
         due = register.list_due(backend, caller, window, DueSearch(site=site, within_days=AHEAD_DAYS))
     route_of = cache(partial(find_route, backend.store))
-    return paged(due, lambda pair: _current_stop(backend, *pair, route_of))
+    return paged(due, lambda pair: _current_stop(backend, *pair, route_of=route_of))
 
 
 @api.get("/round/{subject_id}", openapi_extra=roles.CAPTURE)

@@ -21,7 +21,7 @@ from relook.platform.tasks.work import ProgressReporter
 
 # Partitions, by their first word. A deploy leaves such items in a new stack: its clocks, and its first administrator.
 _OF_A_NEW_STACK = {"service", "people", "credential", "profile", "mailed", "changes"}
-_STARTING_WORK = {"timers", "news", "webhooks", "moves", "service"}
+_STARTING_WORK = {"timers", "news", "webhooks", "moves", "service", "inspection-routes", "untallied"}
 
 
 class _Phase(Enum):
