@@ -94,7 +94,7 @@ def stops_of(store: Store, route: InspectionRoute) -> Iterator[StopDetails]:
 
 def create_route(backend: Backend, caller: Caller, new: NewInspectionRoute) -> InspectionRoute:
     caller.require(Access.ADMIN)
-    site = site_to_save(backend.store, caller, new.site)
+    site = site_to_save(backend.store, caller, site_to_show(backend.store, caller, new.site or None) or "")
     blank = InspectionRoute(
         id=new_id(),
         name="",

@@ -41,7 +41,9 @@ def edit_inspection_route_page(request: Request, backend: BackendDep, caller: Ca
 
 def _editor(request: Request, backend: Backend, caller: Caller, route: FullInspectionRouteOut | None) -> Response:
     site, now = route.site if route else caller.person.site, backend.now()
-    may_own = (each for each in everyone(backend) if each.active(now) and (each.covers(site) or not (route or site)))
+    owner_id = route.owner_id if route else ""
+    known = (each for each in everyone(backend) if caller.person.covers(each.site) or each.id == owner_id)
+    may_own = (each for each in known if each.active(now) and (route is None or each.covers(site)))
     return render(
         request,
         "inspection_route_editor",
