@@ -7,14 +7,14 @@ from aws_cdk import aws_bedrock as bedrock
 from aws_cdk import aws_iam as iam
 from constructs import Construct
 
-from relook.model.settings import DEFAULT_BEDROCK_MODEL
+from relook.model.settings import DEFAULT_BEDROCK_MODEL, NO_MODEL
 from relook.platform.backends.aws.clients import output
 from relook.platform.backends.aws.regions import WITH_TAGGED_PROFILES
 from stacks import names
 from stacks.conditions import in_regions
 from stacks.function import Function, arn
 from stacks.nag import excuse_wildcard
-from stacks.tuning import NO_MODEL, TUNING
+from stacks.tuning import TUNING
 
 
 class Model(Construct):

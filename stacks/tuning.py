@@ -4,10 +4,8 @@ import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-from relook.model.settings import DEFAULT_BEDROCK_MODEL
+from relook.model.settings import DEFAULT_BEDROCK_MODEL, NO_MODEL
 from relook.platform.backends.aws.clients import output
-
-NO_MODEL = "none"
 
 
 class BadSetting(ValueError):

@@ -7,7 +7,7 @@ from itertools import islice
 from pydantic import BaseModel, JsonValue
 
 from relook.admin.delivery import deliver, next_due
-from relook.admin.records import WEBHOOKS, Delivery, Webhook
+from relook.admin.records import TRIAL_SUBJECT_ID, WEBHOOKS, Delivery, Webhook
 from relook.checks.records.subjects import Subject
 from relook.platform.backends import Backend
 from relook.platform.backends.store import MAX_WRITES, Conflict, Delete, Write
@@ -79,7 +79,7 @@ def _deliveries(backend: Backend, event: WebhookEvent, webhooks: Sequence[Webhoo
     wanting = [
         each for each in webhooks if event.topic in each.topics and each.created_at <= event.at and not each.deleted
     ]
-    if not wanting:
+    if not wanting or event.subject_id == TRIAL_SUBJECT_ID:
         return []
     subject = find(backend.store, Subject, Subject.at(event.subject_id))
     body = event_body(backend, event, subject).model_dump_json()

@@ -15,6 +15,7 @@ from relook.platform.records.events import Topic
 from relook.platform.records.people import Access
 
 WEBHOOKS = Key("webhooks", "")
+TRIAL_SUBJECT_ID = derived_id("doctor", "trial")  # the asset that `relook doctor` adds for a moment
 IDENTITY_PROVIDER = Key("identity", "provider")
 
 

@@ -5,7 +5,7 @@ from typing import Annotated
 import typer
 
 import relook
-from relook.cli import assets, backup, compare, eval, model, people, serve, station, trace, watch
+from relook.cli import assets, backup, compare, doctor, eval, model, people, serve, station, trace, watch
 from relook.cli.common import CommandGroup
 
 app = typer.Typer(
@@ -19,6 +19,7 @@ app = typer.Typer(
 app.command()(compare.compare)
 app.command()(watch.watch)
 app.command()(serve.serve)
+app.command()(doctor.doctor)
 app.command("eval")(eval.evaluate)
 app.command()(people.invite)
 app.command()(people.people)

@@ -10,6 +10,7 @@ from relook.platform.errors import install_advice
 
 # The cheapest current Claude. Its global profile can be called from any region that has Bedrock's Claude models.
 DEFAULT_BEDROCK_MODEL = "global.anthropic.claude-haiku-5-5"
+NO_MODEL = "none"  # as a stack's Model parameter
 DEFAULT_USD_PER_MILLION = (0.10, 0.50)  # list prices of its input and its output tokens
 
 

@@ -50,6 +50,11 @@ def ensure() -> None:
         fetch()
 
 
+def is_whole() -> bool:
+    """Whether the weights' file is there and undamaged. Nothing is fetched."""
+    return _read(folder() / FILE) is not None
+
+
 def load() -> "Arrays":
     """The weights, checked. A missing or damaged file is fetched. Raises MissingWeights."""
     return _read(folder() / FILE) or _fetch_and_save()

@@ -1,6 +1,7 @@
 """The backend on AWS: DynamoDB, S3, SNS, Step Functions and Secrets Manager. See docs/internals/aws.md."""
 
 from dataclasses import dataclass
+from typing import Any
 
 from boto3 import Session
 from botocore.exceptions import ClientError
@@ -39,15 +40,25 @@ class NoSuchStack(LookupError):
     """No relook stack has this name. The message says where it was looked for."""
 
 
-def outputs_of(session: Session, stack: str) -> dict[str, str] | None:
-    """A CloudFormation stack's outputs, or None if there is no such stack."""
+def stack_named(session: Session, stack: str) -> Any:
+    """CloudFormation's description of a stack, or None if there is no such stack."""
     try:
-        found = session.client("cloudformation").describe_stacks(StackName=stack)["Stacks"][0]
+        return session.client("cloudformation").describe_stacks(StackName=stack)["Stacks"][0]
     except ClientError as error:
         if "does not exist" in str(error):  # the code is that of any invalid request
             return None
         raise
-    return {output["OutputKey"]: output["OutputValue"] for output in found.get("Outputs", [])}
+
+
+def outputs_of(session: Session, stack: str) -> dict[str, str] | None:
+    """A CloudFormation stack's outputs, or None if there is no such stack."""
+    found = stack_named(session, stack)
+    return None if found is None else {each["OutputKey"]: each["OutputValue"] for each in found.get("Outputs", [])}
+
+
+def parameters_in(described: Any) -> dict[str, str]:
+    """The parameters in a stack's description. None stands for no stack, which has none."""
+    return {each["ParameterKey"]: each["ParameterValue"] for each in (described or {}).get("Parameters", ())}
 
 
 def open_stack(session: Session, stack: str) -> AwsBackend:

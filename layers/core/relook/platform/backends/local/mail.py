@@ -6,7 +6,8 @@ import smtplib
 import ssl
 import time
 import uuid
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from email import message_from_bytes, policy, utils
@@ -54,12 +55,19 @@ class Smtp:
     def send(self, message: EmailMessage) -> None:
         message["From"] = self.sender
         message["Message-ID"] = utils.make_msgid(domain=self.host)
+        with self.session() as server:
+            server.send_message(message)
+
+    @contextmanager
+    def session(self) -> Iterator[smtplib.SMTP]:
+        """A connection that is ready to take a mail."""
         with self._connect() as server:
             if self.scheme == "smtp":
                 server.starttls(context=ssl.create_default_context())
             if self.user:
                 self._log_in(server)
-            server.send_message(message)
+            server.ehlo_or_helo_if_needed()
+            yield server
 
     def _log_in(self, server: smtplib.SMTP) -> None:
         """Logs in. smtplib takes only ASCII, so any other name or password goes by AUTH PLAIN in UTF-8 (RFC 4616)."""
