@@ -70,6 +70,19 @@ def test_a_first_photo_becomes_the_baseline_and_its_reading_goes_to_review(cloud
     assert b"Pressure,7.5,bar" in cloud.file_of(cloud.post("/exports", {"table": "readings"}))
 
 
+def test_damage_is_reported_on_a_baseline_and_an_overdue_view_is_announced(cloud, receiver):
+    topics = ["finding.opened", "finding.changed", "view.overdue"]
+    webhook = cloud.post("/webhooks", {"url": receiver.url, "allow_private": True, "topics": topics})
+    first = cloud.check(shot(0), cloud.add_subject(interval_days=1))
+    assert len(cloud.items("/first-photos")) == 1
+    report = {"box": [0.2, 0.2, 0.4, 0.4], "kind": "rust", "severity": "high"}
+    finding_id = cloud.settled(cloud.post(f"/checks/{first['id']}/findings", report)["id"])["finding_id"]
+    cloud.call("PATCH", f"/findings/{finding_id}", {"work_order": "WO-1", "due_on": "2031-05-04"})
+    assert cloud.request("GET", f"/api/findings/{finding_id}/picture").content[:2] == b"\xff\xd8"
+    cloud.later(days=3)
+    assert {each.verified(webhook["secret"])["type"] for each in receiver.received} == set(topics)
+
+
 def test_a_route_is_walked_counted_and_reported(cloud):
     kept, skipped = (cloud.add_subject(name) for name in ("Wall", "Tank"))
     route = add_route(cloud, [skipped, kept], first_day=str(utc_now().date()), days_allowed=2)

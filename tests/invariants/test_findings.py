@@ -1,19 +1,25 @@
-"""One crack that grows, is reviewed in any order, is rolled back, repaired and reopened, under faults."""
+"""One crack that grows, is reviewed in any order, is edited, rolled back, repaired and reopened, under faults."""
 
+from collections import Counter
+from contextlib import suppress
 from itertools import permutations
 
 import pytest
 from hypothesis import strategies as st
 from hypothesis.stateful import initialize, invariant, precondition, rule, run_state_machine_as_test
 
-from relook.assets import finding_changes, findings, next_baseline, register, reviews
+from relook.assets import finding_changes, findings, next_baseline, register, reporting, reviews
+from relook.assets.twin_reviews import adds_nothing
 from relook.checks.geometry import IDENTITY, corners
 from relook.checks.records.baselines import Baseline, Origin
 from relook.checks.records.checks import Check, Outcome, Status
-from relook.checks.records.reviews import Review
+from relook.checks.records.reviews import Question, Review
 from relook.checks.records.subjects import View
+from relook.platform.backends.store import Put
+from relook.platform.errors import TooLate
 from relook.platform.records import scan
-from relook.results import Comparison, Kind, Region, Severity, Verdict
+from relook.platform.records.events import WEBHOOK_EVENTS
+from relook.results import Comparison, Kind, Region, Role, Severity, Verdict
 from tests.invariants.machine import Checking, picked, picks, seeded
 from tests.invariants.script import Shot
 from tests.invariants.world import faults
@@ -37,11 +43,28 @@ def crack_engine(script, monkeypatch):
 
 
 class Wall(Checking):
+    first_length = 0
+
+    def __init__(self):
+        super().__init__()
+        self.events, self.pages, transact = Counter(), [], self.world.table.transact
+
+        def counting(writes):
+            transact(writes)
+            puts = (write.key for write in writes if isinstance(write, Put))
+            self.events.update(key.sort for key in puts if key.partition == WEBHOOK_EVENTS.partition)
+
+        self.world.table.transact = counting
+
     @initialize()
     def begin(self):
         self.id = register.create_subject(self.backend, self.reviewer, register.NewSubject(name="Wall")).id
-        self.length, self.repairs = 0, []  # each repair is the number of its closing photo's shot
+        self.length, self.repairs = self.first_length, []  # each repair is the number of its closing photo's shot
         self.photograph(0, None)
+        self.after_first_photo()
+
+    def after_first_photo(self):
+        pass
 
     @property
     def view(self):
@@ -110,7 +133,10 @@ class Wall(Checking):
         if closing.status is Status.IN_REVIEW:
             self.answer(closing.id, confirmed=True)
         assert not self.open_findings
-        assert not self.waiting, "the repair left a review of the crack waiting"
+        # Nobody knows what a failed check's photo shows, so its review stays.
+        assert all(each.question is Question.FAILED for each in self.waiting), (
+            "the repair left a review of the crack waiting"
+        )
 
     @precondition(lambda self: self.open_findings)
     @rule(longer=st.integers(0, 1), by_mistake=st.booleans())
@@ -124,6 +150,34 @@ class Wall(Checking):
             finding_changes.change_finding(self.backend, self.reviewer, finding.id, reopening)
         assert [each.id for each in self.open_findings] == [finding.id]
         assert self.present.check_id != closing.id, "the closing photo stayed the baseline"
+
+    @precondition(lambda self: self.open_findings)
+    @rule(
+        pick=picks,
+        severity=st.sampled_from([Severity.MEDIUM, Severity.HIGH]),
+        order=st.sampled_from("AB"),
+        fault=faults,
+    )
+    def edit_from_a_page_of_any_age(self, pick, severity, order, fault):
+        (before,) = self.open_findings
+        self.pages.append(before)
+        seen = picked([page for page in self.pages if page.id == before.id], pick)
+        was = finding_changes.FindingValues(severity=seen.severity, work_order=seen.work_order)
+        changes = finding_changes.FindingChanges(severity=severity, work_order=order, was=was)
+        with self.world.under(fault), suppress(TooLate):
+            finding_changes.change_finding(self.backend, self.reviewer, before.id, changes)
+        (after,) = self.open_findings
+        for name in ("severity", "work_order"):
+            if getattr(after, name) != getattr(before, name):
+                assert getattr(seen, name) == getattr(before, name), "an old page overwrote a value"
+                assert after.updates[-1].before[name] == getattr(before, name)
+
+    @invariant()
+    def each_change_of_a_finding_is_one_event(self):
+        assert set(self.events.values()) <= {1}, "an event was written twice"
+        for finding in findings.findings_of(self.world, self.id):
+            told = [key for key in self.events if "#finding." in key and key.endswith(finding.id)]
+            assert len(told) == 1 + len(finding.updates)
 
     @property
     def present(self):
@@ -142,8 +196,61 @@ class Wall(Checking):
         assert [finding.growth for finding in self.open_findings] == expected
 
 
-def test_a_finding_keeps_the_invariants():
-    run_state_machine_as_test(Wall, settings=seeded(examples=20, steps=16))
+class CrackedWall(Wall):
+    """Its first photo shows the crack, which a reviewer marks."""
+
+    first_length = 2
+
+    def after_first_photo(self):
+        (first,) = self.world.all(Check)
+        new = reporting.NewReport(box=(0.1, 0.45, 0.3, 0.55), kind=Kind.CRACK, severity=Severity.HIGH)
+        report = reporting.report_damage(self.backend, self.reviewer, first.id, new)
+        self.shots[report.id] = self.shots[first.id]
+        self.requests.append(self.requests[0])  # the report is one more check of that photo
+        self.world.work()
+
+    @precondition(lambda self: not self.repairs)
+    @rule()
+    def try_to_close_it_as_it_was_at_first(self):
+        (finding,) = self.open_findings
+        self.send(Shot(len(self.requests), self.first_length), caller=self.reviewer, closes=finding.id)
+        closing = self.world.all(Check)[-1]
+        assert closing.status is Status.IN_REVIEW, "a photo like the damaged first one closed its finding"
+        self.answer(closing.id, confirmed=False)
+
+    def judge_outcome(self, check):
+        super().judge_outcome(check)
+        if check.outcome is Outcome.UNCHANGED and not self.repairs:
+            assert check.has_known_damage
+
+
+@pytest.mark.parametrize(("wall", "examples"), [(Wall, 16), (CrackedWall, 8)])
+def test_a_finding_keeps_the_invariants(wall, examples):
+    run_state_machine_as_test(wall, settings=seeded(examples=examples, steps=16))
+
+
+def test_a_lasting_change_has_one_review_however_many_rounds_pass():
+    wall = Wall()
+    wall.begin()
+    for longer in (4, *[0] * 12):
+        wall.time_passes(7 * 24 * 60, None)
+        wall.photograph(longer, None)
+    assert [len(review.joined) for review in wall.waiting] == [12]
+    for longer in (2, 0):
+        wall.photograph(longer, None)
+    assert [len(review.joined) for review in wall.waiting] == [12, 1]
+    wall.teardown()
+
+
+def test_only_a_faint_doubt_beside_the_reviewed_change_may_join_its_review():
+    def region(left, **more):
+        box = (left, 0.4, left + 0.1, 0.5)
+        return Region(box, corners(box), 1, Kind.CRACK, Severity.HIGH, corners(box), **more)
+
+    crack, stray = region(0.1), region(0.6, doubtful=True)
+    assert adds_nothing([crack, stray], [crack])
+    for more in ([stray], [crack, region(0.6)], [crack, region(0.6, doubtful=True, role=Role.CRITICAL)]):
+        assert not adds_nothing(more, [crack])
 
 
 def test_growth_is_the_same_in_whatever_order_it_is_confirmed():

@@ -141,6 +141,10 @@ def load(
             with progress_bar() as bar:
                 report = Loader(backend, caller, LoadPurpose(purpose), read).run(photos, bar)
             typer.echo("\n".join([*(f"{each.path}: {each.message}" for each in report.problems), _load_totals(report)]))
+            if report.baselines:
+                typer.echo(
+                    f"Do the new baselines show damage already? Mark it at {backend.public_url}/first-photos", err=True
+                )
             failed += report.failed
     raise typer.Exit(EXIT_SOME_FAILED if failed else 0)
 

@@ -11,6 +11,7 @@ from functools import partial
 from itertools import count, islice, takewhile
 
 from relook.checks.records.checks import Check, CheckEntry, Outcome, Status
+from relook.checks.records.damage import REPORTED
 from relook.checks.records.schedules import DAY, DueWindow
 from relook.checks.records.subjects import DUE, DueEntry, View
 from relook.platform.backends import Backend
@@ -123,7 +124,7 @@ def _waiting_photo(store: Store, view: View, window: DueWindow) -> CheckEntry | 
     since = scan(store, CheckEntry, history, after=history.sort + sortable_time(window.opens_at), first_read=5)
     in_time = takewhile(lambda entry: entry.captured_at < window.overdue_at, since)
     waiting = (entry for entry in in_time if entry.status is Status.IN_REVIEW or entry.outcome is Outcome.JOINED)
-    return next((entry for entry in waiting if entry.usable), None)
+    return next((entry for entry in waiting if entry.usable and entry.reason != REPORTED), None)
 
 
 def counting_steps(backend: Backend) -> Iterator[None]:
