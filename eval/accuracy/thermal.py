@@ -190,7 +190,7 @@ def main(
                 )
     Thermal(
         files=files,
-        worst_reading_error_k=round(max(errors), 2),
+        worst_reading_error_k=round(max(errors), 3),
         answers={holding: {name: dict(each) for name, each in visits.items()} for holding, visits in answers.items()},
         rise_error_k=(round(float(np.median(rise_errors)), 1), round(max(rise_errors), 1)),
         real_pair={} if design else real_pair(folder),
