@@ -70,6 +70,7 @@ bench: setup
 	$(BIN)/python -m eval.accuracy.job_steps --save
 	$(BIN)/python -m eval.accuracy.identification --save
 	$(BIN)/python -m eval.accuracy.kinds --save
+	$(BIN)/python -m eval.accuracy.thermal --save
 	$(BIN)/python -m eval.speed.comparing large-photos --save
 	$(BIN)/python -m eval.speed.uploads --save
 	$(BIN)/python -m eval.speed.scale --save

@@ -12,6 +12,7 @@ from eval.accuracy.false_alarms import FalseAlarms
 from eval.accuracy.identification import Identification
 from eval.accuracy.job_steps import JobSteps
 from eval.accuracy.kinds import Kinds
+from eval.accuracy.thermal import Thermal
 from eval.accuracy.parts import RealParts
 from eval.accuracy.sequences import Sequences
 from eval.accuracy.station import StationResults
@@ -63,6 +64,7 @@ BLOCKS: dict[str, Block] = {
     "labels": _from(Identification, Identification.by_label),
     "kinds": _from(Kinds, Kinds.summary),
     "kinds-real": _from(Kinds, lambda kinds: kinds.real.markdown()),
+    "thermal": _from(Thermal),
     "real-photos": _from(RealPhotos),
     "large-photos": _from(LargePhotos),
     "parts-speed": _from(PartSpeed),

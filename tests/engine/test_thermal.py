@@ -1,11 +1,16 @@
 """Comparing thermal pictures, by their temperatures and by their pattern."""
 
+import re
+from pathlib import Path
+
 import cv2
 import numpy as np
 import pytest
+from typer.testing import CliRunner
 
 import relook
 from eval.accuracy.thermal import PALETTES, as_screen
+from relook.cli import app
 from tests.support.thermal import SPOT, board, radiometric, tiff
 
 
@@ -101,3 +106,17 @@ def test_when_only_one_of_the_two_holds_temperatures(baseline):
     gained = relook.compare(screen(0), radiometric(1, all_over_k=25))
     assert (gained.reason, gained.temperatures.min_c > 40) == ("same_pattern", True)
     assert relook.compare(screen(0), radiometric(1, 30)).regions[0].kind == "hot spot"
+
+
+def test_wires_that_moved_over_warm_parts_in_a_real_reshot_are_no_sure_hot_spot(photos):
+    result = relook.compare(*(photos / f"thermal/flir-infracam-wires-{each}.jpg" for each in "ab"))
+    assert (result.verdict, result.temperatures.max_c) == ("unsure", pytest.approx(89.27, abs=0.05))
+
+
+def test_the_guides_commands_print_what_it_shows(tmp_path, monkeypatch):
+    guide = (Path(__file__).parents[2] / "docs/guide/compare-thermal-photos.md").read_text(encoding="utf-8")
+    monkeypatch.chdir(tmp_path)
+    exec(re.search(r"```python\n(.*?)```", guide, re.DOTALL)[1], {})
+    command, shown = re.search(r"```console\n\$ relook (.*?)\n(.*?)```", guide, re.DOTALL).groups()
+    run = CliRunner().invoke(app, command.split())
+    assert (run.exit_code, run.output, Path("marked.jpg").exists()) == (1, shown, True)

@@ -9,13 +9,17 @@ from dataclasses import dataclass, replace
 import cv2
 import numpy as np
 
-from relook.vision.arrays import Floats, Image, Mask, pixel_grid, resized, sample, size_of, square
+from relook.vision.arrays import CELL_PX, Floats, Image, Mask, pixel_grid, resized, sample, size_of, square
+from relook.vision.geometry import transformed
 from relook.vision.overlay import Overlay, within
 from relook.vision.palettes import spread_levels
 
 SLIP_SHARE = 0.009  # of the long side: how far alignment may be out, if that is more than one of the sensor's pixels
+MAX_PARALLAX_SHARE = 0.025  # of the long side: more is not excused, or a warm neighbour would hide any spot
 RING_SHARE = 0.04  # of the long side: the width of a spot's surroundings
+_UNCOVERING_REACH = 3  # times the parallax
 _FITTED_EVERY_PX = 4
+_MATCHED_TRUST, _FEWEST_MATCHED_CELLS = 0.3, 20
 _MOST_SPOTS = 50  # of each sign
 _BULK = (0.05, 0.95)  # the quantiles between which the weather may change the contrast
 _SCALE_KNOTS = 7
@@ -54,6 +58,7 @@ class HeatPair:
     before: Floats
     known: Mask  # true where both have a value
     slip_px: int
+    parallax_px: int  # how much further near things may have moved over far ones
 
     @classmethod
     def of(cls, now: Floats, before: Floats, overlay: Overlay, baseline_size: tuple[int, int]) -> "HeatPair":
@@ -72,6 +77,7 @@ class HeatPair:
             before,
             cv2.erode(known.view(np.uint8), square(2 * slip_px + 1), borderValue=(0,)) > 0,
             slip_px,
+            _parallax_px(overlay),
         )
 
     def samples(self, *planes: Floats) -> list[Floats]:
@@ -83,6 +89,19 @@ class HeatPair:
     def usual_rise(self) -> float:
         """How much warmer the median pixel has become."""
         return float(np.median(self.samples(self.now - self.before)[0]))
+
+
+def _parallax_px(overlay: Overlay) -> int:
+    """How far near and far things have moved apart. Each may lie off the best plane, on opposite sides of it."""
+    flow = overlay.flow
+    is_matched = flow.textured & (flow.trust > _MATCHED_TRUST)
+    photo_xy = (CELL_PX * (pixel_grid(size_of(flow.trust)) + 0.5) - 0.5)[is_matched]
+    baseline_xy = overlay.cell_positions(flow.free)[is_matched]
+    plane = cv2.findHomography(baseline_xy, photo_xy)[0] if len(photo_xy) >= _FEWEST_MATCHED_CELLS else None
+    if plane is None:
+        return 0
+    off_plane_px = np.quantile(np.hypot(*(transformed(baseline_xy, plane) - photo_xy).T), 0.9)
+    return int(min(2 * off_plane_px, MAX_PARALLAX_SHARE * max(overlay.photo.shape)))
 
 
 def in_todays_weather(pair: HeatPair, max_gain: float, max_tilt: float) -> Floats:
@@ -179,25 +198,31 @@ def find_spots(
     `edge_share` is the part of the contrast around a pixel that focus and the sensor's grid may move into or out of it.
     A spot that is narrower than `least_px` is none.
     """
-    now, slip = pair.now, square(2 * pair.slip_px + 1)
-    (now_least, now_most), (least, most) = _extremes(now, slip), _extremes(expected, slip)
-    wide = square(4 * pair.slip_px + 1)
-    contrasts = [high - low for low, high in (_extremes(each, wide) for each in (now, expected))]
-    allowance = edge_share * np.minimum(*contrasts)
-    searched, spots, largest = pair.known & (watched > 0), [], 0.0
-    for sign, beyond in (
-        (1, np.fmax(now - most, now_least - expected)),
-        (-1, np.fmax(least - now, expected - now_most)),
-    ):
-        excess = np.where(searched, beyond - allowance, 0).astype(np.float32)
-        excess = cv2.morphologyEx(excess, cv2.MORPH_OPEN, square(least_px))
-        largest = max(largest, float(excess.max()))
+    slip, wide = square(2 * pair.slip_px + 1), square(4 * pair.slip_px + 1)
+    contrasts = [high - low for low, high in (_extremes(each, wide) for each in (pair.now, expected))]
+    searched, allowance = pair.known & (watched > 0), edge_share * np.minimum(*contrasts)
+
+    def excesses(reach_px: int) -> list[Floats]:
+        """How much warmer, and how much cooler, each pixel is than anything within reach on the other picture."""
+        now, reach = pair.now, square(2 * reach_px + 1)
+        (now_least, now_most), (least, most) = _extremes(now, reach), _extremes(expected, reach)
+        beyond = np.fmax(now - most, now_least - expected), np.fmax(least - now, expected - now_most)
+        kept = (np.where(searched, each - allowance, 0).astype(np.float32) for each in beyond)
+        return [cv2.morphologyEx(each, cv2.MORPH_OPEN, square(least_px)) for each in kept]
+
+    near, far = (excesses(pair.slip_px + times * pair.parallax_px) for times in (1, _UNCOVERING_REACH))
+    spots = []
+    for sign, excess, far_excess in zip((1, -1), near, far, strict=True):
         pieces = cv2.connectedComponents(cv2.dilate((excess > floor / 2).view(np.uint8), slip))[1]
         numbers, peaks = np.unique(pieces[excess > floor]), np.zeros(pieces.max() + 1)
         np.maximum.at(peaks, pieces[excess > floor], excess[excess > floor])
         for number in sorted(numbers, key=lambda each: -peaks[each])[:_MOST_SPOTS]:
-            spots.append(_measured(pair, expected, excess, (pieces == number) & searched, sign))
-    return sorted(spots, key=lambda each: -each.least_change), largest
+            piece = (pieces == number) & searched
+            # A near thing that moved may have uncovered more of what lies around. Such a spot only just passes.
+            least_change = max(float(far_excess[piece].max()), 1.01 * floor)
+            spots.append(_measured(pair, expected, excess, piece, sign, least_change))
+    spots.sort(key=lambda each: (-each.least_change, -abs(each.change)))
+    return spots, float(max(each.max() for each in near))
 
 
 def _extremes(values: Floats, window: Mask) -> tuple[Floats, Floats]:
@@ -205,9 +230,9 @@ def _extremes(values: Floats, window: Mask) -> tuple[Floats, Floats]:
     return cv2.erode(np.nan_to_num(values, nan=1e6), window), cv2.dilate(np.nan_to_num(values, nan=-1e6), window)
 
 
-def _measured(pair: HeatPair, expected: Floats, excess: Floats, piece: Mask, sign: int) -> Spot:
+def _measured(pair: HeatPair, expected: Floats, excess: Floats, piece: Mask, sign: int, least_change: float) -> Spot:
     """The spot in a piece of the excess: where it differs by half as much as at its peak."""
-    _, least_change, _, (x, y) = cv2.minMaxLoc(excess, piece.view(np.uint8))
+    x, y = cv2.minMaxLoc(excess, piece.view(np.uint8))[3]
     change = sign * (pair.now - expected)
     mask = piece & (change >= change[y, x] / 2) & cv2.dilate((excess > 0).view(np.uint8), square(5)).view(bool)
     mask[y, x] = True
