@@ -74,7 +74,7 @@ class Thermal(Saved):
 def shot(scene: Floats, rng: Generator) -> Floats:
     """The scene's middle from a hand-held camera: moved, turned, nearer or further, a little soft, and noisy."""
     width, height = size = size_of(scene)
-    matrix = cv2.getRotationMatrix2D((width / 2, height / 2), rng.uniform(-2, 2), rng.uniform(1.1, 1.16))
+    matrix: Floats = cv2.getRotationMatrix2D((width / 2, height / 2), rng.uniform(-2, 2), rng.uniform(1.1, 1.16))
     matrix[:, 2] += rng.uniform(-0.03, 0.03, 2) * size
     moved = cv2.warpAffine(scene, matrix, size, flags=cv2.INTER_CUBIC, borderMode=cv2.BORDER_REFLECT)
     soft = cv2.GaussianBlur(moved, (3, 3), rng.uniform(0.1, 0.5))

@@ -190,6 +190,7 @@ def _open(check: Check, answer: Answer, regions: Sequence[Region], ungraded: Sev
         site=check.site,
         kind=described.kind if described else Kind.OTHER,
         severity=report.severity if report else most_severe(region.severity for region in regions) or ungraded,
+        heat=greatest_heat(regions),
         note=_note(check, answer),
         opened_by=answer.person,
         opened_at=answer.at,

@@ -122,8 +122,8 @@ def _turned_like(celsius: Floats, picture: Image) -> Floats:
         return celsius
 
     def likeness(turned: Floats) -> float:
-        levels = (resized(grey(each), (32, 32)) for each in (painted(turned, (32, 32)), picture))
-        return float(cv2.matchTemplate(*levels, cv2.TM_CCOEFF_NORMED)[0, 0])
+        heat, shown = (resized(grey(each), (32, 32)) for each in (painted(turned, (32, 32)), picture))
+        return float(cv2.matchTemplate(heat, shown, cv2.TM_CCOEFF_NORMED)[0, 0])
 
     return max((np.ascontiguousarray(np.rot90(celsius, turns)) for turns in (1, -1)), key=likeness)
 

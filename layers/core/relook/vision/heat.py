@@ -213,7 +213,7 @@ def find_spots(
     near, far = (excesses(pair.slip_px + times * pair.parallax_px) for times in (1, _UNCOVERING_REACH))
     spots = []
     for sign, excess, far_excess in zip((1, -1), near, far, strict=True):
-        pieces = cv2.connectedComponents(cv2.dilate((excess > floor / 2).view(np.uint8), slip))[1]
+        pieces = np.asarray(cv2.connectedComponents(cv2.dilate((excess > floor / 2).view(np.uint8), slip))[1], np.int32)
         numbers, peaks = np.unique(pieces[excess > floor]), np.zeros(pieces.max() + 1)
         np.maximum.at(peaks, pieces[excess > floor], excess[excess > floor])
         for number in sorted(numbers, key=lambda each: -peaks[each])[:_MOST_SPOTS]:

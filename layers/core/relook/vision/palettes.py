@@ -38,7 +38,7 @@ def spread_levels(heat: Floats, size: tuple[int, int]) -> Grey:
     smooth = cv2.resize(
         spread.astype(np.float32), size, interpolation=cv2.INTER_CUBIC if size[0] > heat.shape[1] else cv2.INTER_AREA
     )
-    return smooth.round().clip(0, 255).astype(np.uint8)
+    return np.asarray(smooth.round().clip(0, 255), np.uint8)
 
 
 def painted(celsius: Floats, size: tuple[int, int]) -> Image:
@@ -70,15 +70,15 @@ def _writing(picture: Image) -> Mask:
         square(max(3, round(share * max(picture.shape)) | 1)) for share in (_STROKE_SHARE, _HAIR_SHARE, _LINE_SHARE)
     )
     whiteness, rim = picture.min(axis=2), np.ones(picture.shape[:2], bool)
-    rows, columns = (round(_RIM_SHARE * side) for side in rim.shape)
+    rows, columns = (round(_RIM_SHARE * side) for side in picture.shape[:2])
     rim[rows:-rows, columns:-columns] = False
     # A letter has a dark outline or lies on a dark box, where a hot spot has a warm glow.
     is_by_dark, is_pale = cv2.erode(grey(picture), stroke) < 100, whiteness > 0.5 * picture.max(axis=2)
     strokes = (cv2.morphologyEx(whiteness, cv2.MORPH_TOPHAT, stroke) > _STROKE_LEVELS) & is_by_dark & is_pale
     hairs = ((cv2.morphologyEx(whiteness, cv2.MORPH_TOPHAT, hair) > _HAIR_LEVELS) & is_pale).view(np.uint8)
     # Away from the rim only upright and level lines count, and strokes beside them, since a hot wire is thin too.
-    lines = cv2.morphologyEx(hairs, cv2.MORPH_OPEN, line[:1]) | cv2.morphologyEx(hairs, cv2.MORPH_OPEN, line[:, :1])
-    lines |= (strokes | hairs) & cv2.dilate(lines, line)
+    level, upright = (cv2.morphologyEx(hairs, cv2.MORPH_OPEN, each) for each in (line[:1], line[:, :1]))
+    lines = (strokes | hairs) & cv2.dilate(cv2.max(level, upright), line)
     spaces = np.ones((len(stroke), 2 * len(line) + 1), np.uint8)
     is_white = (whiteness > _WHITE_LEVEL) & (cv2.morphologyEx(whiteness, cv2.MORPH_TOPHAT, stroke) > 2 * _STROKE_LEVELS)
     letters = cv2.morphologyEx(((strokes | is_white) & rim).view(np.uint8), cv2.MORPH_CLOSE, spaces)

@@ -107,8 +107,8 @@ def _add_view(backend: Backend, document: Document, view: View, state: DueState)
             )
             for each in checks[:MOST_CHECKS]
         )
-        shown = slice(None if any(each.temperatures for each in checks[:MOST_CHECKS]) else -1)
-        document.table(head[shown], (row[shown] for row in rows), widths[shown])
+        end = None if any(each.temperatures for each in checks[:MOST_CHECKS]) else -1
+        document.table(head[:end], (row[:end] for row in rows), widths[:end])
     if len(checks) > MOST_CHECKS:
         document.text(_("These are the latest {count} checks. An export has them all.", count=MOST_CHECKS), small=True)
     add_readings(document, backend.store, view)

@@ -387,8 +387,8 @@ class Check(Record):
                 severity=self.severity,
             )
             facts = {name: getattr(self, name) for name in ("view_id", "outcome", "verdict", "reason", "severity")}
-            for degrees in filter(None, (self.temperatures, self.heat)):
-                facts |= asdict(degrees)
+            for degrees in (self.temperatures, self.heat):
+                facts |= asdict(degrees) if degrees else {}
             yield WebhookEvent.of(Topic.CHECK_FINISHED, self.events[-1].at, self.id, self.subject_id, **facts)
 
     def _readings_listings(self) -> Iterator[Stored]:
