@@ -5,7 +5,7 @@ import pytest
 from relook.photos import encode_jpeg
 from tests.support.assets import everything_in
 from tests.support.client import Client
-from tests.support.jobs import Doing
+from tests.support.jobs import WORK_BOX, Doing
 from tests.support.model import FAIL, PASS
 from tests.support.repairs import Damaged, assert_traces_verify, patched, replays, text_of
 from tests.support.scenes import LEFT, RIGHT, dark, picture, shot
@@ -39,6 +39,19 @@ def test_a_signed_off_repair_closes_its_finding_and_outlives_its_job(relook, dam
     assert [each["id"] for each in relook.get(f"/subjects/{damaged.asset_id}/jobs")] == [twin.id]
     assert relook.check(patched(4), damaged.view)["outcome"] == "unchanged"
     assert relook.check(shot(7, LEFT), damaged.view)["status"] == "in_review"
+
+
+def test_damage_that_was_in_the_first_baseline_is_closed_by_its_sign_off_alone(relook):
+    view = relook.add_subject()
+    first = relook.check(shot(1, LEFT), view)
+    relook.post(f"/checks/{first['id']}/findings", {"box": WORK_BOX, "kind": "rust", "severity": "high"})
+    relook.later()
+    job = Doing(relook, simple=True, finding_id=relook.items("/findings")[0]["id"])
+    job.photo(shot(2, LEFT))
+    job.photo(shot(3))
+    job.confirm()
+    assert (job.now["closing"], relook.items("/reviews")) == ("closed", [])
+    assert relook.check(shot(4), view)["outcome"] == "unchanged"
 
 
 def test_a_rejected_or_abandoned_job_changes_nothing_of_its_asset(relook, damaged):
