@@ -23,7 +23,10 @@ def browser():
 def shoot(phone, title, photo):
     expect(phone.camera).to_contain_text(title)
     phone.see(photo)
-    phone.page.wait_for_timeout(300)  # for the stream's next frame
+    for _ in range(2):  # the first may have been on its way already
+        phone.camera.locator("video").evaluate(
+            "(video) => new Promise((done) => video.requestVideoFrameCallback(done))"
+        )
     phone.shoot()
 
 

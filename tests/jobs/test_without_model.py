@@ -1,9 +1,7 @@
 import re
-from io import BytesIO
 
 import cv2
 import pytest
-from pypdf import PdfReader
 
 from relook.admin.audit import audit
 from relook.checks.records.checks import Check
@@ -13,12 +11,13 @@ from relook.platform.backends.local.mail import Mailer
 from relook.platform.records import load
 from tests.support.installation import Installation, crash, engine_altered
 from tests.support.jobs import KEEP_BOX, WORK_BOX, Doing, zone
+from tests.support.repairs import text_of
 from tests.support.scenes import LEFT, RIGHT, dark, labelled, picture, shot
 
 
 def closeout_text(job):
     pdf = job.relook.file_of(job.relook.post(f"/jobs/{job.id}/closeout"))
-    return " ".join(" ".join(page.extract_text() for page in PdfReader(BytesIO(pdf)).pages).split())
+    return text_of(pdf)
 
 
 def test_a_person_confirms_each_step_and_the_closeout_names_them(job, relook):
