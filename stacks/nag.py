@@ -30,6 +30,8 @@ def _name_in_findings(value: Any) -> str:
             return "".join(map(_name_in_findings, parts))
         case {"Ref": name}:
             return f"<{name}>"
+        case {"Fn::GetAtt": [name, attribute]}:
+            return f"<{name}.{attribute}>"
         case {"Fn::ImportValue": name}:
             return str(name)
     return str(value)

@@ -14,6 +14,7 @@ from stacks.function import Code, arn
 from stacks.functions import Functions
 from stacks.grants import Grants
 from stacks.monitoring import Monitoring
+from stacks.static_files import StaticFiles
 from stacks.timers import Timers
 from stacks.web import Web
 from stacks.workflow import Workflow
@@ -40,6 +41,7 @@ class Service(Stack):
         by_stage = {stage: functions.for_stage(stage) for stage in ROUTES}
         workflow = Workflow(self, by_stage, data.bucket, alerts.dead_letters)
         Web(self, data.api, functions.api)
+        StaticFiles(self, code, data.api, functions.api)
         Timers(self, alerts.dead_letters, sweep=functions.sweep, retention=retention, canary=canary)
         Monitoring(self, alerts, workflow.machine, data.api.ref, recorder=functions.flow, retention=retention)
 

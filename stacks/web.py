@@ -1,4 +1,4 @@
-"""Every path of the HTTP API leads to the one web app."""
+"""Every path of the HTTP API leads to the one web app, but for those that static_files.py takes."""
 
 import json
 
