@@ -3,23 +3,27 @@
 import subprocess
 from collections.abc import Iterator
 from contextlib import contextmanager
+from itertools import chain
 from pathlib import Path
 from typing import Annotated
 
 import typer
 from boto3 import Session
 
-from layers.build import ROOT, fetch_face_detector
+from layers.build import ROOT
+from relook.admin.doctor.results import has_fault
+from relook.admin.doctor.stack import StackDoctor
 from relook.admin.people import NewPerson, admit
 from relook.cli.common import CommandGroup, stop
+from relook.cli.doctor import PhotoOption, report, trial_photo
 from relook.platform.access import everyone
-from relook.platform.backends.aws import open_stack
+from relook.platform.backends.aws import open_stack, parameters_in, stack_named
 from relook.platform.backends.aws.clients import KEYS, SERVICE_ERRORS
-from relook.platform.face_model import NotFetched
 from relook.platform.records.people import Access
 from stacks import names
 from stacks.cdk import synthesize
 from stacks.lifecycle import Account, NeedsDeploy
+from stacks.readiness import examine_builder, examine_target
 from stacks.tuning import BadSetting, parameters_from
 
 app = typer.Typer(cls=CommandGroup, help=__doc__, add_completion=False, rich_markup_mode=None)
@@ -41,7 +45,7 @@ def _account(name: str = names.DEFAULT_NAME) -> Iterator[Account]:
         identity = session.client("sts").get_caller_identity()
         typer.echo(f"Account {identity['Account']}, {session.region_name}, as {identity['Arn']}")
         yield Account(session)
-    except (names.BadName, BadSetting, NotFetched, NeedsDeploy, *SERVICE_ERRORS) as error:
+    except (names.BadName, BadSetting, NeedsDeploy, *SERVICE_ERRORS) as error:
         stop(error)
     except subprocess.CalledProcessError:
         stop("That step failed; its own message is above. It is safe to run this again.")
@@ -54,6 +58,7 @@ def deploy(
     budget: Annotated[float | None, typer.Option(min=0, help="In dollars a month; 0 for none.")] = None,
     photo_days: Annotated[int | None, typer.Option(min=7, max=36500, help="How long routine photos stay.")] = None,
     settings: Annotated[list[str] | None, typer.Option("--set", help="NAME=VALUE, such as MODEL=none.")] = None,
+    photo: PhotoOption = None,
     assembly: Assembly = None,
 ) -> None:
     """Create or update an installation. What is not given stays as it was."""
@@ -61,12 +66,14 @@ def deploy(
         owner = NewPerson(name="Owner", role=Access.ADMIN, email=email) if email else None
         if owner is None and not account.has(name):
             stop("A first deploy needs an address for alarms and review mail: make deploy EMAIL=you@example.com")
-        tuning = parameters_from(settings or ())
-        if assembly is None:
-            fetch_face_detector()
-            assembly = synthesize(_ASSEMBLY, name=name)
         amount = None if budget is None else f"{budget:g}"
-        account.deploy(assembly, name, {"Email": email, "BudgetUsd": amount, "PhotoDays": photo_days, **tuning})
+        chosen = {"Email": email, "BudgetUsd": amount, "PhotoDays": photo_days, **parameters_from(settings or ())}
+        given = {key: str(value) for key, value in chosen.items() if value is not None}
+        trial = trial_photo(photo)
+        target = examine_target(account.session, parameters_in(stack_named(account.session, name)) | given)
+        if has_fault(report(chain(target, () if assembly else examine_builder()))):
+            stop("Nothing was built or deployed. Mend each fault above, and run this again.")
+        account.deploy(assembly or synthesize(_ASSEMBLY, name=name), name, given)
         backend = open_stack(account.session, name)
         typer.echo(f"\nrelook is at {backend.public_url}")
         if owner and not everyone(backend):
@@ -74,9 +81,8 @@ def deploy(
                 f"Sign in as administrator with this link. It is shown only once:\n\n  {admit(backend, owner).link}\n"
             )
             typer.echo(f"AWS has sent {email} two mails to confirm: one for alarms, and one for reviews.")
-        if fault := account.run_canary(name):
-            stop(f"The canary is wrong: {fault}. Checks go to a person until it is right.")
-        typer.echo("The canary judged its known pairs rightly.")
+        if has_fault(report(StackDoctor(account.session, name, backend).examine(trial))):
+            stop(f"It is deployed, but has the faults above. `relook doctor --stack {name}` looks again.")
 
 
 @app.command()

@@ -72,7 +72,10 @@ def _deployer() -> list[dict[str, Any]]:
     return [
         _allow(["sts:AssumeRole", "sts:TagSession"], _iam(f"role/{_TOOLKIT}")),
         _allow(["cloudformation:DescribeStacks"], arn("cloudformation", f"stack/{_OURS}")),
-        _allow(["lambda:InvokeFunction"], arn("lambda", f"function:{_OURS}_canary")),
+        # For the doctor, whose test photo and call to the model are the workers' to make.
+        _allow(["lambda:GetAccountSettings", "bedrock:GetInferenceProfile", "cloudwatch:DescribeAlarms"], "*"),
+        _allow(["lambda:InvokeFunction"], *(arn("lambda", f"function:{_OURS}_{own}") for own in ("canary", "work-*"))),
+        _allow(["sns:ListSubscriptionsByTopic"], arn("sns", _OURS)),
         _allow(["dynamodb:GetItem"], arn("dynamodb", f"table/{_OURS}"))  # the records' format
         | {"Condition": {"ForAllValues:StringEquals": {"dynamodb:LeadingKeys": [TABLE_STATE.partition]}}},
     ]
@@ -104,7 +107,7 @@ def _boundary() -> list[dict[str, Any]]:
         _allow([f"iam:{action}" for action in writes_roles], roles)
         | {"Condition": {"StringEquals": {"iam:PermissionsBoundary": itself}}},
         _allow([f"iam:{action}" for action in keeps_roles], roles),
-        *_deployer()[:2],
+        *_deployer()[:3],
         {"Effect": "Deny", "Action": ["iam:*"], "Resource": [_iam(f"role/{names.GITHUB_STACK}-*")]},
     ]
 

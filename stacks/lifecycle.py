@@ -7,9 +7,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from boto3 import Session
-from botocore.config import Config
 
-from relook.platform.backends.aws import outputs_of
+from relook.platform.backends.aws import outputs_of, parameters_in
 from relook.platform.backends.aws.clients import output
 from relook.platform.backends.aws.store import DynamoStore
 from relook.platform.records.data_format import require_readable
@@ -41,13 +40,6 @@ class Account:
         bounded = "yes" if self.has(names.GITHUB_STACK) else "no"
         self._deploy(assembly, name, {**parameters, names.BOUNDED: bounded})
 
-    def run_canary(self, name: str) -> str:
-        """Runs the self-test, and returns its fault. Empty if there is none."""
-        function = (outputs_of(self.session, name) or {})[output("canary")]
-        answer = self.session.client("lambda", config=Config(read_timeout=150)).invoke(FunctionName=function)
-        result = json.load(answer["Payload"])
-        return f"it crashed: {result.get('errorMessage')}" if "FunctionError" in answer else str(result["fault"])
-
     def change_keys(self, name: str, changes: Mapping[str, str]) -> None:
         secret = (outputs_of(self.session, names.data(name)) or {})[output("keys")]
         secrets = self.session.client("secretsmanager")
@@ -75,7 +67,7 @@ class Account:
         cloudformation = self.session.client("cloudformation")
         for stack in cloudformation.get_paginator("describe_stacks").paginate().search("Stacks"):
             name = stack["StackName"]
-            given = {each["ParameterKey"]: each["ParameterValue"] for each in stack.get("Parameters", ())}
+            given = parameters_in(stack)
             is_installation = name.startswith(names.PREFIX) and "PhotoDays" in given
             if not is_installation or given.get(names.BOUNDED) == "yes":
                 continue
@@ -130,7 +122,7 @@ class Account:
         cdk(region, "bootstrap", f"aws://{account}/{region}", "--app", str(assembly), *own, *bounded)
 
     def _deploy(self, assembly: Path, stack: str, parameters: Mapping[str, object]) -> None:
-        given = [f"--parameters={stack}:{key}={value}" for key, value in parameters.items() if value is not None]
+        given = [f"--parameters={stack}:{key}={value}" for key, value in parameters.items()]
         toolkit = ["--toolkit-stack-name", names.TOOLKIT_STACK]
         cdk(self.session.region_name, "deploy", stack, "--app", str(assembly), *toolkit, *given, *_NO_PROMPTS)
 

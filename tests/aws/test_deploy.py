@@ -12,6 +12,7 @@ from typer.testing import CliRunner
 
 from layers.build import BUILT, MODELS_IN_LAMBDA, Libraries
 from relook import cli
+from relook.admin.backup.into_stack import require_empty_stack
 from relook.platform import pretrained
 from relook.platform.backends.aws import open_stack
 from relook.platform.backends.store import Delete, Item, Put
@@ -36,7 +37,8 @@ def run(app, *arguments, exit_code=0, **options):
 def host_assembly(assembly, tmp_path):
     """ministack runs Lambdas on this machine's Python, so the layers of arm64 libraries go up empty.
 
-    The weights are this machine's too, as it has no /opt of Lambda's.
+    The weights are this machine's too, as it has no /opt of Lambda's. The route of the static files is left out, since
+    ministack's REST APIs cannot read S3, and it would call the route's real host.
     """
     copy = shutil.copytree(assembly, tmp_path / "assembly")
     manifest = json.loads((copy / "relook.assets.json").read_text())
@@ -47,14 +49,20 @@ def host_assembly(assembly, tmp_path):
             asset["source"]["path"] = str(tmp_path / "empty")
     (copy / "relook.assets.json").write_text(json.dumps(manifest))
     template = copy / "relook.template.json"
-    template.write_text(template.read_text().replace(MODELS_IN_LAMBDA, str(pretrained.folder())))
+    service = json.loads(template.read_text().replace(MODELS_IN_LAMBDA, str(pretrained.folder())))
+    (route,) = (name for name in service["Resources"] if name.startswith("StaticFilesRoute"))
+    del service["Resources"][route]
+    template.write_text(json.dumps(service))
     return copy
 
 
 @pytest.fixture
-def transport(tmp_path):
+def transport(tmp_path, monkeypatch):
     command_line()  # installed while the machine's own certificates are still trusted
     with ministack(tmp_path) as transport:
+        # Not the shared transport itself, which the doctor would close.
+        passing = httpx2.MockTransport(transport.handle_request)
+        monkeypatch.setattr("relook.admin.doctor.stack.new_http", lambda: httpx2.Client(transport=passing, timeout=120))
         yield transport
 
 
@@ -75,9 +83,10 @@ def test_an_installation_from_its_first_deploy_to_its_end(transport, host_assemb
     deploy += ["--email", EMAIL, "--budget", 0, "--set", "MODEL=none"]  # ministack has no Budgets and no profiles
     assert "DAILY_JOBS" in run(commands.app, *deploy, "--set", "JOBS=1", exit_code=2)
     said = run(commands.app, *deploy)
-    assert "judged its known pairs rightly" in said
+    assert {"clock", "region", "stack", "canary", "model", "pages", "photo"} <= set(re.findall(r"(?m)^ok +(\w+)", said))
     url, key = re.search(r"(https://\S+)/enter#(\S+)", said).groups()
     backend = open_stack(Session(), "relook")
+    require_empty_stack(backend)  # the doctor's photo has left nothing, so a backup can still be imported
     admin, next_mail = (
         Client(httpx2.Client(base_url=url, transport=transport, timeout=120), key),
         mailbox(backend, EMAIL),
@@ -132,7 +141,9 @@ def test_an_installation_from_its_first_deploy_to_its_end(transport, host_assemb
     backend.store.transact([Put(Item(TABLE_STATE, '{"format": 99}'))])
     assert "newer relook" in run(commands.app, *deploy, exit_code=2)
     backend.store.transact([Delete(TABLE_STATE)])
-    monkeypatch.setattr("stacks.lifecycle.Account.run_canary", lambda *_: "")  # it has shown itself, and is slow
+    monkeypatch.setattr(
+        "relook.admin.doctor.stack.StackDoctor.examine", lambda *_: ()
+    )  # it has shown itself, and is slow
     assert "/enter#" not in run(commands.app, *deploy)
     assert admin.view(view)["baseline"] == 2
     assert "nothing was removed" in run(commands.app, "destroy", "--delete-data", input="yes\n", exit_code=2)
