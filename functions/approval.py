@@ -1,5 +1,6 @@
 """The Lambda for the stage that asks a person. It leaves the execution waiting on a task token."""
 
+import json
 from typing import Any
 
 from aws_lambda_powertools.utilities.typing import LambdaContext
@@ -16,7 +17,7 @@ def handler(event: dict[str, Any], context: LambdaContext) -> None:
     task = Task.model_validate(event)
 
     def output(branch: Branch) -> str:
-        return Output.of(task.check_id, task.stage, branch).model_dump_json()
+        return json.dumps(Output.of(task.check_id, task.stage, branch).state())
 
     # The token first: a decision made after this finds it, and the stage finds one that was made before.
     backend.runner.park(task.check_id, task.token, on_wake=output(Branch.DECIDED), on_release=output(Branch.WAIT))

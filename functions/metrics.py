@@ -3,7 +3,7 @@
 from enum import StrEnum
 
 NAMESPACE = "relook"
-CHECK_FINISHED = "check finished"  # the message of the log line that holds a check's outcome and reason
+CHECK_FINISHED = "check finished"  # the message of the log line that holds a check's outcome, reason and measures
 
 
 class Metric(StrEnum):

@@ -1,5 +1,6 @@
 """The dashboard and the alarms."""
 
+import json
 from collections.abc import Sequence
 
 from aws_cdk import Aws, Duration, Stack
@@ -10,13 +11,21 @@ from constructs import Construct
 
 from functions.metrics import CHECK_FINISHED, NAMESPACE, Metric
 from relook.checks.records.checks import Outcome
-from relook.checks.routes import ROUTES, Stage
+from relook.checks.routes import ROUTES, Measure, Stage
 from stacks.alerts import Alerts
 from stacks.function import Function
 from stacks.timers import CANARY_EVERY
 
 _MINUTES = Duration.minutes(5)
 _HOUR = Duration.hours(1)
+_FINISHED = f'filter message = "{CHECK_FINISHED}"'  # the line of the outcome's metric names the outcome too
+
+# Each measure's title, the metrics that share its scale, and the statistic that finds the worst.
+_PLOTTED = {
+    Measure.QUALITY: ("Quality, as the share of fine detail kept", ["detail_kept"], "min"),
+    Measure.ALIGNMENT: ("Alignment, as the share that looks alike", ["agreement"], "min"),
+    Measure.CHANGE: ("Change, as the strongest score", ["change_score", "closer_score"], "max"),
+}
 
 
 class Monitoring(Construct):
@@ -51,6 +60,7 @@ class Monitoring(Construct):
         )
         dashboard.add_widgets(cloudwatch.AlarmStatusWidget(title="Alarms", alarms=alarms, width=24, height=3))
         dashboard.add_widgets(self._outcomes(), _retake_reasons(recorder), self._model_calls())
+        dashboard.add_widgets(*(_measure(recorder, measure) for measure in _PLOTTED), _needed_a_person(recorder))
         stage_times = [self._metric(Metric.STAGE_TIME, "p95", stage=stage.value) for stage in ROUTES]
         reviews = [self._metric(metric, "Maximum") for metric in (Metric.WAITING_REVIEWS, Metric.OVERDUE_REVIEWS)]
         dashboard.add_widgets(
@@ -132,19 +142,37 @@ class Monitoring(Construct):
 
 
 def _retake_reasons(recorder: Function) -> cloudwatch.LogQueryWidget:
-    """A chart of why photos were sent back. It queries the log, since a metric for each reason would cost much."""
-    return cloudwatch.LogQueryWidget(
-        title="Retake reasons",
-        log_group_names=[recorder.logs.log_group_name],
-        query_lines=[
-            # The line of the outcome's metric names the outcome too, and has no reason.
-            f'filter message = "{CHECK_FINISHED}" and outcome = "{Outcome.SENT_BACK}"',
-            "stats count(*) as photos by reason",
-            "sort photos desc",
-        ],
-        view=cloudwatch.LogQueryVisualizationType.BAR,
-        width=8,
-    )
+    sent_back = f'{_FINISHED} and outcome = "{Outcome.SENT_BACK}"'
+    query = [sent_back, "stats count(*) as photos by reason", "sort photos desc"]
+    return _from_log(recorder, "Retake reasons", query, cloudwatch.LogQueryVisualizationType.BAR, width=8)
+
+
+def _measure(recorder: Function, measure: Measure) -> cloudwatch.LogQueryWidget:
+    """A measure's hourly median and worst value, beside the mean of the thresholds that it was held against."""
+    (title, metrics, worst), field = _PLOTTED[measure], f"measured.{measure}"
+    values = f"pct({field}.value, 50) as typical, {worst}({field}.value) as worst"
+    query = [
+        f"{_FINISHED} and {field}.metric in {json.dumps(metrics)}",
+        f"stats {values}, avg({field}.threshold) as threshold by bin(1h)",
+    ]
+    return _from_log(recorder, title, query)
+
+
+def _needed_a_person(recorder: Function) -> cloudwatch.LogQueryWidget:
+    query = [_FINISHED, "stats avg(needed_person) * 100 as percent by bin(1h)"]
+    return _from_log(recorder, "Needed a person, % of finished checks", query)
+
+
+def _from_log(
+    recorder: Function,
+    title: str,
+    query: Sequence[str],
+    view: cloudwatch.LogQueryVisualizationType = cloudwatch.LogQueryVisualizationType.LINE,
+    width: int = 6,
+) -> cloudwatch.LogQueryWidget:
+    """A chart from the log of finished checks. A query costs only while it is looked at, and a metric every month."""
+    groups = [recorder.logs.log_group_name]
+    return cloudwatch.LogQueryWidget(title=title, log_group_names=groups, query_lines=query, view=view, width=width)
 
 
 def _graph(title: str, metrics: Sequence[cloudwatch.IMetric], *, stacked: bool = False) -> cloudwatch.GraphWidget:

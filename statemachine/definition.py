@@ -1,4 +1,4 @@
-"""One Task for each stage, and one Choice for its branches. The state holds a check's id and its last branch."""
+"""One Task for each stage, and one Choice for its branches. The state holds a check's id, branch and measures."""
 
 from collections import defaultdict
 from collections.abc import Mapping
@@ -6,7 +6,7 @@ from datetime import timedelta
 from typing import Any
 
 from relook.checks import routes
-from relook.checks.routes import Branch, Stage
+from relook.checks.routes import Bound, Branch, Measure, Stage
 from statemachine.shape import CLOSES, WAITS, error_name, ways_out
 
 State = dict[str, Any]
@@ -16,6 +16,8 @@ LEFT_TO_SWEEP = "LeftToSweep"
 
 # The review stays open when this runs out, and its decision then starts a new walk.
 LONGEST_WAIT = timedelta(days=30)
+
+_COMPARISONS = {Bound.AT_LEAST: "NumericGreaterThanEqualsPath", Bound.AT_MOST: "NumericLessThanEqualsPath"}
 
 # A handler records a stage's own failure. What is left to retry is AWS's: throttling, a time-out, a service's error.
 _RETRIES: list[State] = [
@@ -67,11 +69,28 @@ def _task(stage: Stage, function_arn: str, partition: str) -> State:
 
 
 def _choice(stage: Stage) -> State:
-    tests: defaultdict[str, list[State]] = defaultdict(list)
+    """One rule for each branch. A branch whose measures do not hold fits no rule, and so goes to a person."""
+    left_by: defaultdict[tuple[Branch, str], list[Stage]] = defaultdict(list)
     for left, branch in ways_out(stage):
-        tests[_target(left, branch)].append({"Variable": "$.route", "StringEquals": f"{left} {branch}"})
-    choices = [(each[0] if len(each) == 1 else {"Or": each}) | {"Next": target} for target, each in tests.items()]
+        left_by[branch, _target(left, branch)].append(left)
+    choices = [_rule(branch, stages) | {"Next": target} for (branch, target), stages in left_by.items()]
     return {"Type": "Choice", "Choices": choices, "Default": _target(stage, Branch.ERROR)}
+
+
+def _rule(branch: Branch, stages: list[Stage]) -> State:
+    """The test for a branch of these stages. The console labels the arrow with its comment."""
+    named = [{"Variable": "$.route", "StringEquals": f"{stage} {branch}"} for stage in stages]
+    taken = named[0] if len(named) == 1 else {"Or": named}
+    if not (bounds := routes.MUST_HOLD.get(branch)):
+        return taken | {"Comment": branch.value}
+    said = ", ".join(f"{measure} {bound} its threshold" for measure, bound in bounds.items())
+    return {"And": [taken, *(_within(*each) for each in bounds.items())], "Comment": f"{branch}: {said}"}
+
+
+def _within(measure: Measure, bound: Bound) -> State:
+    path = f"$.measured.{measure}"
+    holds = {"Variable": f"{path}.value", _COMPARISONS[bound]: f"{path}.threshold"}
+    return {"Or": [{"Variable": path, "IsPresent": False}, holds]}
 
 
 def _target(stage: Stage, branch: Branch) -> str:

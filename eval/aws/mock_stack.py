@@ -119,6 +119,11 @@ class MockStack:
         events = _history(execution)
         return [event["stateEnteredEventDetails"]["name"] for event in events if "stateEnteredEventDetails" in event]
 
+    def outputs_of(self, execution: Any) -> dict[str, Any]:
+        """The last output of each state that an execution has left, as the console shows it."""
+        left = (event["stateExitedEventDetails"] for event in _history(execution) if "stateExitedEventDetails" in event)
+        return {each["name"]: json.loads(each["output"]) for each in left}
+
     def _answer(
         self, _: Any, function: str, qualifier: Any, body: str, headers: Any, answered: dict[str, str]
     ) -> bytes:

@@ -34,6 +34,9 @@ class Cloud(Client):
     def walks(self, check):
         return [self.stack.states_of(execution) for execution in self.stack.executions(check["id"])]
 
+    def outputs(self, check):
+        return self.stack.outputs_of(self.stack.executions(check["id"])[0])
+
     def endings(self, check):
         return [execution.exec_status for execution in self.stack.executions(check["id"])]
 

@@ -75,7 +75,8 @@ def test_every_row_of_the_route_table_is_in_the_definition(machine):
         test["StringEquals"]: choice["Next"]
         for state in states.values()
         for choice in state.get("Choices", ())
-        for test in choice.get("Or", [choice])
+        for route in choice.get("And", [choice])[:1]
+        for test in route.get("Or", [route])
     }
     caught = {each["ErrorEquals"][0]: each["Next"] for each in states[CLOSES]["Catch"]}
     for stage, row in routes.ROUTES.items():
@@ -255,6 +256,7 @@ def test_the_dashboard_shows_what_an_operator_needs(installation):
     widgets = json.loads(installation.one("AWS::CloudWatch::Dashboard")["DashboardBody"])["widgets"]
     assert [widget["properties"]["title"].partition(",")[0] for widget in widgets] == [
         *("Alarms", "Checks by outcome", "Retake reasons", "Model calls"),
+        *("Quality", "Alignment", "Change", "Needed a person"),
         *("Stage latency", "Waiting reviews", "Errors"),
     ]
     alarms = installation.all("AWS::CloudWatch::Alarm")

@@ -60,8 +60,6 @@ def way_through(stage, branch):
 def test_every_branch_leads_where_the_route_table_says(cloud, monkeypatch):
     """With the stages' answers scripted, since no photos reach some branches without a race."""
     runner, asked = cloud.stack.backend.runner, []
-    monkeypatch.setattr("functions.tasks._count_outcome", lambda *_: None)
-    monkeypatch.setattr("functions.tasks.load", lambda *_: None)
     monkeypatch.setattr("functions.tasks.run_stage", lambda _, stage, __: asked.append(stage) or way[len(asked) - 1][1])
     for stage, row in routes.ROUTES.items():
         for branch in dict.fromkeys([*row, Branch.ERROR]):

@@ -43,6 +43,21 @@ class Branch(StrEnum):
     ERROR = "error"
 
 
+class Measure(StrEnum):
+    """A number that a comparison held against a threshold."""
+
+    QUALITY = "quality"
+    ALIGNMENT = "alignment"
+    COVERAGE = "coverage"
+    CHANGE = "change"
+    SEVERITY = "severity"
+
+
+class Bound(StrEnum):
+    AT_LEAST = "at least"
+    AT_MOST = "at most"
+
+
 FIRST = Stage.INTAKE
 END = None  # the walk stops: the check is finished, or waits for something that will start a walk again
 
@@ -106,6 +121,12 @@ ROUTES: dict[Stage, dict[Branch, Stage | None]] = {
         Branch.REVIEW: Stage.ASK_PERSON,  # it failed, or its readings need a reviewer, and nobody has been asked yet
         Branch.ERROR: END,  # what was decided stands: the sweep tries again
     },
+}
+
+# A branch that no person will see is followed only if each of these measures that was taken is within its threshold.
+# Otherwise a person is asked. Quality is not among them, since a photo can pass that gate by one of several numbers.
+MUST_HOLD: dict[Branch, dict[Measure, Bound]] = {
+    Branch.SAME: {Measure.ALIGNMENT: Bound.AT_LEAST, Measure.COVERAGE: Bound.AT_LEAST, Measure.CHANGE: Bound.AT_MOST},
 }
 
 # These need OpenCV. The others, like the API, must run without it.

@@ -5,6 +5,7 @@ import pkgutil
 from collections.abc import Callable
 
 from relook.checks import routes
+from relook.checks.measures import is_contradicted
 from relook.checks.progress import advance, was_decided
 from relook.checks.records.checks import Check, Status
 from relook.checks.records.photos import upload_key
@@ -50,10 +51,12 @@ def run_stage(backend: Backend, stage: Stage, check_id: str) -> Branch:
             return branch
         if stage is not Stage.ASK_PERSON:
             raise RuntimeError(f"check {check_id} is at {check.stage}, and has not come to {stage}")
-        # The runner saw a failure that left no record, such as a time-out.
-        if check.stage is Stage.RECORD:
+        if is_contradicted(check):
+            fail_stage(backend, check_id, check.stage, Message("the measurements contradict the verdict"))
+        elif check.stage is Stage.RECORD:
             return Branch.DECIDED
-        fail_stage(backend, check_id, check.stage, Message("it did not finish"))
+        else:  # the runner saw a failure that left no record, such as a time-out
+            fail_stage(backend, check_id, check.stage, Message("it did not finish"))
         return run_stage(backend, stage, check_id)
 
     return retrying(attempt)
@@ -89,7 +92,8 @@ def run_check(backend: Backend, check_id: str) -> None:
         except Exception as error:
             log.exception("%s failed for check %s", stage, check_id)
             branch = fail_stage(backend, check_id, stage, type(error).__name__)  # its message may hold paths
-        stage = routes.next_stage(stage, branch)
+        judged = find(backend.store, Check, Check.at(check_id)) if branch in routes.MUST_HOLD else None
+        stage = Stage.ASK_PERSON if judged and is_contradicted(judged) else routes.next_stage(stage, branch)
 
 
 def load_stages() -> None:
