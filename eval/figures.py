@@ -12,10 +12,10 @@ from eval.accuracy.false_alarms import FalseAlarms
 from eval.accuracy.identification import Identification
 from eval.accuracy.job_steps import JobSteps
 from eval.accuracy.kinds import Kinds
-from eval.accuracy.thermal import Thermal
 from eval.accuracy.parts import RealParts
 from eval.accuracy.sequences import Sequences
 from eval.accuracy.station import StationResults
+from eval.accuracy.thermal import Thermal
 from eval.aws import report as aws
 from eval.faults.local import Stress
 from eval.harness import RESULTS, Saved
