@@ -1,6 +1,6 @@
 """Telling the operator: the topic that alarms mail, the dead-letter queue, and the budget."""
 
-from aws_cdk import Aws, CfnCondition, CfnParameter, Duration, Fn, Stack
+from aws_cdk import Aws, CfnParameter, Duration, Fn, Stack
 from aws_cdk import aws_budgets as budgets
 from aws_cdk import aws_iam as iam
 from aws_cdk import aws_sns as sns
@@ -8,7 +8,7 @@ from aws_cdk import aws_sqs as sqs
 from constructs import Construct
 
 from relook.platform.backends.aws.regions import WITH_BUDGETS
-from stacks.conditions import in_regions
+from stacks.conditions import all_of, in_regions
 from stacks.nag import excuse
 
 WARN_AT_PERCENT = 80
@@ -62,4 +62,4 @@ class Alerts(Construct):
         wanted = Fn.condition_not(Fn.condition_equals(budget_usd.value_as_string, "0"))
         stack = Stack.of(self)
         possible = in_regions(stack, "RegionHasBudgets", WITH_BUDGETS)
-        budget.cfn_options.condition = CfnCondition(stack, "HasBudget", expression=Fn.condition_and(wanted, possible))
+        budget.cfn_options.condition = all_of(stack, "HasBudget", wanted, possible)

@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 from boto3 import Session
 
@@ -73,13 +74,11 @@ class Account:
                 continue
             if given.pop(names.BOUNDED, None) is None:
                 raise NeedsDeploy(f"Update {name} first, with `make deploy STACK={name}`. Then run this again.")
+            kept: list[Any] = [{"ParameterKey": key, "UsePreviousValue": True} for key in given]
             cloudformation.update_stack(
                 StackName=name,
                 UsePreviousTemplate=True,
-                Parameters=[
-                    {"ParameterKey": names.BOUNDED, "ParameterValue": "yes"},
-                    *({"ParameterKey": key, "UsePreviousValue": True} for key in given),
-                ],
+                Parameters=[{"ParameterKey": names.BOUNDED, "ParameterValue": "yes"}, *kept],
                 Capabilities=["CAPABILITY_IAM"],
             )
             cloudformation.get_waiter("stack_update_complete").wait(StackName=name)

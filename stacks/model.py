@@ -11,7 +11,7 @@ from relook.model.settings import DEFAULT_BEDROCK_MODEL, NO_MODEL
 from relook.platform.backends.aws.clients import output
 from relook.platform.backends.aws.regions import WITH_TAGGED_PROFILES
 from stacks import names
-from stacks.conditions import in_regions
+from stacks.conditions import all_of, in_regions
 from stacks.function import Function, arn
 from stacks.nag import excuse_wildcard
 from stacks.tuning import TUNING
@@ -29,9 +29,7 @@ class Model(Construct):
         }
         wanted = Fn.condition_not(Fn.condition_equals(given["model"], NO_MODEL))
         has_model = CfnCondition(scope, "HasModel", expression=wanted)
-        self._on_bedrock = CfnCondition(
-            scope, "OnBedrock", expression=Fn.condition_and(wanted, Fn.condition_equals(given["model_url"], ""))
-        )
+        self._on_bedrock = all_of(scope, "OnBedrock", wanted, Fn.condition_equals(given["model_url"], ""))
         self._source = arn("bedrock", f"inference-profile/{given['model']}")
         profile = bedrock.CfnApplicationInferenceProfile(
             self,
@@ -43,7 +41,7 @@ class Model(Construct):
             tags=[CfnTag(key="application", value=names.PREFIX), CfnTag(key="installation", value=name)],
         )
         possible = in_regions(scope, "RegionHasProfiles", WITH_TAGGED_PROFILES)
-        has_profile = CfnCondition(scope, "HasProfile", expression=Fn.condition_and(self._on_bedrock, possible))
+        has_profile = all_of(scope, "HasProfile", self._on_bedrock, possible)
         profile.cfn_options.condition = has_profile
         tagged = profile.attr_inference_profile_arn
         self._profile = Token.as_string(Fn.condition_if(has_profile.logical_id, tagged, self._source))

@@ -17,6 +17,7 @@ READ_UNIT = 0.125 * _EACH  # 4 KB
 S3_PUT = 5 * _EACH
 S3_GET = 0.40 * _EACH
 SECRET_READ = 5 * _EACH
+MAIL = 20.5 * _EACH  # SNS: the request, and its delivery
 TRACE = 5 * _EACH
 LOG_GB = 0.50
 DATA_OUT_GB = 0.09
@@ -69,6 +70,7 @@ PRICES = {
     "HTTP API requests": API_REQUEST,
     "EventBridge events": EVENT,
     "Secret reads": SECRET_READ,
+    "SNS mails": MAIL,
     "X-Ray traces": TRACE,
     "Log KB": LOG_GB / 2**20,
     "Data out KB": DATA_OUT_GB / 2**20,
@@ -127,6 +129,8 @@ def _charge(call: Call) -> tuple[str, float]:
             return "S3 GET and HEAD", 1
         case "GetSecretValue":
             return "Secret reads", 1
+        case "Publish":
+            return "SNS mails", 1
         case "DeleteObject":
             return "S3 GET and HEAD", 0
     raise LookupError(f"no price for {call.service} {call.operation}")

@@ -1,41 +1,36 @@
 """Measures what the stack uses on moto, for docs/internals/aws-cost.md: `make aws-cost`."""
 
 import io
-import statistics
 import subprocess
 import sys
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import redirect_stdout
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
+from statistics import mean
 from tempfile import TemporaryDirectory
 from typing import Any
-
-import cv2
-import numpy as np
 
 from eval.aws import billing
 from eval.aws.billing import Invocation
 from eval.aws.mock_stack import MockStack, mock_stack
+from eval.aws.photos import Visits, unchanged_views
 from eval.aws.report import AwsCost, OneCheck, Start
 from eval.aws.services import no_account
 from eval.aws.template import Installation, own_name, synthesized
 from eval.harness import SaveOption, machine, run
+from eval.split import SideOption, require_held_out
 from functions.runtime import logger
 from layers.build import ROOT
 from relook.admin.people import NewPerson, admit
 from relook.checks import photo_library
-from relook.photos import encode_jpeg
+from relook.platform import pretrained
 from relook.platform.records.people import Access
-from relook.samples import camera
-from relook.samples.canvas import Canvas
-from relook.samples.wall import WALL
 
-PHOTO_SIZE_PX = (4000, 3000)
-RESHOTS = 10
-_TIMED_IMPORT = "import {}, time; print(time.process_time())"
+SUITES = {"Hand-held": "close", "Other light": "light"}
+_LOAD_WEIGHTS = "from relook import engine; from relook.vision import networks; networks._session(networks.BACKBONE)"
 _RUNS_AN_HOUR = {"rate(1 minute)": 60, "rate(1 hour)": 1}
 
 
@@ -48,39 +43,31 @@ class Metered:
     result: Any
 
 
+@dataclass(frozen=True)
+class Visited:
+    """The check of a view's last photo, and the bytes that it left in storage."""
+
+    metered: Metered
+    photo_bytes: int
+    blob_bytes: int
+    table_bytes: int
+
+
 class Meter:
     """Counts and times what the stack does for an unchanged photo, and when nothing happens."""
 
     def __init__(self, stack: MockStack) -> None:
-        self._stack = stack
+        self._stack, self._views, self._checks = stack, 0, 0
         self._memory_mb = {name: each["MemorySize"] for name, each in stack.installation.functions.items()}
         key = admit(stack.backend, NewPerson(name="Inspector", role=Access.ADMIN)).key
         stack.http.headers["Authorization"] = f"Bearer {key}"
 
-    def unchanged_photo(self, baseline: bytes, photos: Sequence[bytes]) -> OneCheck:
-        """The mean use of the second half of the photos. The first half warm the functions and give a history."""
-        view = self._api("POST", "/subjects", {"name": "Wall", "views": [{"interval_days": 30}]}).json()["views"][0]
-        for photo in (baseline, *photos[: len(photos) // 2]):
-            self._check(view, photo)
-        before = self._stored_bytes()
-        sent = [self._check(view, photo) for photo in photos[len(photos) // 2 :]]
-        blob_bytes, table_bytes = (
-            (now - then) / len(sent) for then, now in zip(before, self._stored_bytes(), strict=True)
-        )
-        runs = [metered for metered in sent if metered.result == "unchanged"]
-        if 2 * len(runs) < len(sent):
-            raise SystemExit(f"Most photos were not found unchanged: {[metered.result for metered in sent]}")
-        later = self._sweep_usage(len(photos) + 1), self._expiry_usage()
-        expiry = {item: sum(each[item] for each in later) for item in later[0]}
-        return OneCheck(
-            photos=len(runs),
-            photo_bytes=statistics.mean(map(len, photos)),
-            usage={item: statistics.mean(metered.usage[item] for metered in runs) + expiry[item] for item in expiry},
-            cpu_s=_by_function(runs, lambda each: each.cpu_s),
-            billed_s=_by_function(runs, lambda each: billing.billed_s(each, self._memory_mb[each.function])),
-            blob_bytes=blob_bytes,
-            table_bytes=table_bytes,
-        )
+    def unchanged_photos(self, sets: Mapping[str, Sequence[Visits]]) -> dict[str, OneCheck]:
+        """For each set, the mean use of those of its views' last photos that passed as unchanged."""
+        self._visit(next(iter(sets.values()))[0])  # warms the functions
+        visited = {name: [self._visit(visits) for visits in views] for name, views in sets.items()}
+        later = self._sweep_usage(), self._expiry_usage()
+        return {name: self._mean(visits, later) for name, visits in visited.items()}
 
     def idle_hour(self) -> dict[str, float]:
         """What the scheduled functions use in an hour. An hourly one is measured on its first run, as if cold."""
@@ -92,7 +79,38 @@ class Meter:
                 total = {item: total.get(item, 0) + times * amount for item, amount in usage.items()}
         return total
 
+    def _visit(self, visits: Visits) -> Visited:
+        self._views += 1
+        subject = {"name": f"View {self._views}", "site": f"Site {self._views}", "views": [{"interval_days": 30}]}
+        view = self._api("POST", "/subjects", subject).json()["views"][0]
+        for photo in visits[:-1]:
+            self._check(view, photo)
+        blobs_before, table_before = self._stored_bytes()
+        metered = self._check(view, visits[-1])
+        blobs, table = self._stored_bytes()
+        return Visited(metered, len(visits[-1]), blobs - blobs_before, table - table_before)
+
+    def _mean(self, visits: Sequence[Visited], later: Sequence[dict[str, float]]) -> OneCheck:
+        passed = [each for each in visits if each.metered.result == "unchanged"]
+        if not passed:
+            raise SystemExit(f"No photo was found unchanged: {[each.metered.result for each in visits]}")
+        runs = [each.metered for each in passed]
+        return OneCheck(
+            sent=len(visits),
+            photos=len(passed),
+            photo_bytes=mean(each.photo_bytes for each in passed),
+            usage={
+                item: mean(metered.usage[item] for metered in runs) + sum(each[item] for each in later)
+                for item in billing.PRICES
+            },
+            cpu_s=_by_function(runs, lambda each: each.cpu_s),
+            billed_s=_by_function(runs, lambda each: billing.billed_s(each, self._memory_mb[each.function])),
+            blob_bytes=mean(each.blob_bytes for each in passed),
+            table_bytes=mean(each.table_bytes for each in passed),
+        )
+
     def _check(self, view: dict[str, str], photo: bytes) -> Metered:
+        self._checks += 1
         photo_library._prepared_once.cache_clear()  # among many assets, a warm function has seldom seen this one
         metered = self._meter(partial(self._send, view, photo))
         check_id, outcome, answered_bytes = metered.result
@@ -115,10 +133,10 @@ class Meter:
         polls = [self._api("GET", f"/checks/{check_id}") for _ in range(billing.POLLS)]
         return check_id, polls[-1].json()["outcome"], sum(len(answer.content) for answer in (begun, *polls))
 
-    def _sweep_usage(self, checks: int) -> dict[str, float]:
+    def _sweep_usage(self) -> dict[str, float]:
         """One check's share of what a sweep uses beyond an idle one, to clear the checks' webhook events."""
         busy, idle = (self._meter(partial(self._stack.invoke, "sweep")).usage for _ in range(2))
-        return {item: max(0, busy[item] - idle[item]) / checks for item in busy}
+        return {item: max(0, busy[item] - idle[item]) / self._checks for item in busy}
 
     def _expiry_usage(self) -> dict[str, float]:
         """One check's share of a run that deletes all the unchanged photos."""
@@ -164,26 +182,13 @@ def _by_function(runs: Sequence[Metered], seconds: Callable[[Invocation], float]
     return {name: sum(seconds(each) for each in invocations if each.function == name) / len(runs) for name in names}
 
 
-def photos(count: int, size_px: tuple[int, int]) -> list[bytes]:
-    """JPEGs of one drawn wall, each from a slightly different spot, with the grain that gives a phone's their size."""
-    WALL.place(canvas := Canvas(1))
-    shots = []
-    for number in range(count):
-        rng = np.random.default_rng(number)
-        shot = camera.with_noise(camera.exposed(camera.hand_held(canvas.image, rng, WALL.keystone), rng), rng)
-        grain = rng.integers(-4, 5, (*size_px[::-1], 3), dtype=np.int8)
-        large = cv2.add(cv2.resize(shot, size_px, interpolation=cv2.INTER_CUBIC), grain, dtype=cv2.CV_8U)
-        shots.append(encode_jpeg(large, quality=95))
-    return shots
-
-
-def measure(installation: Installation, shots: list[bytes], starts: dict[str, Start]) -> AwsCost:
+def measure(installation: Installation, sets: Mapping[str, Sequence[Visits]], starts: dict[str, Start]) -> AwsCost:
     with mock_stack(installation) as stack:
         meter = Meter(stack)
-        idle_hour, check = meter.idle_hour(), meter.unchanged_photo(shots[0], shots[1:])
+        idle_hour, checks = meter.idle_hour(), meter.unchanged_photos(sets)
     return AwsCost(
         machine=machine(),
-        check=check,
+        checks=checks,
         idle_hour=idle_hour,
         alarms=len(installation.all("AWS::CloudWatch::Alarm")),
         dashboards=len(installation.all("AWS::CloudWatch::Dashboard")),
@@ -195,19 +200,30 @@ def measure(installation: Installation, shots: list[bytes], starts: dict[str, St
 
 def _cold_start(installation: Installation, name: str, function: dict[str, Any]) -> Start:
     """A function's size, and the CPU time of a new interpreter until its handler could be called."""
-    command = [sys.executable, "-c", _TIMED_IMPORT.format(function["Handler"].rpartition(".")[0])]
-    with no_account(**function["Environment"]["Variables"]):
-        times = [float(subprocess.check_output(command, cwd=ROOT)) for _ in range(2)]  # the first may compile
-    size_mb = installation.unzipped_bytes(name) / 1e6
-    return Start(memory_mb=function["MemorySize"], unzipped_mb=size_mb, import_cpu_s=min(times))
+    variables = function["Environment"]["Variables"]
+
+    def cpu_s(script: str) -> float:
+        module = function["Handler"].rpartition(".")[0]
+        command = [sys.executable, "-c", f"import time, {module}\n{script}\nprint(time.process_time())"]
+        with no_account(**variables | {"RELOOK_MODELS": str(pretrained.folder())}):
+            return min(float(subprocess.check_output(command, cwd=ROOT)) for _ in range(2))  # the first may compile
+
+    return Start(
+        memory_mb=function["MemorySize"],
+        unzipped_mb=installation.unzipped_bytes(name) / 1e6,
+        import_cpu_s=cpu_s(""),
+        with_weights_cpu_s=cpu_s(_LOAD_WEIGHTS) if "RELOOK_MODELS" in variables else None,
+    )
 
 
-def main(save: SaveOption = False) -> None:
+def main(save: SaveOption = False, side: SideOption = "held-out") -> None:
     """Measures the stack on moto. Run `make layers` first, for the functions' sizes."""
+    assert side
+    require_held_out(side, save)
     with TemporaryDirectory() as folder:
         installation = synthesized(Path(folder))
     starts = {name: _cold_start(installation, name, function) for name, function in installation.functions.items()}
-    cost = measure(installation, photos(1 + RESHOTS, PHOTO_SIZE_PX), starts)
+    cost = measure(installation, {name: unchanged_views(suite, side) for name, suite in SUITES.items()}, starts)
     cost.publish(save=save)
 
 

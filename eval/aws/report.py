@@ -17,7 +17,8 @@ BUSY_METRICS = len(Outcome) + len(Stage) + 2  # at most: each is paid for only i
 class OneCheck(BaseModel):
     """What one unchanged photo uses, as a mean."""
 
-    photos: int
+    sent: int
+    photos: int  # those of them that passed as unchanged, over which the means are taken
     photo_bytes: float
     usage: dict[str, float]  # by the items of `billing.PRICES`
     cpu_s: dict[str, float]  # by function
@@ -32,12 +33,13 @@ class Start(BaseModel):
     memory_mb: int
     unzipped_mb: float
     import_cpu_s: float
+    with_weights_cpu_s: float | None  # None for a function that has no weights
 
 
 class AwsCost(Saved):
     NAME = "aws-cost"
     machine: str
-    check: OneCheck
+    checks: dict[str, OneCheck]  # by the kind of photo
     idle_hour: dict[str, float]
     alarms: int
     dashboards: int
@@ -45,12 +47,16 @@ class AwsCost(Saved):
     api_requests_per_s: int
     starts: dict[str, Start]
 
+    @property
+    def dearest(self) -> OneCheck:
+        return max(self.checks.values(), key=check_usd)
+
     def markdown(self) -> str:
-        return f"{one_check(self)}\n\n{headline(self)}"
+        return f"{one_check(self)}\n\n{times(self)}\n\n{method(self)}\n\n{headline(self)}"
 
 
-def check_usd(cost: AwsCost) -> float:
-    return billing.dollars(cost.check.usage)
+def check_usd(check: OneCheck) -> float:
+    return billing.dollars(check.usage)
 
 
 def idle_usd(cost: AwsCost) -> dict[str, float]:
@@ -64,34 +70,43 @@ def idle_usd(cost: AwsCost) -> dict[str, float]:
 
 
 def headline(cost: AwsCost) -> str:
-    workflow_s = sum(seconds for name, seconds in cost.check.billed_s.items() if name != "api")
+    workflow_s = sum(seconds for name, seconds in cost.dearest.billed_s.items() if name != "api")
     return (
-        f"On AWS an unchanged 12 MP photo is estimated at ${check_usd(cost):.6f} and {workflow_s:.1f} s of Lambda "
-        f"time, and an idle installation at ${sum(idle_usd(cost).values()):.2f} a month."
+        f"On AWS a real 12 MP photo that passes as unchanged is estimated at ${check_usd(cost.dearest):.6f} and "
+        f"{workflow_s:.1f} s of Lambda time, and an idle installation at ${sum(idle_usd(cost).values()):.2f} a month."
     )
 
 
 def one_check(cost: AwsCost) -> str:
-    rows = [
-        (item, f"{amount:.3g}", f"{1e6 * billing.PRICES[item] * amount:.1f}")
-        for item, amount in cost.check.usage.items()
-        if amount
-    ]
-    return table(
-        ("Item", "Count", "Millionths of a dollar"), [*rows, ("**In all**", "", f"**{1e6 * check_usd(cost):.0f}**")]
-    )
+    def cells(item: str, check: OneCheck) -> tuple[str, str]:
+        return f"{check.usage[item]:.3g}", f"{1e6 * billing.PRICES[item] * check.usage[item]:.1f}"
+
+    checks = cost.checks.values()
+    used = [item for item in billing.PRICES if any(check.usage[item] for check in checks)]
+    rows = [(item, *(cell for check in checks for cell in cells(item, check))) for item in used]
+    totals = (cell for check in checks for cell in ("", f"**{1e6 * check_usd(check):.0f}**"))
+    heads = (head for name in cost.checks for head in (f"{name}: count", "Millionths of a dollar"))
+    return table(("Item", *heads), [*rows, ("**In all**", *totals)])
 
 
 def times(cost: AwsCost) -> str:
-    check = cost.check
-    rows = [(name, f"{check.cpu_s[name]:.2f}", f"{check.billed_s[name]:.2f}") for name in check.cpu_s]
-    return table(("Function, all its calls for one check", "CPU s, measured", "Billed s, estimated"), rows)
+    checks = cost.checks.values()
+    rows = [
+        (name, *(f"{seconds[name]:.2f}" for check in checks for seconds in (check.cpu_s, check.billed_s)))
+        for name in cost.dearest.cpu_s
+    ]
+    heads = (head for name in cost.checks for head in (f"{name}: CPU s, measured", "Billed s, estimated"))
+    return table(("Function, all its calls for one check", *heads), rows)
 
 
 def method(cost: AwsCost) -> str:
+    counts = "; ".join(
+        f"{name.lower()}, {check.photos} of {check.sent}, of {check.photo_bytes / 1e6:.1f} MB each"
+        for name, check in cost.checks.items()
+    )
     return (
-        f"The mean of {cost.check.photos} re-shots of a drawn wall, each a 12 MP JPEG of "
-        f"{cost.check.photo_bytes / 1e6:.1f} MB, on one thread ({cost.machine}). Assumed: Graviton2 takes "
+        f"The means of the held-out unchanged photos that passed at the first shot: {counts}. Each was enlarged to a "
+        f"12 MP JPEG, and compared on one thread ({cost.machine}). Assumed: Graviton2 takes "
         f"{billing.GRAVITON_SLOWDOWN:g} times that CPU time, and a function below {billing.ONE_CPU_MB:,} MB longer in "
         f"proportion; DynamoDB answers in {1000 * billing.WAIT_S['dynamodb']:.0f} ms; S3 answers in "
         f"{1000 * billing.WAIT_S['s3']:.0f} ms and moves {billing.S3_BYTES_PER_S / 1e6:.0f} MB/s; the sender polls "
@@ -106,10 +121,10 @@ def idle(cost: AwsCost) -> str:
 
 
 def monthly(cost: AwsCost) -> str:
-    check = cost.check
+    check = cost.dearest
     stored_usd = (check.blob_bytes * billing.S3_GB_MONTH + check.table_bytes * billing.TABLE_GB_MONTH) / 2**30
     costs = {
-        "Checks": [volume * check_usd(cost) for volume in VOLUMES],
+        "Checks": [volume * check_usd(check) for volume in VOLUMES],
         "Idle": [sum(idle_usd(cost).values())] * len(VOLUMES),
         "Metrics of outcomes and stages, at most": [BUSY_METRICS * billing.METRIC_MONTH] * len(VOLUMES),
     }
@@ -121,7 +136,7 @@ def monthly(cost: AwsCost) -> str:
 
 
 def quotas(cost: AwsCost) -> str:
-    usage, busy_s = cost.check.usage, sum(cost.check.billed_s.values())
+    usage, busy_s = cost.dearest.usage, sum(cost.dearest.billed_s.values())
     checks_per_s = {
         "Lambda concurrency of 10, as a new account may have": 10 / busy_s,
         f"The stack's own API throttle, {cost.api_requests_per_s} requests a second": (
@@ -141,8 +156,12 @@ def retention_limit(_: AwsCost) -> str:
 
 
 def starts(cost: AwsCost) -> str:
+    def seconds(cpu_s: float | None) -> str:
+        return "" if cpu_s is None else f"{cpu_s:.2f}"
+
     rows = [
-        (name, each.memory_mb, f"{each.unzipped_mb:.0f}", f"{each.import_cpu_s:.2f}")
+        (name, each.memory_mb, f"{each.unzipped_mb:.0f}", seconds(each.import_cpu_s), seconds(each.with_weights_cpu_s))
         for name, each in cost.starts.items()
     ]
-    return table(("Function", "Memory, MB", "Unzipped with bytecode, MB of 262", "Import and set-up, CPU s"), rows)
+    sizes = ("Function", "Memory, MB", "Unzipped with bytecode, MB of 262")
+    return table((*sizes, "Import and set-up, CPU s", "With the weights loaded, CPU s"), rows)

@@ -21,11 +21,8 @@ def test_an_execution_shows_each_measure_beside_its_threshold_and_the_dashboard_
     capsys.readouterr()
     unchanged, changed = cloud.check(shot(1), view), cloud.check(shot(2, LEFT), view)
     same, review = (cloud.outputs(check)["Intake"] for check in (unchanged, changed))
-    assert (same["after"][0], same["route"].split()[1], review["route"].split()[1]) == (
-        "Intake named",
-        "same",
-        "review",
-    )
+    assert same["after"][0] == "Intake named"
+    assert [each["route"].split()[1] for each in (same, review)] == ["same", "review"]
     assert list(same["measured"]) == ["quality", "alignment", "coverage", "change"]
     traced = [each for event in cloud.trace(unchanged)["events"] for each in event["decisions"]]
     assert all(each in traced for each in same["measured"].values())
