@@ -166,6 +166,7 @@ GROUP_PURPOSES = {
     "verifier": "How the measurements of a closer look add up to a region's score.",
     "kinds": "What a change is called.",
     "severity": "How much a change matters. A kind has three values: when it is small, sizeable and large.",
+    "thermal": "When a difference in heat is a change, and how much it matters.",
     "review": "When a person is asked, and reminded.",
     "capture": "How old a photo may be.",
     "station": "A station's budgets, when a part is at rest, and when light or focus has drifted.",

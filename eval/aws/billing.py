@@ -131,7 +131,7 @@ def _charge(call: Call) -> tuple[str, float]:
             return "Secret reads", 1
         case "Publish":
             return "SNS mails", 1
-        case "DeleteObject":
+        case "DeleteObject" | "ListSubscriptionsByTopic" | "Subscribe":  # free, or under a millionth
             return "S3 GET and HEAD", 0
     raise LookupError(f"no price for {call.service} {call.operation}")
 

@@ -109,7 +109,7 @@ class Handler:
         elif call.service == "s3":
             version = "Version" if "VersionId" in request else ""
             yield action.replace("Head", "Get") + version, f"arn:aws:s3:::{request['Bucket']}/{request['Key']}"
-            if "Error" in call.answer:
+            if "Error" in call.answer and call.operation in ("GetObject", "HeadObject"):  # or it is "access denied"
                 yield "s3:ListBucket", f"arn:aws:s3:::{request['Bucket']}"
         elif call.service == "sns":
             yield action, request.get("TopicArn") or f"arn:aws:sns:{place}:{request['Name']}"

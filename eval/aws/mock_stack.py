@@ -71,7 +71,8 @@ class MockStack:
         if self.intercept:
             self.intercept(function, event)
         handler = self.handlers[function]
-        object.__setattr__(handler.module.backend, "now", self.now)
+        if backend := getattr(handler.module, "backend", None):  # the publisher of static files has none
+            object.__setattr__(backend, "now", self.now)
         self.invocations.append(invocation := Invocation(function))
         return handler.invoke(event or {}, invocation)
 

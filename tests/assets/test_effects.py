@@ -58,7 +58,7 @@ def test_an_unchanged_photo_takes_three_stages_one_signature_and_few_calls(reloo
     relook.upload(started, shot(1))
     backend.runner.wait_until_idle()
     assert calls <= Counter(
-        {"store.get": 13, "store.list": 2, "store.transact": 3, "blobs.get": 2, "blobs.put": 3, "seal": 1}
+        {"store.get": 14, "store.list": 3, "store.transact": 3, "blobs.get": 2, "blobs.put": 2, "seal": 1}
     )
     assert relook.path_taken(started) == ["Intake named", "Compare same", "Record done"]
 

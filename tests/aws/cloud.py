@@ -2,6 +2,7 @@
 
 import html
 import json
+import os
 import re
 from collections import Counter
 from contextlib import contextmanager
@@ -12,6 +13,7 @@ from eval.aws.mock_stack import LambdaError, mock_stack
 from eval.aws.services import delivered
 from relook.admin.people import NewPerson, admit
 from relook.checks.records.photos import check_of_upload
+from relook.platform.backends.aws.clients import KEYS, variable
 from tests.support.client import Client, until
 from tests.support.scenes import dark, shot
 
@@ -30,6 +32,10 @@ class Cloud(Client):
         """Once every walk of it has ended or waits on its token."""
         until(lambda: self.stack.at_rest(check_id))
         return self.get(f"/checks/{check_id}")
+
+    def move_keys_to_the_secret(self):
+        keys = {name: os.environ.pop(variable(name), "") for name in KEYS}
+        self.stack.clients.secrets.put_secret_value(SecretId="relook-keys", SecretString=json.dumps(keys))
 
     def walks(self, check):
         return [self.stack.states_of(execution) for execution in self.stack.executions(check["id"])]

@@ -29,9 +29,13 @@ def doctor(cloud, monkeypatch):
 
 def test_the_test_photo_leaves_no_record_no_file_and_no_webhook(cloud, doctor, receiver, monkeypatch):
     def stored():
-        """All but the sweep's clocks, and the notices that tell each function's index to load again."""
+        """All but the sweep's own records, the index's notices, and settings that any subject may share."""
         keys = {item.key for item in cloud.stack.backend.store.everything()}
-        return {key for key in keys if not key.partition.startswith(("service", "changes"))}
+        return {
+            key
+            for key in keys
+            if not key.partition.startswith(("service", "mailed#", "descriptor-changes", "snapshot#"))
+        }
 
     def sweep_before_erasing(function, _event):
         if function == "work-plain" and cloud.stack.executions("") and not swept:
@@ -56,6 +60,7 @@ def test_the_test_photo_leaves_no_record_no_file_and_no_webhook(cloud, doctor, r
 
 
 def test_the_model_is_asked_by_its_own_worker(cloud, doctor, model):
+    cloud.move_keys_to_the_secret()
     model.say(Fault(403, "No access."))
     with pytest.raises(Problem, match="No access"):
         doctor._model()

@@ -1,8 +1,6 @@
 """Long work, a job and a station on moto. What each test shows beyond its assertions is that no role was refused."""
 
 import hashlib
-import json
-import os
 
 import pytest
 
@@ -12,7 +10,6 @@ from relook.admin.audit import audit
 from relook.parts.records.results import new_result_id
 from relook.parts.station.recipe import full_size_jpeg
 from relook.platform.backends import utc_now
-from relook.platform.backends.aws.clients import KEYS, variable
 from relook.samples.cell import Cell
 from tests.support.assets import imported, loaded, sent
 from tests.support.client import until
@@ -33,11 +30,6 @@ from tests.support.scenes import LEFT, shot
 def blobs_in(cloud):
     stored = cloud.stack.clients.s3.list_object_versions(Bucket=cloud.stack.settings.bucket)
     return [each["Key"] for each in stored.get("Versions", ())]
-
-
-def move_keys_to_the_secret(cloud):
-    keys = {name: os.environ.pop(variable(name), "") for name in KEYS}
-    cloud.stack.clients.secrets.put_secret_value(SecretId="relook-keys", SecretString=json.dumps(keys))
 
 
 def test_an_asset_from_its_import_through_reports_and_webhooks_to_its_deletion(cloud, receiver):
@@ -132,7 +124,7 @@ def test_the_sweep_starts_a_task_that_lambda_dropped(cloud):
 
 
 def test_a_job_is_planned_from_a_manual_proved_by_a_model_and_closed_out(cloud, model, web):
-    move_keys_to_the_secret(cloud)
+    cloud.move_keys_to_the_secret()
     web.files["/x-150.pdf"] = pdf()
     manual = cloud.finished(cloud.post("/manuals", {"brand": "Acme", "model": "X-150"}))["result"]
     model.say(NO_HAZARD, FOR_ANYONE, draft(), PASS)
@@ -174,7 +166,7 @@ def test_a_finding_is_closed_by_a_job_and_a_template_carries_its_places(cloud):
 
 
 def test_the_guide_checks_an_assets_photo_through_the_vision_worker(cloud, model):
-    move_keys_to_the_secret(cloud)
+    cloud.move_keys_to_the_secret()
     wall = cloud.with_baseline()["subject_id"]
     model.say([Call("assess_quality"), Call("compare_with_memory")], "[result: same] It is as it was.")
     turn = ask(cloud, wall, "Is it all right?", shot(1))

@@ -142,8 +142,8 @@ def test_only_the_functions_that_need_a_permission_have_it(installation, action,
 
 
 def test_the_data_is_private_versioned_recoverable_and_kept(installation):
-    bucket, table = installation.one("AWS::S3::Bucket"), installation.one("AWS::DynamoDB::Table")
-    assert all(bucket["PublicAccessBlockConfiguration"].values())
+    (bucket, static_files), table = installation.all("AWS::S3::Bucket"), installation.one("AWS::DynamoDB::Table")
+    assert all(all(each["PublicAccessBlockConfiguration"].values()) for each in (bucket, static_files))
     assert bucket["VersioningConfiguration"]["Status"] == "Enabled"
     assert [rule["AllowedOrigins"] for rule in bucket["CorsConfiguration"]["CorsRules"]] == [[URL]]
     expiring = (rule for rule in bucket["LifecycleConfiguration"]["Rules"] if "Expiration" in json.dumps(rule))
@@ -194,7 +194,7 @@ def test_the_model_is_reached_only_through_its_tagged_profile(installation):
     profile = installation.one("AWS::Bedrock::ApplicationInferenceProfile")
     assert profile["ModelSource"]["CopyFrom"].endswith(f":inference-profile/{DEFAULT_BEDROCK_MODEL}")
     assert {"Key": "installation", "Value": "relook"} in profile["Tags"]
-    (arn,) = {each["Environment"]["Variables"]["RELOOK_MODEL"] for each in installation.functions.values()}
+    (arn,) = {each["Environment"]["Variables"].get("RELOOK_MODEL") for each in installation.functions.values()} - {None}
     assert ":application-inference-profile/" in arn
 
     role = installation.role(installation.functions["model"]["Role"])

@@ -309,7 +309,8 @@ def test_a_speck_on_a_large_picture_is_found_by_compare_and_by_the_station_alike
     assert result.verdict is Verdict.CHANGED
     assert result.regions[0].box == pytest.approx((0.7, 0.35) * 2, abs=0.03)
     recipe = recipe_from(sorted(tmp_path.iterdir()), RecipeOptions())
-    assert inspect_part(recipe.model, StillCamera(open_photo(specked)), Policy().station).found == result
+    at_station = inspect_part(recipe.model, StillCamera(open_photo(specked)), Policy().station).found
+    assert at_station.to_dict() == result.to_dict()
 
 
 @pytest.mark.parametrize(

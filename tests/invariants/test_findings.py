@@ -203,7 +203,7 @@ class CrackedWall(Wall):
 
     def after_first_photo(self):
         (first,) = self.world.all(Check)
-        new = reporting.NewReport(box=(0.1, 0.45, 0.3, 0.55), kind=Kind.CRACK, severity=Severity.HIGH)
+        new = reporting.NewDamageReport(box=(0.1, 0.45, 0.3, 0.55), kind=Kind.CRACK, severity=Severity.HIGH)
         report = reporting.report_damage(self.backend, self.reviewer, first.id, new)
         self.shots[report.id] = self.shots[first.id]
         self.requests.append(self.requests[0])  # the report is one more check of that photo

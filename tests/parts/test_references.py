@@ -1,4 +1,5 @@
 from relook.admin.audit import audit
+from relook.samples.cell import Condition, Defect, Truth
 from tests.support.parts import GOOD, HOLE_MISSING, STAINED, add_part_type, frame_of, lot_of, png, report, upload
 
 
@@ -93,13 +94,12 @@ def test_a_model_gives_a_second_opinion_that_decides_nothing(relook, model):
 
 def test_history_is_replayed_under_a_threshold_and_nothing_changes(relook):
     part = add_part_type(relook, references=3)
-    good, stained, _ = report(relook, part, GOOD, STAINED, HOLE_MISSING)
-    relook.post(f"/reviews/{stained}/part", {"defective": True, "reason": "Oil"})
+    spotted = Truth(Condition.MINOR, Defect.SPOT)  # plainly a mark, where a stain is one by a narrow margin
+    good, marked, _ = report(relook, part, GOOD, spotted, HOLE_MISSING)
+    relook.post(f"/reviews/{marked}/part", {"defective": True, "reason": "Oil"})
 
     looser = replay(relook, part, allowed_mark_mm=50)
-    assert [(each["id"], each["present"], each["proposed"]) for each in looser["moved"]] == [
-        (stained, "reject", "pass")
-    ]
+    assert [(each["id"], each["present"], each["proposed"]) for each in looser["moved"]] == [(marked, "reject", "pass")]
     assert (looser["defects_passed"], looser["proposed"]) == (1, {"pass": 2, "hold": 1})
     stricter = replay(relook, part, clear_ratio=0.2, defect_ratio=0.3)
     assert [(each["id"], each["proposed"]) for each in stricter["moved"]][-1:] == [(good, "reject")]

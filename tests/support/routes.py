@@ -242,7 +242,7 @@ ROWS = [
         demo=True,
     ),
     Row("GET /checks/{waiting}/report", CAPTURE),
-    Row("GET /subjects/{asset}/views/{view}/report", CAPTURE),
+    Row("GET /subjects/{asset}/views/{view}/report", CAPTURE, stopped=303),
     Row("GET /first-photos", REVIEW, lists=True),
     Row("GET /api/first-photos", REVIEW, lists=True),
     Row("GET /findings", CAPTURE, lists=True),

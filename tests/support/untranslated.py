@@ -34,7 +34,7 @@ SHOWN = {
     ),
     *("FetchFailed", "RefusedAddress", "TimedOut", "ReplyTooLarge", "CameraFault", "EndOfVideo", "Outage", "Gone"),
 }
-NOT_FOR_PAGES = {"vendor", "cli", "mcp.py", "evaluation", "backends"}
+NOT_FOR_PAGES = {"vendor", "cli", "mcp.py", "evaluation", "backends", "doctor", "timeline"}
 CODES = "codes.po"  # words that are looked up by a value, such as a kind or a metric, so that no search can find them
 NAMES = re.compile(r"\b(relook|[A-Z][A-Z0-9_]+s?|xlsx|px|ms|mm|kB)\b")
 

@@ -9,6 +9,7 @@ from tests.support.client import path_of
 from tests.support.conditions import with_nothing_paired
 from tests.support.jobs import Doing
 from tests.support.parts import fill_with_parts
+from tests.support.programme import add_route
 from tests.support.receiver import receiving
 from tests.support.scenes import LEFT, RIGHT, dark, shot
 
@@ -18,6 +19,9 @@ NOT_PAGES = {
     "/round-worker.js",
     "/checks/{check_id}/verdict",
     "/subjects/{subject_id}/guide",
+    "/subjects/{subject_id}/views/{view_id}/report",  # these only redirect
+    "/enter/company/start",
+    "/enter/company/return",
 }
 TAKE_ON = """async (markup) => {
   const { documentElement: root } = new DOMParser().parseFromString(markup, "text/html");
@@ -39,6 +43,7 @@ def fill(relook, request):
     waiting = relook.check(shot(2, LEFT, RIGHT), view)
     relook.post(f"/checks/{waiting['id']}/notes", {"text": "It was there before"})
     Doing(relook).begun().photo(shot(1, LEFT))
+    add_route(relook, [view], site="North")
     fill_with_parts(relook)
     with_nothing_paired(relook, "Flat")
     with receiving() as receiver:

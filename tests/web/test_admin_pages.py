@@ -19,7 +19,7 @@ def test_old_pages_write_only_what_was_edited_and_secrets_and_photos_can_be_repl
         row = page.get_by_role("listitem").filter(has_text="Round")
         row.locator("summary").click()
         row.get_by_label("Name").fill("Night round")
-        row.get_by_role("button", name="Save").click()
+        row.get_by_role("button", name="Save", exact=True).click()
         expect(page.get_by_role("listitem").filter(has_text="Night round")).to_contain_text(
             "Photographer · North · round@example.com"
         )

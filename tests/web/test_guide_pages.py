@@ -12,7 +12,7 @@ def test_a_job_is_planned_from_a_manual_and_the_chat_shows_what_the_gate_did(rel
     web.files, web.month_left = {"/x150.pdf": pdf()}, 0
     with launched() as browser, listening(relook.app) as origin, visiting(browser, origin, relook.key) as page:
         page.goto("/jobs/new")
-        page.locator("[name=template_id][value='']").check()
+        page.get_by_label("Let the model plan it").check()
         page.get_by_label("What is the job?").fill("Replace the block")
         page.get_by_text("Follow the maker's manual").click()
         page.get_by_label("Brand").fill("Acme")

@@ -144,7 +144,7 @@ CASES = {
     "PDF: bytes": (manual, lambda: bytes(MAX_MANUAL_BYTES + 1), "larger than 40 MB"),
     "PDF: pages": (manual, lambda: manuals.pdf([["A page"]] * 401), "400 pages"),
     "PDF: bomb": (manual, lambda: pdf_unpacking_to(2000), "no text"),
-    "template: steps": (body_to("/api/job-templates"), lambda: template_of(CRATES["steps"] * 1000), "at most 24"),
+    "template: steps": (body_to("/api/job-templates"), lambda: template_of(CRATES["steps"] * 1000), "at most 25"),
     "template: faults": (body_to("/api/job-templates"), lambda: template_of([{}] * 300_000), "too many values"),
     "station: batch": (results, lambda: {"results": [result_of(GOOD, each) for each in range(101)]}, "at most 100"),
     "station: faults": (results, lambda: {"results": [{}] * 7990 + [0] * 52_000}, "Field required"),

@@ -25,7 +25,7 @@ from relook.platform.records.people import Access
 from relook.results import Kind, Severity
 
 
-class NewReport(Value):
+class NewDamageReport(Value):
     box: DrawnBox = Field(description="Around the damage: x0, y0, x1, y1, in fractions of the check's `photo_url`.")
     kind: Kind
     severity: Severity
@@ -48,7 +48,7 @@ def reportable_check(backend: Backend, caller: Caller, check_id: str) -> Check:
     return check
 
 
-def report_damage(backend: Backend, caller: Caller, check_id: str, new: NewReport) -> Check:
+def report_damage(backend: Backend, caller: Caller, check_id: str, new: NewDamageReport) -> Check:
     """Starts the check that carries a report. The same report sent twice gives the same check."""
 
     def attempt() -> Check:

@@ -6,7 +6,7 @@ from fastapi import APIRouter, Request, Response
 from fastapi.responses import RedirectResponse
 
 from relook.assets import reporting
-from relook.assets.reporting import NewReport
+from relook.assets.reporting import NewDamageReport
 from relook.checks import lookup
 from relook.platform.paging import Window
 from relook.web import roles
@@ -25,7 +25,7 @@ FIRST_PHOTOS_SHOWN = 12
 
 
 @api.post("/checks/{check_id}/findings", status_code=201, openapi_extra=roles.CAPTURE)
-def report_damage(backend: BackendDep, caller: CallerDep, check_id: PathId, new: NewReport) -> CheckOut:
+def report_damage(backend: BackendDep, caller: CallerDep, check_id: PathId, new: NewDamageReport) -> CheckOut:
     """Raise a finding on a check's photo. For a baseline's photo, use the baseline's `check_id`.
 
     The answer is a new check. A reviewer's ends with a `finding_id`, and anyone else's goes to review first.

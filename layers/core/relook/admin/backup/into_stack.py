@@ -19,8 +19,9 @@ from relook.platform.records import retrying, save, writes_for
 from relook.platform.records.data_format import migrate, require_readable
 from relook.platform.tasks.work import ProgressReporter
 
-# Partitions, by their first word. A deploy leaves such items in a new stack: its clocks, and its first administrator.
-_OF_A_NEW_STACK = {"service", "people", "credential", "profile", "mailed", "changes"}
+# Partitions, by their first word. A deploy leaves such items in a new stack: its clocks, its first administrator, and
+# from the doctor's photo the default settings and a notice to the index.
+_OF_A_NEW_STACK = {"service", "people", "credential", "profile", "mailed", "changes", "snapshot", "descriptor-changes"}
 _STARTING_WORK = {"timers", "news", "webhooks", "moves", "service", "inspection-routes", "untallied"}
 
 

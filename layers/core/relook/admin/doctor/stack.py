@@ -117,9 +117,9 @@ class StackDoctor:
         url = self.backend.public_url
         with new_http() as http:
             page = http.get(f"{url}/enter")
-            if not (script := re.search(r'src="(/static/[^"]*)page\.js"', page.text)):
+            if not (folder := re.search(r'src="(/static/v/\w+/)', page.text)):
                 raise fault(f"{url}/enter answers {page.status_code}.", f"See the log of {self.name}_api.")
-            code, icon = (http.get(url + script[1] + name) for name in ("page.js", "phone/icon-192.png"))
+            code, icon = (http.get(url + folder[1] + name) for name in ("page.js", "phone/icon-192.png"))
         if "javascript" not in code.headers.get("content-type", "") or not icon.content.startswith(_PNG):
             raise fault(
                 f"The pages' files do not arrive whole: {code.url} answers {code.status_code}.",

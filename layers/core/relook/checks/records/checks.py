@@ -19,7 +19,7 @@ from relook.checks.records.proofs import Proof, Work
 from relook.checks.records.questions import Checklist, Reading, ReadingState, gravest_state
 from relook.checks.records.readings import ReadingsEntry
 from relook.checks.records.subjects import in_subject
-from relook.checks.records.traces import Event, Facts, Seal, Trace
+from relook.checks.records.traces import Event, Facts, Seal, Trace, unsigned_fields
 from relook.checks.routes import Branch, Stage
 from relook.messages import MessageStr
 from relook.model.records import Opinion
@@ -412,12 +412,7 @@ def greatest_heat(regions: Iterable[Region]) -> Heat | None:
 
 
 def _signed_fields(region: Region) -> dict[str, object]:
-    """The fields of a region that its check's trace hashes. Those added later count only where they are set."""
-    fields = asdict(region)
-    for name in ("cause", "heat"):
-        if fields[name] is None:
-            del fields[name]
-    return fields
+    return {name: value for name, value in asdict(region).items() if name not in unsigned_fields(region)}
 
 
 def storable(comparison: Comparison) -> Comparison:

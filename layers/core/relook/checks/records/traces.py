@@ -14,7 +14,7 @@ from pydantic.main import IncEx
 from relook.checks.routes import Branch, Stage
 from relook.platform.backends import Signer
 from relook.platform.records import Value
-from relook.results import Decision
+from relook.results import Decision, Region
 
 Facts = Mapping[str, str | int | bool]
 
@@ -53,6 +53,11 @@ def canonical(value: Value, leaving_out: IncEx) -> bytes:
     """The bytes that are hashed or signed for a value."""
     fields = value.model_dump(mode="json", exclude=leaving_out)
     return json.dumps(fields, sort_keys=True, separators=(",", ":"), allow_nan=False).encode()
+
+
+def unsigned_fields(region: Region) -> set[str]:
+    """The fields that a region's hash leaves out. One that a later format added counts only where it is set."""
+    return {name for name in ("cause", "heat") if getattr(region, name) is None}
 
 
 def key_id(key: Ed25519PublicKey) -> str:

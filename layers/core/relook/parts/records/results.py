@@ -8,7 +8,7 @@ from enum import StrEnum
 
 from relook.checks.records.reviews import Answer
 from relook.checks.records.subjects import Overrides, in_subject
-from relook.checks.records.traces import Event, Facts, Seal, Trace, canonical
+from relook.checks.records.traces import Event, Facts, Seal, Trace, canonical, unsigned_fields
 from relook.messages import MessageStr
 from relook.model.records import Opinion
 from relook.platform.backends.store import Key
@@ -223,10 +223,10 @@ class PartResult(Record):
 
     def summary(self) -> Facts:
         """The facts that go into the trace under the seal, so that an audit can check the record against them."""
-        # A report that was signed before causes and scores were recorded must hash as it did then.
-        causeless = {at: {"cause"} for at, region in enumerate(self.report.regions) if region.cause is None}
+        # A report that was signed before a field was added must hash as it did then.
+        of_regions = dict(enumerate(map(unsigned_fields, self.report.regions)))
         unset = {name: True for name in ("score", "limit") if getattr(self.report, name) is None}
-        signed = canonical(self.report, leaving_out={"regions": causeless, **unset})
+        signed = canonical(self.report, leaving_out={"regions": of_regions, **unset})
         return {
             "subject": self.subject_id,
             "lot": self.lot_id,

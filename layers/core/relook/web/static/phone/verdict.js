@@ -59,7 +59,8 @@ class VerdictSheet {
     const hasVerdict = shot.sentAt && !shot.refusal && !isRunning(shot);
     this.#drawHeading(stopOf(shot));
     this.#drawProgress(shot, hasVerdict);
-    const asText = ({ text, damage, refusal }) => `${damage ? t("Damage reported.") : `“${text}”`} ${refusal ?? t("This note is kept on this device, and is sent as soon as it can be.")}`;
+    const kept = t("This note is kept on this device, and is sent as soon as it can be.");
+    const asText = ({ text, damage, refusal }) => [damage ? t("Damage reported.") : `“${text}”`, refusal ?? kept].join(" ");
     const notes = (shot.notes ?? []).map((each) => note(each.refusal ? "bad" : "plain", asText(each)));
     if (notes.map((each) => each.textContent).join("") !== this.#unsentNotes.textContent) this.#unsentNotes.replaceChildren(...notes);
     this.#unsentNotes.hidden = !notes.length;
