@@ -36,7 +36,7 @@ WAIT_S = {"dynamodb": 0.012, "s3": 0.030}  # for an answer; other services as S3
 S3_BYTES_PER_S = 50e6
 LAMBDA_LOG_BYTES = 450  # its own START, END and REPORT lines
 ACCESS_LOG_BYTES = 200
-POLLS = 6  # what the result page sends in its first 2.5 seconds
+POLLS = 4  # a phone sends 3.4 a photo over a round of ten, if each verdict takes 2.5 seconds
 TRACES = 1  # for each execution; under load X-Ray samples fewer
 
 

@@ -26,11 +26,16 @@ from functions.runtime import logger
 from layers.build import ROOT
 from relook.admin.people import NewPerson, admit
 from relook.checks import photo_library
+from relook.checks.records.checks import Check
 from relook.platform import pretrained
+from relook.platform.records import load
 from relook.platform.records.people import Access
+from relook.samples import SAMPLES, Visit
 
 SUITES = {"Hand-held": "close", "Other light": "light"}
 _LOAD_WEIGHTS = "from relook import engine; from relook.vision import networks; networks._session(networks.BACKBONE)"
+_WARM_UP = (Visit.BASELINE, Visit.UNCHANGED, Visit.FOREIGN_OBJECT)  # between them they load every network
+_OVERHEAD_BYTES = 100  # what DynamoDB adds to each item
 _RUNS_AN_HOUR = {"rate(1 minute)": 60, "rate(1 hour)": 1}
 
 
@@ -64,7 +69,7 @@ class Meter:
 
     def unchanged_photos(self, sets: Mapping[str, Sequence[Visits]]) -> dict[str, OneCheck]:
         """For each set, the mean use of those of its views' last photos that passed as unchanged."""
-        self._visit(next(iter(sets.values()))[0])  # warms the functions
+        self._visit([SAMPLES[0].shots[visit].jpeg() for visit in _WARM_UP])
         visited = {name: [self._visit(visits) for visits in views] for name, views in sets.items()}
         later = self._sweep_usage(), self._expiry_usage()
         return {name: self._mean(visits, later) for name, visits in visited.items()}
@@ -85,10 +90,11 @@ class Meter:
         view = self._api("POST", "/subjects", subject).json()["views"][0]
         for photo in visits[:-1]:
             self._check(view, photo)
-        blobs_before, table_before = self._stored_bytes()
+        table_before = self._table_bytes()
         metered = self._check(view, visits[-1])
-        blobs, table = self._stored_bytes()
-        return Visited(metered, len(visits[-1]), blobs - blobs_before, table - table_before)
+        calls = (call for each in metered.invocations for call in each.calls)
+        written = sum(len(call.request["Body"]) for call in calls if call.operation == "PutObject")
+        return Visited(metered, len(visits[-1]), len(visits[-1]) + written, self._table_bytes() - table_before)
 
     def _mean(self, visits: Sequence[Visited], later: Sequence[dict[str, float]]) -> OneCheck:
         passed = [each for each in visits if each.metered.result == "unchanged"]
@@ -125,13 +131,17 @@ class Meter:
         return Metered(metered.usage, metered.invocations, outcome)
 
     def _send(self, view: dict[str, str], photo: bytes) -> tuple[str, str, int]:
-        begun = self._api("POST", "/checks", {"subject_id": view["subject_id"], "view_id": view["id"]})
-        check_id, form = begun.json()["id"], begun.json()["upload"]
+        """Makes a phone's requests. Those that would find the check unfinished are made before the upload."""
+        answers = [self._api("GET", "/session")]
+        answers.append(self._api("POST", "/checks", {"subject_id": view["subject_id"], "view_id": view["id"]}))
+        check_id, form = answers[-1].json()["id"], answers[-1].json()["upload"]
+        answers += [self._api("GET", f"/checks/{check_id}/state") for _ in range(billing.POLLS - 1)]
         self._stack.http.post(form["url"], data=form["fields"], files={"file": ("photo.jpg", photo)}).raise_for_status()
         while not self._stack.at_rest(check_id):
             time.sleep(0.05)
-        polls = [self._api("GET", f"/checks/{check_id}") for _ in range(billing.POLLS)]
-        return check_id, polls[-1].json()["outcome"], sum(len(answer.content) for answer in (begun, *polls))
+        answers.append(self._api("GET", f"/checks/{check_id}/state"))
+        outcome = load(self._stack.backend.store, Check, Check.at(check_id)).outcome
+        return check_id, outcome or "", sum(len(answer.content) for answer in answers)
 
     def _sweep_usage(self) -> dict[str, float]:
         """One check's share of what a sweep uses beyond an idle one, to clear the checks' webhook events."""
@@ -167,13 +177,9 @@ class Meter:
     def _api(self, method: str, path: str, body: object = None) -> Any:
         return self._stack.http.request(method, f"/api{path}", json=body).raise_for_status()
 
-    def _stored_bytes(self) -> tuple[int, int]:
-        clients, settings = self._stack.clients, self._stack.settings
-        blobs = clients.s3.list_object_versions(Bucket=settings.bucket)["Versions"]
-        items = clients.dynamodb.scan(TableName=settings.table)["Items"]
-        return sum(each["Size"] for each in blobs), sum(
-            100 + billing.item_bytes(item) for item in items
-        )  # 100 is DynamoDB's
+    def _table_bytes(self) -> int:
+        pages = self._stack.clients.dynamodb.get_paginator("scan").paginate(TableName=self._stack.settings.table)
+        return sum(_OVERHEAD_BYTES + billing.item_bytes(item) for page in pages for item in page["Items"])
 
 
 def _by_function(runs: Sequence[Metered], seconds: Callable[[Invocation], float]) -> dict[str, float]:

@@ -109,7 +109,7 @@ def method(cost: AwsCost) -> str:
         f"12 MP JPEG, and compared on one thread ({cost.machine}). Assumed: Graviton2 takes "
         f"{billing.GRAVITON_SLOWDOWN:g} times that CPU time, and a function below {billing.ONE_CPU_MB:,} MB longer in "
         f"proportion; DynamoDB answers in {1000 * billing.WAIT_S['dynamodb']:.0f} ms; S3 answers in "
-        f"{1000 * billing.WAIT_S['s3']:.0f} ms and moves {billing.S3_BYTES_PER_S / 1e6:.0f} MB/s; the sender polls "
+        f"{1000 * billing.WAIT_S['s3']:.0f} ms and moves {billing.S3_BYTES_PER_S / 1e6:.0f} MB/s; the phone polls "
         f"{billing.POLLS} times; X-Ray traces every execution."
     )
 

@@ -13,6 +13,12 @@ import { allShots, deliveredShots, findShot, me, read, write } from "./storage.j
 const RETRY_MS = 15_000;
 const TEMPORARY_STATUSES = [400, 408, 429]; // S3 answers 400 to an upload that stalls
 const REMEMBERED_MS = 16 * 3600_000; // a verdict stays on the phone for the rest of the working day
+const LONGEST_FIRST_WAIT_MS = 1500;
+
+// Every request costs on AWS, so a verdict is not asked for much sooner than the last one came.
+const uploadedAt = new Map(); // by shot, for those that this page has sent
+let firstWaitMs = 0;
+const waitedMs = (shot) => performance.now() - (uploadedAt.get(shot.id) ?? -Infinity);
 
 // Fires "change". `failure` is why the last try stopped, and `progress` is that of the upload under way.
 export const queue = Object.assign(new EventTarget(), { failure: null, progress: null });
@@ -75,6 +81,8 @@ export async function discardOldShots() {
 export async function refreshShot(shot) {
   const check = await ask(`/api/checks/${shot.check.id}/state`);
   if (check.status === "running" && isRunning(shot)) return;
+  if (uploadedAt.has(shot.id)) firstWaitMs = Math.min(0.6 * waitedMs(shot), LONGEST_FIRST_WAIT_MS);
+  uploadedAt.delete(shot.id);
   check.fetchedAt = Date.now();
   if (check.stop) check.stop.fetchedAt = check.fetchedAt;
   await update(shot, (stored) => stored.check.id === check.id && { check });
@@ -127,6 +135,7 @@ async function sendPhoto(shot) {
   } finally {
     queue.progress = null;
   }
+  uploadedAt.set(shot.id, performance.now());
   await update(shot, { sentAt: new Date(), check: { id: started.id, status: "running" } });
 }
 
@@ -176,7 +185,8 @@ async function drain() {
   if ((await ask("/api/session")).id !== me.id) return location.reload();
   changed({ failure: null });
   for (let pauseMs = 150; ; pauseMs = Math.min(1.4 * pauseMs, 3000)) {
-    for (const shot of (await pending()).filter(isRunning)) await tryFor(shot, refreshShot, postponed);
+    const mayHaveEnded = (await pending()).filter((shot) => isRunning(shot) && waitedMs(shot) >= firstWaitMs);
+    for (const shot of mayHaveEnded) await tryFor(shot, refreshShot, postponed);
     await settleSpares();
     const left = await pending();
     const next = left.find((shot) => !isRunning(shot) && !shot.spareOf);
