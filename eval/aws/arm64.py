@@ -1,7 +1,7 @@
 """Runs the built arm64 artefacts under qemu: `make arm64`.
 
-Each handler is imported from nothing but its own code and layers, the vision layer compares two pairs, and what was
-pruned from the others is shown not to be needed.
+Each handler is imported from nothing but its own code and layers, the vision layer compares drawn and real pairs, and
+what was pruned from the others is shown not to be needed.
 """
 
 import json
@@ -15,10 +15,12 @@ import relook
 from eval.aws.imports import modules_of
 from eval.aws.services import no_account
 from eval.aws.template import Installation, synthesized
+from eval.split import PHOTOS, load_cases
 from layers.build import PYTHON, ROOT
 from relook.samples import SAMPLES, Visit
 
 ARM = ROOT / "build/arm64"
+REAL_SUITES = ("close", "light", "wide")
 GLIBC = "2.34"  # that of Lambda's Amazon Linux 2023
 # ONNX Runtime reads these, and this machine's would describe another processor. Lambda lists no processors in /sys.
 _AS_IN_LAMBDA = {
@@ -29,7 +31,7 @@ _AS_IN_LAMBDA = {
 
 _COMPARE = """
 import json, sys, relook
-print(json.dumps([relook.compare(sys.argv[1], photo).verdict for photo in sys.argv[2:]]))
+print(json.dumps([relook.compare(*pair).verdict for pair in json.loads(sys.argv[1])]))
 """
 _SPANISH_MAIL = """
 from relook.platform.i18n import catalog
@@ -83,6 +85,21 @@ def _run(python: list[str], installation: Installation, name: str, *arguments: s
         return subprocess.check_output([*python, "-c", *arguments], text=True)
 
 
+def _drawn_pairs(folder: Path) -> list[tuple[str, str]]:
+    files = {visit: folder / f"{visit.name}.jpg" for visit in (Visit.BASELINE, Visit.UNCHANGED, Visit.FOREIGN_OBJECT)}
+    for visit, file in files.items():
+        file.write_bytes(SAMPLES[0].shots[visit].jpeg())
+    baseline, *photos = map(str, files.values())
+    return [(baseline, photo) for photo in photos]
+
+
+def _real_pairs() -> list[tuple[str, str]]:
+    """One unchanged and one changed case of each of some suites, if the benchmark's photos are here."""
+    cases = load_cases(REAL_SUITES, "held-out") if PHOTOS.is_dir() else []
+    chosen = {(case.suite, case.label): case for case in cases}
+    return [(str(case.references[0]), str(case.photo)) for case in chosen.values()]
+
+
 def main() -> None:
     python = _arm_python()
     with TemporaryDirectory() as folder:
@@ -93,11 +110,9 @@ def main() -> None:
             print(f"{name} imports on {machine.strip()}", flush=True)
         for name, script in {"sweep": _SPANISH_MAIL, "work-plain": _SPANISH_PDF, "model": _BEDROCK}.items():
             _run(python, installation, name, script)
-        files = [Path(folder, f"{visit.name}.jpg") for visit in (Visit.BASELINE, Visit.UNCHANGED, Visit.FOREIGN_OBJECT)]
-        for file in files:
-            file.write_bytes(SAMPLES[0].shots[Visit[file.stem]].jpeg())
-        here = [relook.compare(files[0], photo).verdict.value for photo in files[1:]]
-        there = json.loads(_run(python, installation, "vision", _COMPARE, *map(str, files)))
+        pairs = _drawn_pairs(Path(folder)) + _real_pairs()
+        here = [relook.compare(*pair).verdict.value for pair in pairs]
+        there = json.loads(_run(python, installation, "vision", _COMPARE, json.dumps(pairs)))
     print(f"Verdicts here: {here}. On arm64: {there}.")
     raise SystemExit(here != there)
 
