@@ -58,7 +58,9 @@ class _Web(BaseHTTPRequestHandler):
         with suppress(OSError, ValueError):  # the caller was killed meanwhile
             body = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
             if self.path == "/events":
-                self._receive(stand_ins, body["type"], body["data"]["id"])
+                # A finding changes many times, and each change is an event of its own.
+                when = f" at {body['timestamp']}" if body["type"] == "finding.changed" else ""
+                self._receive(stand_ins, body["type"], body["data"]["id"] + when)
             else:
                 self._answer(stand_ins.fault("model", "error", "nonsense", "silence", "hang up"))
 
