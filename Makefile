@@ -65,6 +65,9 @@ bench: setup
 	$(BIN)/python -m eval.accuracy.benchmark --save
 	$(BIN)/python -m eval.accuracy.false_alarms --save
 	$(BIN)/python -m eval.accuracy.sequences --save
+	$(BIN)/python -m eval.accuracy.pairing accuracy --save
+	$(BIN)/python -m eval.accuracy.pairing speed --save
+	$(BIN)/python -m eval.accuracy.pairing growth --save
 	$(BIN)/python -m eval.accuracy.parts --save
 	$(BIN)/python -m eval.accuracy.station --save
 	$(BIN)/python -m eval.accuracy.job_steps --save
@@ -107,7 +110,7 @@ layers: setup
 
 deploy: layers
 	$(BIN)/python -m stacks deploy $(call given,STACK,--stack) $(call given,EMAIL,--email) \
-		$(call given,BUDGET,--budget) $(call given,PHOTO_DAYS,--photo-days) \
+		$(call given,BUDGET,--budget) $(call given,PHOTO_DAYS,--photo-days) $(call given,PHOTO,--photo) \
 		$(if $(filter command line,$(origin SET)),$(foreach each,$(SET),--set '$(each)'))
 
 keys: setup

@@ -12,6 +12,7 @@ from eval.accuracy.false_alarms import FalseAlarms
 from eval.accuracy.identification import Identification
 from eval.accuracy.job_steps import JobSteps
 from eval.accuracy.kinds import Kinds
+from eval.accuracy.pairing import Pairing, PairingGrowth, PairingSpeed
 from eval.accuracy.parts import RealParts
 from eval.accuracy.sequences import Sequences
 from eval.accuracy.station import StationResults
@@ -56,6 +57,9 @@ BLOCKS: dict[str, Block] = {
     "methods-fitting": partial(benchmark.methods_table, "fitting"),
     "false-alarms": _from(FalseAlarms),
     "sequences": _from(Sequences),
+    "pairing": _from(Pairing),
+    "pairing-speed": _from(PairingSpeed),
+    "pairing-growth": _from(PairingGrowth),
     "parts": _from(RealParts, RealParts.by_product),
     "parts-totals": _from(RealParts, RealParts.totals),
     "station": _from(StationResults),

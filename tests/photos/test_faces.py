@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 
 from relook.checks.canary import face_fault
+from relook.photos import faces
 from relook.photos.faces import FOR_PAGES, NoDetector, blur_faces, find_faces, without_faces
 from relook.platform import face_model
 from tests.support.portrait import with_face
@@ -118,6 +119,15 @@ def test_a_server_fetches_the_file_once_and_only_when_it_has_no_detector(hub, mo
     face_model.ensure()
     assert face_model.fetch().read_bytes() == b"weights"
     assert hub.downloads == 1
+
+
+@pytest.mark.usefixtures("hub")
+def test_the_first_picture_that_is_to_be_shown_fetches_the_detector(monkeypatch):
+    """As for a condition report or a timeline, where no server has done so."""
+    monkeypatch.setattr(face_model, "has_compiled_detector", lambda: False)
+    faces._fetch_once.cache_clear()
+    blur_faces(picture(0))
+    assert face_model.model_file().read_bytes() == b"weights"
 
 
 @pytest.mark.parametrize(("body", "told"), [(b"other weights", "checksum"), (b"", "403")])

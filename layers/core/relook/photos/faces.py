@@ -12,6 +12,7 @@ from typing import Any, Protocol
 import cv2
 import numpy as np
 
+from relook.platform import face_model
 from relook.platform.face_model import HOW_TO_GET, has_compiled_detector, model_file
 from relook.vision.arrays import Image, resized, shrunk, size_of
 
@@ -159,11 +160,21 @@ _CELLS = 6  # across the blurred patch, which leaves four across the face: too f
 
 def blur_faces(image: Image, search: Search = FOR_PAGES) -> Image:
     """The image with faces blurred, for pages and reports. With no working detector, all of it is blurred."""
+    _fetch_once()
     try:
         return without_faces(image, search)
     except NoDetector as error:
         _warn_once(str(error))
         return _hidden(image)
+
+
+@cache
+def _fetch_once() -> None:
+    """Downloads the detector at first use if there is none, as the weights are."""
+    try:
+        face_model.ensure()
+    except face_model.NotFetched as error:
+        logging.getLogger(__name__).warning("%s", error)
 
 
 def _hidden(image: Image) -> Image:
