@@ -78,17 +78,18 @@ def reshoot(rng: np.random.Generator, picture: Image) -> bytes:
     return encode_jpeg(noisy.clip(0, 255).astype(np.uint8))
 
 
+def total_alarms(scenes: list[list[Path]], *, adding: bool) -> list[int]:
+    """The alarms of each round, on a new server: on a shared one, the other reviewer's photos count as resent."""
+    with TemporaryDirectory() as folder, serving(Path(folder, "data")) as api:
+        views = [alarms_by_round(api, photos, seed, adding=adding) for seed, photos in enumerate(scenes)]
+    return [sum(each) for each in zip(*views, strict=True)]
+
+
 def main(save: SaveOption = False) -> None:
     """Counts needless reviews over eight rounds of unchanged photos."""
     scenes = photos_by_scene()
-    with TemporaryDirectory() as folder, serving(Path(folder, "data")) as api:
-
-        def totals(*, adding: bool) -> list[int]:
-            views = [alarms_by_round(api, photos, seed, adding=adding) for seed, photos in enumerate(scenes)]
-            return [sum(each) for each in zip(*views, strict=True)]
-
-        alarms = FalseAlarms(views=len(scenes), adding=totals(adding=True), only_dismissing=totals(adding=False))
-    alarms.publish(save=save)
+    adding, only_dismissing = total_alarms(scenes, adding=True), total_alarms(scenes, adding=False)
+    FalseAlarms(views=len(scenes), adding=adding, only_dismissing=only_dismissing).publish(save=save)
 
 
 if __name__ == "__main__":

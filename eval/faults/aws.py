@@ -18,11 +18,11 @@ import httpx2
 import numpy as np
 import typer
 
-from eval.aws.cost import photos
 from eval.aws.mock_stack import LambdaError, MockStack, mock_stack
 from eval.aws.services import delivered
 from eval.aws.template import Installation, synthesized
 from eval.faults.aws_faults import Fault, Faults
+from eval.faults.clients import yard_photo
 from eval.harness import run
 from relook.admin.audit import audit
 from relook.admin.people import NewPerson, admit
@@ -41,7 +41,6 @@ from relook.platform.records.people import Access
 
 PHOTOS_A_VIEW = 8
 AT_ONCE = 4
-_SIZE_PX = (560, 420)
 _SHOTS = ("same", "changed", "same", "dark", "changed", "broken", "resent")  # after a view's first photo
 _TICK = timedelta(minutes=11)  # long enough for the sweep to restart a stuck check or a silent worker
 _TICKS_TO_SETTLE = 40
@@ -163,7 +162,8 @@ def stress(installation: Installation, count: int, seed: int, write_share: float
 
 def _photos(count: int) -> Iterator[bytes]:
     earlier = b""
-    for number, photo in enumerate(photos(count, _SIZE_PX)):
+    for number in range(count):
+        photo = yard_photo(asset=0, shot=number)
         image = cv2.imdecode(np.frombuffer(photo, np.uint8), cv2.IMREAD_COLOR)
         assert image is not None
         match ("first", *_SHOTS)[number % PHOTOS_A_VIEW]:

@@ -1,3 +1,4 @@
+import ctypes
 import hashlib
 import threading
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
@@ -136,3 +137,33 @@ def test_a_wrong_or_refused_download_leaves_no_file(hub, body, told):
     with pytest.raises(face_model.NotFetched, match=told):
         face_model.fetch()
     assert face_model.model_file() is None
+
+
+needs_compiled = pytest.mark.skipif(not face_model.has_compiled_detector(), reason="yuface has no build for here")
+
+
+@needs_compiled
+def test_the_compiled_detector_finds_what_its_package_finds():
+    import yuface
+
+    two = np.hstack([faces._drawn_face(), faces._drawn_face()[:, ::-1]])
+    percents, boxes, _ = yuface.detect(two, faces.CANDIDATE_SCORE)
+    found = faces._Compiled().find(two, faces.CANDIDATE_SCORE)
+    assert len(found) == 2
+    assert [(round(100 * face.score), round(320 * face.x0), round(160 * face.y1)) for face in found] == [
+        (percent, x, y + height) for percent, (x, y, _, height) in zip(percents, boxes, strict=True)
+    ]
+
+
+@needs_compiled
+def test_looking_for_faces_keeps_no_memory():
+    class Heap(ctypes.Structure):
+        _fields_ = [("others", ctypes.c_size_t * 7), ("used_bytes", ctypes.c_size_t), ("more", ctypes.c_size_t * 2)]
+
+    heap, face, kept_bytes = ctypes.CDLL(None).mallinfo2, faces._drawn_face(), []
+    heap.restype = Heap
+    for _ in range(21):
+        before = heap().used_bytes
+        faces._Compiled().find(face, faces.CANDIDATE_SCORE)
+        kept_bytes.append(heap().used_bytes - before)
+    assert np.median(kept_bytes) < 10_000

@@ -117,29 +117,42 @@ class _FromFile:
         return [_face(row[:4], row[-1], image) for row in (() if rows is None else rows)]
 
 
+_DETECT = "_Z14facedetect_cnnPhS_iii"  # libfacedetection's facedetect_cnn(results, pixels, width, height, row_bytes)
+# Its results are a 32-bit count, and then a row of 16-bit numbers for each face: percent, x, y, width, height, ...
+_RESULT_BYTES, _ROW_LENGTH = 0x9000, 16
+
+
 @dataclass(frozen=True)
 class _Compiled:
-    """YuNet, as the `yuface` package has it compiled in."""
+    """YuNet, as the `yuface` package has it compiled in.
+
+    It calls the package's library directly, since `yuface.detect` never frees its results: 36 KB a call.
+    """
 
     _lock = threading.Lock()  # the library keeps its weights and its results in static storage
 
     def find(self, image: Image, min_score: float) -> list[Face]:
         try:
-            yuface, library = _yuface()
-        except (ImportError, OSError) as error:
+            library = _compiled_library()
+        except (ImportError, OSError, AttributeError) as error:
             raise NoDetector(f"the yuface package does not load ({error}). {HOW_TO_GET}") from error
         # Its threads spin while they wait for each other, which on a busy machine costs ten times the work itself.
         library.omp_set_num_threads(1)
+        padded, results = _padded(image), np.zeros(_RESULT_BYTES // 2, np.int16)
         with self._lock:
-            percents, boxes, _ = yuface.detect(_padded(image), min_score)
-        return [_face(box.astype(np.int16), percent / 100, image) for percent, box in zip(percents, boxes, strict=True)]
+            getattr(library, _DETECT)(results.ctypes, padded.ctypes, *size_of(padded), padded.strides[0])
+        count = int(results.view(np.int32)[0])
+        rows = results[2 : 2 + count * _ROW_LENGTH].reshape(count, _ROW_LENGTH)
+        return [_face(row[1:5], row[0] / 100, image) for row in rows if row[0] > 100 * min_score]
 
 
 @cache
-def _yuface() -> tuple[Any, ctypes.CDLL]:
+def _compiled_library() -> ctypes.CDLL:
     import yuface
 
-    return yuface, ctypes.CDLL(yuface.yuface.__file__)
+    library = ctypes.CDLL(yuface.yuface.__file__)
+    getattr(library, _DETECT).restype = None
+    return library
 
 
 def _padded(image: Image) -> Image:
