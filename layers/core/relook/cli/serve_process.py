@@ -74,10 +74,7 @@ def run(data: Path, listen: ListenOptions, photos_kept_for: timedelta | None, *,
 def _load_vision() -> None:
     """Fetches the weights and imports every stage, so that a fault shows at the start and not with the first photo."""
     pretrained.fetch()
-    try:
-        face_model.ensure()
-    except face_model.NotFetched as error:
-        log.warning("%s", error)
+    face_model.ensure()
     load_stages()
 
 

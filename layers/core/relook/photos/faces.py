@@ -129,7 +129,7 @@ class _Compiled:
     It calls the package's library directly, since `yuface.detect` never frees its results: 36 KB a call.
     """
 
-    _lock = threading.Lock()  # the library keeps its weights and its results in static storage
+    _lock = threading.Lock()  # the library keeps its weights in static storage
 
     def find(self, image: Image, min_score: float) -> list[Face]:
         try:
@@ -184,10 +184,7 @@ def blur_faces(image: Image, search: Search = FOR_PAGES) -> Image:
 @cache
 def _fetch_once() -> None:
     """Downloads the detector at first use if there is none, as the weights are."""
-    try:
-        face_model.ensure()
-    except face_model.NotFetched as error:
-        logging.getLogger(__name__).warning("%s", error)
+    face_model.ensure()
 
 
 def _hidden(image: Image) -> Image:

@@ -1,6 +1,7 @@
 """Finding and downloading the face detector's file. It is apart from `photos.faces`, since it needs no OpenCV."""
 
 import hashlib
+import logging
 import os
 from importlib.util import find_spec
 from pathlib import Path
@@ -51,6 +52,9 @@ def fetch(into: Path | None = None) -> Path:
 
 
 def ensure() -> None:
-    """Downloads the detector unless there is one of any kind. Raises NotFetched."""
+    """Downloads the detector unless there is one of any kind. A failure is logged, since checks run without it."""
     if not (model_file() or has_compiled_detector()):
-        fetch()
+        try:
+            fetch()
+        except NotFetched as error:
+            logging.getLogger(__name__).warning("%s", error)
