@@ -72,11 +72,12 @@ def run_task(backend: Backend, task: Task) -> dict[str, Any]:
     if stage is CLOSES and branch is not Branch.DONE:
         raise type(error_name(branch), (Exception,), {})(f"{stage} left by the branch {branch}")
     output = Output.of(task.check_id, stage, branch).model_copy(update={"after": after})
-    if check := find(backend.store, Check, Check.at(task.check_id)):
-        output = output.explained_by(check, stage)
-        if branch is Branch.DONE and check.events[-1].at >= began_at:  # else another execution finished it
-            _count_finished(check, output)
-    return output.state()
+    if (check := find(backend.store, Check, Check.at(task.check_id))) is None:
+        return output.state()
+    state = output.explained_by(check, stage).state()
+    if branch is Branch.DONE and check.events[-1].at >= began_at:  # else another execution finished it
+        _count_finished(check, state.get("measured", {}))
+    return state
 
 
 def run_logged_stage(backend: Backend, stage: Stage, check_id: str) -> Branch:
@@ -96,10 +97,10 @@ def run_logged_stage(backend: Backend, stage: Stage, check_id: str) -> Branch:
     return branch
 
 
-def _count_finished(check: Check, output: Output) -> None:
+def _count_finished(check: Check, measured: dict[str, Any]) -> None:
     """Counts the outcome, and writes the log line from which the dashboard plots all that has no metric."""
     asked = check.branch_from(Stage.ASK_PERSON) is not None
-    logged = {"reason": check.reason, "measured": output.state().get("measured", {}), "needed_person": int(asked)}
+    logged = {"reason": check.reason, "measured": measured, "needed_person": int(asked)}
     logger.info(CHECK_FINISHED, outcome=check.outcome, extra=logged)
     if check.outcome:
         emit(Metric.CHECKS, outcome=check.outcome)

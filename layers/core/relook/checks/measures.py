@@ -62,7 +62,11 @@ def is_contradicted(check: Check) -> bool:
 
 def _for_logs(decision: Decision) -> Decision:
     """The decision without the name of its zone, which is a user's text and could not be erased from a log."""
-    return replace(decision, metric=decision.metric.partition("[")[0], threshold=round(decision.threshold, _DIGITS))
+    return replace(decision, metric=_metric_without_zone(decision), threshold=round(decision.threshold, _DIGITS))
+
+
+def _metric_without_zone(decision: Decision) -> str:
+    return decision.metric.partition("[")[0]
 
 
 def _holds(decision: Decision, bound: Bound) -> bool:
@@ -82,7 +86,7 @@ def _last_word(measure: Measure, decisions: Sequence[Decision]) -> Decision | No
 
 
 def _text_of(decision: Decision) -> str:
-    return f"{_for_logs(decision).metric} {decision.branch}"
+    return f"{_metric_without_zone(decision)} {decision.branch}"
 
 
 def _above_threshold(decision: Decision) -> float:

@@ -412,7 +412,8 @@ def greatest_heat(regions: Iterable[Region]) -> Heat | None:
 
 
 def _signed_fields(region: Region) -> dict[str, object]:
-    return {name: value for name, value in asdict(region).items() if name not in unsigned_fields(region)}
+    unsigned = unsigned_fields(region)
+    return {name: value for name, value in asdict(region).items() if name not in unsigned}
 
 
 def storable(comparison: Comparison) -> Comparison:
