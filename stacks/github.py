@@ -67,13 +67,20 @@ class GitHub(Stack):
         return Token.as_string(Fn.condition_if(condition.logical_id, provider.ref, _iam(f"oidc-provider/{ISSUER}")))
 
 
-def _deployer() -> list[dict[str, Any]]:
-    """The deploy role's policy. It changes nothing itself, and hands templates on through the toolkit's roles."""
+def _deploying_and_examining() -> list[dict[str, Any]]:
+    """What the deploy role needs that the boundary's own statements do not cover."""
     return [
         _allow(["sts:AssumeRole", "sts:TagSession"], _iam(f"role/{_TOOLKIT}")),
         _allow(["cloudformation:DescribeStacks"], arn("cloudformation", f"stack/{_OURS}")),
-        # For the doctor, whose test photo and call to the model are the workers' to make.
         _allow(["lambda:GetAccountSettings", "bedrock:GetInferenceProfile", "cloudwatch:DescribeAlarms"], "*"),
+    ]
+
+
+def _deployer() -> list[dict[str, Any]]:
+    """The deploy role's policy. It changes nothing itself, and hands templates on through the toolkit's roles."""
+    return [
+        *_deploying_and_examining(),
+        # For the doctor, whose test photo and call to the model are the workers' to make.
         _allow(["lambda:InvokeFunction"], *(arn("lambda", f"function:{_OURS}_{own}") for own in ("canary", "work-*"))),
         _allow(["sns:ListSubscriptionsByTopic"], arn("sns", _OURS)),
         _allow(["dynamodb:GetItem"], arn("dynamodb", f"table/{_OURS}"))  # the records' format
@@ -107,7 +114,7 @@ def _boundary() -> list[dict[str, Any]]:
         _allow([f"iam:{action}" for action in writes_roles], roles)
         | {"Condition": {"StringEquals": {"iam:PermissionsBoundary": itself}}},
         _allow([f"iam:{action}" for action in keeps_roles], roles),
-        *_deployer()[:3],
+        *_deploying_and_examining(),
         {"Effect": "Deny", "Action": ["iam:*"], "Resource": [_iam(f"role/{names.GITHUB_STACK}-*")]},
     ]
 

@@ -21,7 +21,7 @@ from eval.aws.report import AwsCost, OneCheck, Start
 from eval.aws.services import no_account
 from eval.aws.template import Installation, own_name, synthesized
 from eval.harness import SaveOption, machine, run
-from eval.split import SideOption, require_held_out
+from eval.split import Side, require_held_out
 from functions.runtime import logger
 from layers.build import ROOT
 from relook.admin.people import NewPerson, admit
@@ -222,9 +222,8 @@ def _cold_start(installation: Installation, name: str, function: dict[str, Any])
     )
 
 
-def main(save: SaveOption = False, side: SideOption = "held-out") -> None:
+def main(save: SaveOption = False, side: Side = "held-out") -> None:
     """Measures the stack on moto. Run `make layers` first, for the functions' sizes."""
-    assert side
     require_held_out(side, save)
     with TemporaryDirectory() as folder:
         installation = synthesized(Path(folder))
