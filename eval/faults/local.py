@@ -32,7 +32,7 @@ from relook.platform.backends.local.folder import DataFolder
 from relook.platform.backends.local.mail import Smtp
 
 CLIENTS = 20
-# SQLite's cache is still filling, and the allocator's high-water mark moves by a few working copies.
+# The allocator's high-water mark moves by a few working copies.
 ALLOWED_GROWTH_MB = 30
 # No room at all; none for a photo; room for a photo, and none for its working copy.
 _ROOM_BYTES = (0, 20_000, 300_000)
